@@ -1,0 +1,3 @@
+"""A self-learning memory for AI coding agents."""
+
+__version__ = "0.1.0"

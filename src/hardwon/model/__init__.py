@@ -1,0 +1,1 @@
+"""Plain types, errors and settings. Knows nothing of databases or protocols."""

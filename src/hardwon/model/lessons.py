@@ -1,0 +1,215 @@
+"""A lesson, the entries of its ledger, and the pure fold that turns the second into the first."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from hardwon.model.ids import derived_id
+from hardwon.model.records import GLOBAL, Json
+from hardwon.model.settings import Settings
+
+LessonKind = Literal["habit", "pattern", "anti", "correction", "fix", "dead_end", "lint", "preference", "veto"]
+State = Literal["active", "held", "retired"]
+Audience = Literal["me", "machine", "team"]
+Origin = Literal["user", "agent", "mined", "imported"]
+EntryKind = Literal[
+    "observed",  # seen, stated or confirmed
+    "verified",  # a fix was seen to work
+    "rated",  # value: 0 to 100
+    "shown",
+    "followed",
+    "helped",  # followed, and it worked
+    "recurred",  # the mistake was made (again)
+    "refuted",  # followed, and it did not work
+    "outcome",  # feedback, or the end of a briefed task; value: 0 to 100
+    "imported",  # value: the count that the source held
+    "decayed",  # value: the points lost
+    "edited",
+    "held",
+    "approved",
+    "retired",
+    "exported",  # written to a rule file
+]
+
+LEVELS = ("raw", "mature", "rule", "universal")
+RAW, MATURE, RULE, UNIVERSAL = range(4)
+DEFAULT_RATING = 70
+RATING_WEIGHT = 4
+
+PASSIVE: tuple[EntryKind, ...] = ("shown", "exported")
+"""Entries that never change a lesson, so the fold need not read them."""
+
+CONTENT = ("text", "reason", "trigger", "audience", "guard")
+"""Keys of an entry's `content` that set the lesson's field of that name. The others go to its `detail`."""
+
+_EXPLICIT = ("user", "agent")
+
+
+class Identity(NamedTuple):
+    """What makes two lessons the same one. A habit's project is always GLOBAL: its evidence says where it applies."""
+
+    kind: LessonKind
+    key: str
+    project: str = GLOBAL
+
+    @property
+    def id(self) -> str:
+        return derived_id("lesson", *self)
+
+
+class Entry(NamedTuple):
+    """One line of a ledger. `id`, `lesson`, `time`, `author` and `origin` are filled in on writing if left out."""
+
+    kind: EntryKind
+    project: str = GLOBAL
+    value: int = 0
+    trace: str = ""
+    step: str = ""
+    note: str = ""
+    content: Json | None = None
+    """What this entry says the lesson is. All of a lesson's words come from here, so stores merge by union."""
+    id: str = ""
+    lesson: str = ""
+    time: int = 0
+    author: str = ""
+    origin: Origin | Literal[""] = ""
+
+
+class Lesson(NamedTuple):
+    id: str
+    kind: LessonKind
+    key: str
+    project: str
+    text: str
+    """What to do; for an anti-pattern, what to avoid; for a habit, its explanation."""
+    reason: str
+    trigger: str
+    """When it applies: `command:…`, `error:…`, `path:…`, or `when:…` in free words."""
+    audience: Audience
+    guard: int
+    detail: Json
+    """What only this kind of lesson has, such as a correction's `wrong`."""
+    state: State
+    confidence: int
+    level: int
+    score: int
+    """The `c` of the memory tools, 0 to 100."""
+    hits: int
+    """Confirmations after the first."""
+    projects: list[str]
+    """Where it has evidence. With GLOBAL among them, or at UNIVERSAL, it applies everywhere."""
+    first_seen: int
+    last_seen: int
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.kind, self.key, self.project)
+
+    @property
+    def reach(self) -> list[str]:
+        """The projects that it applies in, GLOBAL standing for all."""
+        return sorted({*self.projects, GLOBAL}) if self.level == UNIVERSAL else self.projects
+
+
+def normalise(text: str) -> str:
+    """The form in which two texts count as the same: case, spacing and a final stop aside."""
+    return " ".join(text.casefold().split()).rstrip(".!。")
+
+
+def is_explicit(entry: Entry) -> bool:
+    """Whether someone stated the lesson, rather than a miner or an import."""
+    return entry.kind == "observed" and entry.origin in _EXPLICIT
+
+
+def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings: Settings) -> Lesson:
+    """Everything about a lesson follows from its entries, whatever order they arrived in."""
+    ledger = sorted(entries, key=lambda entry: (entry.time, entry.id))
+    confidence, support = _count(ledger)
+    content = _content(ledger)
+    projects = sorted({entry.project for entry in support}) or [identity.project]
+    times = [entry.time for entry in support or ledger]
+    return Lesson(
+        lesson_id,
+        *identity,
+        text=content.pop("text", ""),
+        reason=content.pop("reason", ""),
+        trigger=content.pop("trigger", ""),
+        audience=content.pop("audience", "team"),
+        guard=int(content.pop("guard", 0)),
+        detail=content,
+        state=_state(ledger),
+        confidence=confidence,
+        level=_level(confidence, projects, settings),
+        score=_score(ledger),
+        hits=max(confidence - 1, 0),
+        projects=projects,
+        first_seen=min(times, default=0),
+        last_seen=max(times, default=0),
+    )
+
+
+def _count(ledger: list[Entry]) -> tuple[int, list[Entry]]:
+    """The confidence, and the entries that speak for the lesson."""
+    confidence, support = 0, []
+    # A trace in which the agent also stated the lesson is one piece of evidence, not two.
+    counted = {entry.trace for entry in ledger if is_explicit(entry)} - {""}
+    for entry in ledger:
+        if entry.kind == "imported":
+            confidence = max(confidence, entry.value)
+        elif entry.kind in ("observed", "verified", "helped"):
+            if is_explicit(entry) or entry.trace not in counted:
+                confidence += 1
+            if entry.trace:
+                counted.add(entry.trace)
+        else:
+            if entry.kind == "decayed":
+                confidence = max(confidence - entry.value, 0)
+            continue
+        support.append(entry)
+    return confidence, support
+
+
+def _content(ledger: list[Entry]) -> Json:
+    content: Json = {}
+    edited: set[str] = set()
+    for entry in ledger:
+        for key, value in (entry.content or {}).items():
+            if entry.kind == "edited":
+                edited.add(key)
+            # A miner or an import never undoes an edit.
+            if entry.kind == "edited" or key not in edited or is_explicit(entry):
+                content[key] = value
+    return content
+
+
+def _state(ledger: list[Entry]) -> State:
+    held = approved = False
+    retired_by = ""
+    for entry in ledger:
+        if entry.kind == "held":
+            held = True
+        elif entry.kind == "approved":
+            approved, retired_by = True, ""
+        elif entry.kind == "retired":
+            retired_by = "user" if retired_by == "user" else entry.origin
+        elif is_explicit(entry) or (entry.kind in ("observed", "verified") and retired_by != "user"):
+            retired_by = ""
+    if retired_by:
+        return "retired"
+    return "held" if held and not approved else "active"
+
+
+def _level(confidence: int, projects: list[str], settings: Settings) -> int:
+    if confidence >= settings.rule_at:
+        return UNIVERSAL if len(set(projects) - {GLOBAL}) >= settings.universal_projects else RULE
+    return MATURE if confidence >= settings.mature_at else RAW
+
+
+def _score(ledger: list[Entry]) -> int:
+    rating, outcomes = DEFAULT_RATING, []
+    for entry in ledger:
+        if entry.kind == "rated":
+            rating, outcomes = entry.value, []
+        elif entry.kind in ("outcome", "helped", "refuted"):
+            outcomes.append({"helped": 100, "refuted": 0}.get(entry.kind, entry.value))
+    weight = RATING_WEIGHT + len(outcomes)
+    return (2 * (RATING_WEIGHT * rating + sum(outcomes)) + weight) // (2 * weight)

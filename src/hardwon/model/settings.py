@@ -1,0 +1,164 @@
+"""Settings, read once at an entry point from `config.toml` and the environment.
+
+Paths are strings because the hook cannot afford `pathlib`.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from hardwon.model.errors import SettingsError
+from hardwon.model.files import decode
+
+
+class Settings(NamedTuple):
+    home: str
+    """hardwon's own folder."""
+    user_home: str
+    database: str
+    """A SQLite path or a `postgresql://` URL."""
+    original_database: str = ""
+    """A Self-Learning MCP database to import at start-up."""
+
+    # Each field below is a key of config.toml.
+    author: str = ""
+    codec: str = "compact"
+    log_level: str = "info"
+    analysis_minutes: float = 30
+    staleness_days: float = 30
+    mature_at: int = 5
+    rule_at: int = 10
+    universal_projects: int = 2
+    decay_days: int = 90
+    explain_chars: int = 300
+    max_rules: int = 25
+    briefing_chars: int = 2_000
+    task_briefing_chars: int = 6_000
+    loop_warning_words: int = 3_000
+    capture: bool = True
+    capture_off: tuple[str, ...] = ()
+    retention_days: int = 90
+    handoff_days: int = 14
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+
+    @property
+    def config_file(self) -> str:
+        return os.path.join(self.home, "config.toml")
+
+    @property
+    def on_postgres(self) -> bool:
+        return self.database.startswith(("postgresql://", "postgres://"))
+
+    @property
+    def sqlite_file(self) -> str:
+        """The store on this machine, which is the one that hooks use."""
+        return os.path.join(self.home, "memory.db") if self.on_postgres else self.database
+
+
+KEYS = Settings._fields[Settings._fields.index("author") :]
+_CHOICES = {"codec": ("compact", "verbose"), "log_level": ("debug", "info", "warn", "error")}
+_MAY_BE_ZERO = ("analysis_minutes", "staleness_days", "retention_days")
+_LARGEST = 1_000_000
+_VARIABLES = {
+    "SELF_LEARNING_MCP_PROACTIVE_MIN": "analysis_minutes",
+    "SELF_LEARNING_MCP_STALENESS_DAYS": "staleness_days",
+    "SELF_LEARNING_MCP_CODEC": "codec",
+    "SELF_LEARNING_MCP_LOG": "log_level",
+    "HARDWON_CAPTURE": "capture",
+    "HARDWON_AUTHOR": "author",
+}
+_SWITCHES = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no"), False)
+
+
+def home_folder(environ: Mapping[str, str]) -> str:
+    """hardwon's folder, which can be known even when the rest of the settings cannot be read."""
+    return _path(environ.get("HARDWON_HOME") or "~/.hardwon", environ)
+
+
+def read_settings(environ: Mapping[str, str]) -> Settings:
+    """The environment wins over the file. Which database is meant is settled by `store.opening.load_settings`."""
+    home = home_folder(environ)
+    settings = Settings(home, _user_home(environ), database=os.path.join(home, "memory.db"))
+    if database := environ.get("HARDWON_DB"):
+        settings = settings._replace(database=database if "://" in database else _path(database, environ))
+    elif original := environ.get("SELF_LEARNING_MCP_DB"):
+        settings = settings._replace(original_database=_path(original, environ))
+    if "://" in settings.database and not settings.on_postgres:
+        raise SettingsError("HARDWON_DB must be a file path or a postgresql:// URL")
+
+    values: dict[str, Any] = {"author": environ.get("USER") or environ.get("USERNAME") or ""}
+    for key, value in _read_config(settings.config_file).items():
+        if key in KEYS:
+            values[key] = _checked(key, value, f"{settings.config_file}: {key}")
+    for variable, key in _VARIABLES.items():
+        if text := environ.get(variable, "").strip():
+            values[key] = _checked(key, _from_text(key, text), variable)
+    settings = settings._replace(**values)
+    if settings.rule_at < settings.mature_at:
+        raise SettingsError(f"{settings.config_file}: rule_at must be at least mature_at ({settings.mature_at})")
+    return settings
+
+
+def unknown_keys(settings: Settings) -> list[str]:
+    """Keys of `config.toml` that mean nothing here. They never stop a start, since a newer version may own them."""
+    return [key for key in _read_config(settings.config_file) if key not in KEYS]
+
+
+def _user_home(environ: Mapping[str, str]) -> str:
+    return os.path.abspath(environ.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~"))
+
+
+def _path(text: str, environ: Mapping[str, str]) -> str:
+    # Clients pass variables on without a shell, so a leading ~ arrives unexpanded.
+    if text == "~" or text.startswith(("~/", "~\\")):
+        text = _user_home(environ) + text[1:]
+    return os.path.abspath(text)
+
+
+def _read_config(path: str) -> dict[str, Any]:
+    try:
+        with open(path, "rb") as file:
+            raw = file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}") from error
+    import tomllib
+
+    try:
+        return tomllib.loads(decode(raw, path).text)
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}") from error
+
+
+def _from_text(key: str, text: str) -> object:
+    kind = Settings.__annotations__[key]
+    if key == "codec":
+        return "compact" if text == "compact" else "verbose"
+    if kind is bool:
+        return _SWITCHES.get(text.lower(), text)
+    if kind is float:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+    return text.lower() if key in _CHOICES else text
+
+
+def _checked(key: str, value: Any, where: str) -> object:
+    kind = Settings.__annotations__[key]
+    if key in _CHOICES:
+        fits, wanted = value in _CHOICES[key], "one of " + ", ".join(_CHOICES[key])
+    elif kind is bool:
+        fits, wanted = isinstance(value, bool), "true or false"
+    elif kind is str:
+        fits, wanted = isinstance(value, str), "text in quotes"
+    elif kind in (int, float):
+        least = 0 if key in _MAY_BE_ZERO else 1
+        fits = type(value) in (int, kind) and least <= value <= _LARGEST
+        wanted = f"a {'whole ' if kind is int else ''}number from {least} to {_LARGEST}"
+    else:
+        fits, wanted = isinstance(value, list) and all(isinstance(item, str) for item in value), "a list of texts"
+    if not fits:
+        raise SettingsError(f"{where} must be {wanted}, not {value!r}")
+    return tuple(value) if isinstance(value, list) else value

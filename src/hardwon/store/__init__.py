@@ -1,0 +1,1 @@
+"""Migrations, queries and search. SQLite and PostgreSQL sit behind the seam in `database`."""

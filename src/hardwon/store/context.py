@@ -1,0 +1,51 @@
+"""Who is asking, from where, on which connection: the one value that is passed down to everything."""
+
+from typing import NamedTuple
+
+from hardwon.model.errors import Refused
+from hardwon.model.lessons import Origin
+from hardwon.model.records import GLOBAL, Place
+from hardwon.model.settings import Settings
+from hardwon.store.database import Database
+
+Scope = tuple[str, ...] | None
+"""Project ids, GLOBAL perhaps among them; None is all of them."""
+
+
+class Context(NamedTuple):
+    db: Database
+    settings: Settings
+    place: Place | None = None
+    """Where the caller works; None outside any project, and over HTTP."""
+    origin: Origin = "agent"
+    author: str = ""
+    remote: bool = False
+    """A remote caller never makes us read or write a file."""
+    allowed: tuple[str, ...] | None = None
+    """The only projects that the caller's token opens; None for no limit."""
+    tools: frozenset[str] | None = None
+    """The tools that the caller can call; None for all."""
+    conversation: str = ""
+    """The client's id of the conversation, where a call carries one."""
+
+    def offers(self, tool: str) -> bool:
+        return self.tools is None or tool in self.tools
+
+    def sees(self, project: str) -> bool:
+        """What is global is for every caller to read."""
+        return self.allowed is None or project == GLOBAL or project in self.allowed
+
+    def require_writable(self, project: str) -> None:
+        if self.allowed is not None and project not in self.allowed:
+            raise Refused("This token is limited to certain projects. Name one of them.")
+
+    def narrow(self, scope: Scope) -> Scope:
+        """The part of `scope` that the caller may read."""
+        if self.allowed is None:
+            return scope
+        return (*self.allowed, GLOBAL) if scope is None else tuple(filter(self.sees, scope))
+
+
+def in_scope(scope: Scope) -> dict[str, object]:
+    """Parameters for the clause `(:everywhere = 1 OR project IN :scope)`."""
+    return {"everywhere": int(scope is None), "scope": scope or ()}

@@ -1,0 +1,130 @@
+"""The seam between queries and a database: plain SQL with `:named` parameters.
+
+A list or tuple as a parameter stands for `(a, b, …)`, so `id IN :ids` works (but not `NOT IN` an empty one).
+Rows are tuples. Driver errors leave as `StoreError`s.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, LiteralString
+
+from hardwon.model.errors import SchemaMismatch
+
+Row = tuple[Any, ...]
+
+SCHEMA_VERSION = 1
+
+
+class Database:
+    """One connection, used by one thread at a time. A subclass supplies connecting and locking."""
+
+    dialect: str
+    _depth = 0
+
+    def execute(self, sql: LiteralString, /, **parameters: object) -> int:
+        """Returns the number of rows changed."""
+        return self.run(*_expanded(sql, parameters))[1]
+
+    def all(self, sql: LiteralString, /, **parameters: object) -> list[Row]:
+        return self.run(*_expanded(sql, parameters))[0]
+
+    def one(self, sql: LiteralString, /, **parameters: object) -> Row | None:
+        rows = self.all(sql, **parameters)
+        return rows[0] if rows else None
+
+    def value(self, sql: LiteralString, /, **parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.one(sql, **parameters)
+        return row[0] if row else None
+
+    def column(self, sql: LiteralString, /, **parameters: object) -> list[Any]:
+        return [row[0] for row in self.all(sql, **parameters)]
+
+    def insert(self, table: LiteralString, values: Mapping[str, object], *, replace_on: LiteralString = "") -> bool:
+        """Add a row, lists and dicts as JSON. One that is there already is kept, or updated given its key columns."""
+        values = {name: to_json(value) if isinstance(value, list | dict) else value for name, value in values.items()}
+        conflict = "DO NOTHING"
+        if replace_on:
+            conflict = f"({replace_on}) DO UPDATE SET " + ", ".join(f'"{n}" = excluded."{n}"' for n in values)
+        columns, slots = ", ".join(f'"{name}"' for name in values), ", ".join(f":{name}" for name in values)
+        return self.run(f"INSERT INTO {table} ({columns}) VALUES ({slots}) ON CONFLICT {conflict}", values)[1] > 0
+
+    @contextmanager
+    def write(self, *, migrating: bool = False) -> Iterator[None]:
+        """All or nothing, and one writer at a time. Nested, a failure undoes only the inner part."""
+        savepoint = f"nested_{self._depth}" if self._depth else ""
+        if savepoint:
+            self.run(f"SAVEPOINT {savepoint}", {})
+        else:
+            self.begin()
+        self._depth += 1
+        try:
+            if not savepoint and not migrating:
+                require_current(self.schema_version())
+            yield
+            self.run(f"RELEASE SAVEPOINT {savepoint}" if savepoint else "COMMIT", {})
+        except BaseException:
+            # A full disk or a lost connection has ended the transaction already.
+            if self.in_transaction():
+                self.run(f"ROLLBACK TO SAVEPOINT {savepoint}" if savepoint else "ROLLBACK", {})
+            raise
+        finally:
+            self._depth -= 1
+
+    def run(self, sql: str, parameters: Mapping[str, object]) -> tuple[list[Row], int]:
+        """One statement: its rows, and how many it changed."""
+        raise NotImplementedError
+
+    def execute_many(self, sql: LiteralString, rows: Iterable[Mapping[str, object]]) -> None:
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        """Start a transaction that holds the write lock."""
+        raise NotImplementedError
+
+    def in_transaction(self) -> bool:
+        raise NotImplementedError
+
+    def schema_version(self) -> int:
+        """0 for an empty database."""
+        raise NotImplementedError
+
+    def set_schema_version(self, version: int) -> None:
+        raise NotImplementedError
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Several reads that see one state, without holding up writers."""
+        raise NotImplementedError
+
+    def scrub(self) -> None:
+        """Leave no copy on disk of what was just deleted. Called outside a transaction."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+
+def require_current(version: int) -> None:
+    if version > SCHEMA_VERSION:
+        raise SchemaMismatch(
+            f"The store has format {version}, newer than this hardwon's {SCHEMA_VERSION}, and was left untouched. "
+            "Restart this process if hardwon was just upgraded; otherwise upgrade hardwon."
+        )
+    if version < SCHEMA_VERSION:
+        raise SchemaMismatch(f"The store has the older format {version}. Run `hardwon status` to upgrade it.")
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _expanded(sql: str, parameters: dict[str, object]) -> tuple[str, dict[str, object]]:
+    for name, value in list(parameters.items()):
+        if isinstance(value, list | tuple):
+            items = {f"{name}_{n}": item for n, item in enumerate(value)}
+            sql = re.sub(rf":{name}\b", "(" + (", ".join(f":{item}" for item in items) or "NULL") + ")", sql)
+            del parameters[name]
+            parameters.update(items)
+    return sql, parameters

@@ -1,0 +1,137 @@
+"""The append-only evidence of each lesson, and the cached fold over it. Every change to a lesson goes through here."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Final, get_args
+
+from hardwon.model import clock, limits
+from hardwon.model.ids import new_id
+from hardwon.model.lessons import PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
+from hardwon.store import documents, gate, lessons, tombstones
+from hardwon.store.context import Context
+from hardwon.store.database import Row
+
+COLUMNS: Final = (
+    "evidence.kind, evidence.project, evidence.value, evidence.trace, evidence.step, evidence.note, evidence.content,"
+    " evidence.id, evidence.lesson, evidence.time, evidence.author, evidence.origin"
+)
+ALL_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
+_FOLDED = tuple(kind for kind in ALL_KINDS if kind not in PASSIVE)
+
+
+def from_row(row: Row) -> Entry:
+    return Entry(*row)._replace(content=json.loads(row[6]) or None)
+
+
+def record(ctx: Context, identity: Identity, *new: Entry, keep_id: str = "") -> Lesson | None:
+    """Add entries to a lesson, creating it if need be (under `keep_id`, for an import).
+
+    An entry whose id is there already is skipped. Returns None where the lesson was forgotten and stays so.
+    """
+    identity = lessons.cleaned(identity)
+    with ctx.db.write():
+        lesson = lessons.stored(ctx, identity.id)
+        lesson_id = lesson.id if lesson else keep_id or identity.id
+        forgotten = tombstones.forgotten_at(ctx, identity.id, lesson_id)
+        filled = _filled(ctx, lesson_id, new, forgotten)
+        if forgotten and not lesson:
+            filled = surviving(filled, forgotten)
+        filled = [entry for entry in filled if entry.time > forgotten]
+        if lesson:
+            return _append(ctx, lesson, filled)
+        if not filled:
+            return None
+        lesson = fold(lesson_id, identity, filled, ctx.settings)
+        _save(ctx, lesson, None)
+        for entry in filled:
+            _insert(ctx, entry)
+        return lesson
+
+
+def append(ctx: Context, lesson: Lesson, *new: Entry) -> Lesson:
+    """Add entries to a lesson that exists, and return it as it then stands."""
+    with ctx.db.write():
+        current = lessons.stored(ctx, lesson.id)
+        return _append(ctx, current, _filled(ctx, current.id, new, 0)) if current else lesson
+
+
+def refold(ctx: Context, lesson: Lesson) -> Lesson:
+    """Work the lesson out again from its entries, as after a change of thresholds."""
+    folded = fold(lesson.id, lesson.identity, _entries(ctx, lesson.id, _FOLDED), ctx.settings)
+    if folded != lesson:
+        with ctx.db.write():
+            _save(ctx, folded, lesson)
+    return folded
+
+
+def surviving(ledger: Iterable[Entry], forgotten: int) -> list[Entry]:
+    """What outlives a tombstone: nothing, until someone states the lesson again."""
+    later = [entry for entry in ledger if entry.time > forgotten]
+    return later if any(map(is_explicit, later)) else []
+
+
+def entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:
+    """Oldest first."""
+    return [entry for entry in _entries(ctx, lesson_id, kinds) if ctx.sees(entry.project)]
+
+
+def in_trace(ctx: Context, trace: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS} FROM evidence WHERE trace = :trace AND kind IN :kinds ORDER BY time, id",
+        trace=trace,
+        kinds=list(kinds),
+    )
+    return [from_row(row) for row in rows]
+
+
+def _entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[Entry]:
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS} FROM evidence WHERE lesson = :lesson AND kind IN :kinds ORDER BY time, id",
+        lesson=lesson_id,
+        kinds=list(kinds),
+    )
+    return [from_row(row) for row in rows]
+
+
+def _filled(ctx: Context, lesson_id: str, new: Iterable[Entry], forgotten: int) -> list[Entry]:
+    last = ctx.db.value("SELECT max(time) FROM evidence WHERE lesson = :lesson", lesson=lesson_id) or forgotten
+    filled = []
+    for entry in new:
+        if not entry.time:
+            # Strictly later than the last, so that order holds within a millisecond and when the clock steps back.
+            last = max(clock.now(), last + 1)
+        filled.append(
+            entry._replace(
+                id=entry.id or new_id(),
+                lesson=lesson_id,
+                time=entry.time or last,
+                author=gate.clean(entry.author or ctx.author or ctx.settings.author, limits.NAME),
+                origin=entry.origin or ctx.origin,
+                note=gate.clean(entry.note, limits.PROSE),
+                content=gate.clean_json(entry.content, limits.PROSE) if entry.content else None,
+            )
+        )
+    return list({entry.id: entry for entry in reversed(filled)}.values())
+
+
+def _append(ctx: Context, lesson: Lesson, filled: list[Entry]) -> Lesson:
+    added = [entry for entry in filled if _insert(ctx, entry)]
+    if all(entry.kind in PASSIVE for entry in added):
+        return lesson
+    folded = fold(lesson.id, lesson.identity, _entries(ctx, lesson.id, _FOLDED), ctx.settings)
+    _save(ctx, folded, lesson)
+    return folded
+
+
+def _insert(ctx: Context, entry: Entry) -> bool:
+    return ctx.db.insert("evidence", entry._asdict() | {"content": entry.content or {}})
+
+
+def _save(ctx: Context, lesson: Lesson, before: Lesson | None) -> None:
+    row = lesson._asdict() | {"identity": lesson.identity.id, "revision": tombstones.next_revision(ctx)}
+    ctx.db.insert("lessons", row, replace_on="id")
+    if not before or lesson.reach != before.reach:
+        ctx.db.execute("DELETE FROM lesson_reach WHERE lesson = :lesson", lesson=lesson.id)
+        for project in lesson.reach:
+            ctx.db.insert("lesson_reach", {"project": project, "lesson": lesson.id})
+    documents.lesson_changed(ctx, lesson, before)

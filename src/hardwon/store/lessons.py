@@ -1,0 +1,90 @@
+"""Reading lessons. They are written only through `ledger`."""
+
+import json
+from collections.abc import Sequence
+from typing import Final, get_args
+
+from hardwon.model import limits
+from hardwon.model.errors import NotFound
+from hardwon.model.lessons import RAW, Identity, Lesson, LessonKind, State
+from hardwon.store import aliases, gate
+from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.database import Row
+
+COLUMNS: Final = (
+    "lessons.id, lessons.kind, lessons.key, lessons.project, text, reason, trigger, audience, guard, detail, state,"
+    " confidence, level, score, hits, projects, first_seen, last_seen"
+)
+IN_SCOPE: Final = (
+    "(:everywhere = 1 OR EXISTS"
+    " (SELECT 1 FROM lesson_reach WHERE lesson_reach.lesson = lessons.id AND lesson_reach.project IN :scope))"
+)
+"""Takes the parameters of `context.in_scope`."""
+
+
+def from_row(row: Row) -> Lesson:
+    lesson = Lesson(*row)
+    return lesson._replace(detail=json.loads(row[9]), projects=json.loads(row[15]))
+
+
+def cleaned(identity: Identity) -> Identity:
+    """An identity as it is stored: its key has passed the gate."""
+    return identity._replace(key=gate.clean(identity.key, limits.PROSE))
+
+
+def stored(ctx: Context, lesson_id: str) -> Lesson | None:
+    """By its id, its identity's id or an alias, whoever is asking."""
+    lesson_id = aliases.resolve(ctx, lesson_id)
+    row = ctx.db.one(f"SELECT {COLUMNS} FROM lessons WHERE id = :id OR identity = :id", id=lesson_id)
+    return from_row(row) if row else None
+
+
+def get(ctx: Context, lesson_id: str) -> Lesson | None:
+    lesson = stored(ctx, lesson_id)
+    return lesson if lesson and any(map(ctx.sees, lesson.reach)) else None
+
+
+def find(ctx: Context, identity: Identity) -> Lesson | None:
+    return get(ctx, cleaned(identity).id)
+
+
+def named(ctx: Context, reference: str) -> Lesson | None:
+    """By id, or by a habit's key."""
+    return get(ctx, reference) or find(ctx, Identity("habit", reference))
+
+
+def require(ctx: Context, reference: str, argument: str = "id") -> Lesson:
+    if lesson := named(ctx, reference.strip()):
+        return lesson
+    raise NotFound(f"{argument}: no lesson has the id or key {reference!r}. Give an id from a search or a briefing.")
+
+
+def many(ctx: Context, ids: Sequence[str]) -> list[Lesson]:
+    """In the order of `ids`."""
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE id IN :ids", ids=list(ids))
+    found = {row[0]: from_row(row) for row in rows}
+    return [found[lesson_id] for lesson_id in ids if lesson_id in found]
+
+
+def select(
+    ctx: Context,
+    scope: Scope,
+    *,
+    kinds: Sequence[LessonKind] = get_args(LessonKind),
+    states: Sequence[State] = ("active",),
+    level: int = RAW,
+    limit: int = 2**31,
+    offset: int = 0,
+) -> list[Lesson]:
+    """Lessons at `level` or above that apply in `scope`, best proven first."""
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS} FROM lessons WHERE kind IN :kinds AND state IN :states AND level >= :level AND {IN_SCOPE}"
+        " ORDER BY confidence DESC, score DESC, last_seen DESC, id LIMIT :limit OFFSET :offset",
+        kinds=list(kinds),
+        states=list(states),
+        level=level,
+        limit=limit,
+        offset=offset,
+        **in_scope(ctx.narrow(scope)),
+    )
+    return [from_row(row) for row in rows]

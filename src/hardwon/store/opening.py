@@ -1,0 +1,83 @@
+"""Finding the store that the settings mean, and opening it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from hardwon.model.errors import StoreError
+from hardwon.model.settings import Settings, read_settings
+from hardwon.store import database
+from hardwon.store.database import Database, require_current
+from hardwon.store.sqlite import APPLICATION_ID, PATIENCE_SECONDS, SqliteDatabase
+
+
+def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    """`SELF_LEARNING_MCP_DB` is the store itself, unless it names a database that the original made."""
+    settings = read_settings(environ)
+    if settings.original_database and not _made_by_another(settings.original_database):
+        return settings._replace(database=settings.original_database, original_database="")
+    return settings
+
+
+def open_sqlite(path: str, *, upgrade: bool = True, patience: float = PATIENCE_SECONDS) -> SqliteDatabase:
+    """Open or create a store. Hooks pass `upgrade=False` and get SchemaMismatch for an older one."""
+    db = SqliteDatabase(path, patience)
+    try:
+        if db.is_foreign():
+            raise StoreError(f"{path} is not a hardwon store. To take its content over, run `hardwon import {path}`.")
+        version = db.schema_version()
+        if version == 0 or (upgrade and version < database.SCHEMA_VERSION):
+            from hardwon.store.migrate import migrate
+
+            # Marked before the log is in use, so that the file's own header shows whose it is.
+            if version == 0:
+                db.run(f"PRAGMA application_id = {APPLICATION_ID}", {})
+            db.use_wal()
+            migrate(db, lambda found: _back_up(path, found))
+        require_current(db.schema_version())
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+class Store:
+    """Lends connections to one database, from any thread. Nothing is opened until the first is asked for."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._idle: list[Database] = []
+
+    @contextmanager
+    def connection(self) -> Iterator[Database]:
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = open_sqlite(self.settings.database)
+        try:
+            yield db
+        finally:
+            self._idle.append(db)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+
+def _made_by_another(path: str) -> bool:
+    # From the header alone: even a read through SQLite can leave files beside the original's.
+    try:
+        with open(path, "rb") as file:
+            header = file.read(100)
+    except OSError:
+        return False
+    return bool(header) and int.from_bytes(header[68:72]) != APPLICATION_ID
+
+
+def _back_up(path: str, version: int) -> None:
+    # A second connection, since SQLite cannot copy through the one that holds the write lock.
+    reader = SqliteDatabase(path)
+    try:
+        reader.copy_to(f"{path}.format-{version}.bak")
+    finally:
+        reader.close()

@@ -1,0 +1,1 @@
+"""The one search index over everything that can be recalled."""

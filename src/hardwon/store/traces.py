@@ -1,0 +1,117 @@
+"""Traces and their steps."""
+
+from typing import Final
+
+from hardwon.model import clock, limits
+from hardwon.model.errors import NotFound
+from hardwon.model.ids import new_id
+from hardwon.model.records import Step, Trace
+from hardwon.store import documents, gate
+from hardwon.store.context import Context, Scope, in_scope
+
+COLUMNS: Final = (
+    "traces.id, traces.kind, traces.project, description, started, conversation, client, folder, branch, commit_hash,"
+    " traces.outcome, summary, ended, updated, step_count"
+)
+STEP_COLUMNS: Final = (
+    "steps.trace, action, steps.kind, tool, output, steps.outcome, exit_code, path, agent, steps.id, number, steps.time"
+)
+
+
+def save(ctx: Context, trace: Trace) -> Trace:
+    """Create or update a trace, and return it as stored. Its step count is `add_step`'s to change."""
+    trace = trace._replace(
+        description=gate.clean(trace.description, limits.PROSE),
+        summary=gate.clean(trace.summary, limits.PROSE),
+        conversation=gate.clean(trace.conversation, limits.NAME),
+        client=gate.clean(trace.client, limits.NAME),
+        folder=gate.clean(trace.folder, limits.ACTION),
+        branch=gate.clean(trace.branch, limits.NAME),
+        commit_hash=gate.clean(trace.commit_hash, limits.NAME),
+    )
+    with ctx.db.write():
+        before = get(ctx, trace.id)
+        times = (trace.started, trace.ended, trace.updated, before.updated if before else 0)
+        trace = trace._replace(updated=max(times), step_count=before.step_count if before else 0)
+        ctx.db.insert("traces", trace._asdict(), replace_on="id")
+        documents.trace_changed(ctx, trace, before)
+    return trace
+
+
+def get(ctx: Context, trace_id: str) -> Trace | None:
+    row = ctx.db.one(f"SELECT {COLUMNS} FROM traces WHERE id = :id", id=trace_id)
+    return Trace(*row) if row and ctx.sees(row[2]) else None
+
+
+def require(ctx: Context, trace_id: str, argument: str = "tid") -> Trace:
+    if trace := get(ctx, trace_id.strip()):
+        return trace
+    raise NotFound(f"{argument}: no task has the id {trace_id!r}. Give the tid that mem_start_task returned.")
+
+
+def latest(ctx: Context, scope: Scope, limit: int, offset: int = 0) -> list[Trace]:
+    """Most recently active first."""
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS} FROM traces WHERE (:everywhere = 1 OR project IN :scope)"
+        " ORDER BY updated DESC, id LIMIT :limit OFFSET :offset",
+        limit=limit,
+        offset=offset,
+        **in_scope(ctx.narrow(scope)),
+    )
+    return [Trace(*row) for row in rows]
+
+
+def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
+    """Append a step and return it as stored; None if one with its id is there already."""
+    step = step._replace(
+        trace=trace.id,
+        action=gate.clean(step.action, limits.ACTION),
+        output=gate.clean(step.output, limits.OUTPUT),
+        tool=gate.clean(step.tool, limits.NAME),
+        path=gate.clean(step.path, limits.ACTION),
+        agent=gate.clean(step.agent, limits.NAME),
+        id=step.id or new_id(),
+        time=step.time or clock.now(),
+    )
+    with ctx.db.write():
+        last = ctx.db.value("SELECT step_count FROM traces WHERE id = :id", id=trace.id)
+        if last is None:
+            raise NotFound(f"The task {trace.id} has been forgotten.")
+        step = step._replace(number=last + 1)
+        if not ctx.db.insert("steps", step._asdict()):
+            return None
+        ctx.db.execute(
+            "UPDATE traces SET step_count = :number, updated = CASE WHEN updated < :time THEN :time ELSE updated END"
+            " WHERE id = :id",
+            number=step.number,
+            time=step.time,
+            id=trace.id,
+        )
+        documents.step_added(ctx, trace, step)
+    return step
+
+
+def get_step(ctx: Context, step_id: str) -> Step | None:
+    row = ctx.db.one(f"SELECT {STEP_COLUMNS} FROM steps WHERE id = :id", id=step_id)
+    return Step(*row) if row and get(ctx, row[0]) else None
+
+
+def steps(ctx: Context, trace_id: str, *, after: int = 0, limit: int = 2**31) -> list[Step]:
+    """Oldest first, from the one after number `after`."""
+    rows = ctx.db.all(
+        f"SELECT {STEP_COLUMNS} FROM steps WHERE trace = :trace AND number > :after ORDER BY number LIMIT :limit",
+        trace=trace_id,
+        after=after,
+        limit=limit,
+    )
+    return [Step(*row) for row in rows]
+
+
+def last_steps(ctx: Context, trace_id: str, limit: int) -> list[Step]:
+    """The newest `limit` steps, oldest first."""
+    rows = ctx.db.all(
+        f"SELECT {STEP_COLUMNS} FROM steps WHERE trace = :trace ORDER BY number DESC LIMIT :limit",
+        trace=trace_id,
+        limit=limit,
+    )
+    return [Step(*row) for row in reversed(rows)]

@@ -1,0 +1,72 @@
+"""Watches, and the alerts that they raise as records are written."""
+
+from hardwon.model import clock, limits
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import normalise
+from hardwon.model.records import GLOBAL, Insight, Watch
+from hardwon.store import gate
+from hardwon.store.context import Context
+from hardwon.store.search.index import Document
+from hardwon.store.search.tokens import content_terms
+
+# How people phrase a watch, rather than what it is about.
+_FRAMING = "alert notify tell warn watch whenever anything something mention appear happen record change"
+
+
+def add(ctx: Context, condition: str, entity: str, project: str, *, keep_id: str = "", created: int = 0) -> Watch:
+    condition = gate.clean(condition, limits.PROSE)
+    watch_id = keep_id or derived_id("watch", normalise(condition), entity, project)
+    watch = Watch(watch_id, condition, entity, project, created or clock.now())
+    with ctx.db.write():
+        ctx.db.insert("watches", watch._asdict())
+    return watch
+
+
+def every(ctx: Context) -> list[Watch]:
+    """Newest first."""
+    return [watch for watch in _all(ctx) if ctx.sees(watch.project)]
+
+
+def subject_terms(condition: str) -> set[str]:
+    """The terms that a record must hold for the watch to fire."""
+    terms = content_terms(condition)
+    return terms - content_terms(_FRAMING) or terms
+
+
+def alerts(ctx: Context, document: Document, text: str) -> list[Insight]:
+    """Raise, and return, an insight for each watch that this new or changed record sets off."""
+    raised = []
+    terms: set[str] | None = None
+    for watch in _all(ctx):
+        if document.time < watch.created:
+            continue
+        if watch.entity and watch.entity in (document.id, document.parent):
+            cause = "its entity changed"
+        else:
+            terms = content_terms(text) if terms is None else terms
+            wanted = subject_terms(watch.condition)
+            if not wanted or not wanted <= terms or watch.project not in (GLOBAL, *document.projects):
+                continue
+            cause = f"a new {document.kind} matches"
+        raised.append(_raise(ctx, watch, document, cause))
+    return raised
+
+
+def _all(ctx: Context) -> list[Watch]:
+    rows = ctx.db.all("SELECT id, condition, entity, project, created FROM watches ORDER BY created DESC, id")
+    return [Watch(*row) for row in rows]
+
+
+def _raise(ctx: Context, watch: Watch, document: Document, cause: str) -> Insight:
+    # One open alert a watch, naming the latest record; after a dismissal the next record raises another.
+    project = document.projects[0]
+    turn = 0
+    while ctx.db.value(
+        "SELECT dismissed FROM insights WHERE id = :id", id=(alert_id := derived_id("alert", watch.id, project, turn))
+    ):
+        turn += 1
+    record = document.parent if document.kind == "observation" else document.id
+    content = f'[risk] Watch "{gate.clip(watch.condition, 200)}" fired: {cause} [{record}]'
+    alert = Insight(alert_id, "risk", "W", project, content, [watch.id, record], "watch", clock.now())
+    ctx.db.insert("insights", alert._asdict(), replace_on="id")
+    return alert
