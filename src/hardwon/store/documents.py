@@ -14,7 +14,7 @@ def of_trace(trace: Trace) -> Document:
 
 def of_step(trace: Trace, step: Step) -> Document:
     body = _lines(step.output, "" if step.path in step.action else step.path)
-    return Document(step.id, "step", [trace.project], step.action, body, step.time, trace.id, step.number)
+    return Document(step.id, "step", [trace.project], step.action, body, step.time, trace.id)
 
 
 def of_lesson(lesson: Lesson) -> Document:

@@ -1,0 +1,32 @@
+"""The seam between the index and a database's inverted lists: which keys hold which tokens."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from hardwon.store.database import Database
+
+
+class Postings(Protocol):
+    """Keys are positive 63-bit numbers. Tokens hold no ASCII characters but a-z, 0-9 and `+#-`."""
+
+    def add(self, db: Database, key: int, tokens: Sequence[str]) -> None: ...
+
+    def remove(self, db: Database, key: int, tokens: Sequence[str]) -> None:
+        """`tokens` are those that the key was added with."""
+
+    def find(
+        self, db: Database, wanted: Sequence[Sequence[str]], facets: Sequence[Sequence[str]], limit: int
+    ) -> list[list[int]]:
+        """For each set in `wanted`, the highest `limit` keys, in any order, that hold all of its tokens.
+
+        A key must also hold one token from each set in `facets`.
+        """
+
+    def scrub(self, db: Database) -> None:
+        """Leave no trace of what was removed."""
+
+
+def of(db: Database) -> Postings:
+    from hardwon.store.search import fts5
+
+    return fts5
