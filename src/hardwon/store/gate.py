@@ -1,25 +1,48 @@
-"""The one gate through which text enters the store, the loop files, the spool and the logs."""
+"""The one gate through which text enters the store, the loop files, the spool and the logs: repair, redact, clip."""
 
+import re
 from typing import Any
 
-from redact_secret import scan_and_redact
+from hardwon.store.redaction import MARK, is_secret_field, redact
 
 CUT = "\n[...]\n"
+DROPPED = "[dropped: could not be checked for secrets]"
+
+_MARGIN = 16_000
+"""Longer than any secret. Of a huge text, only this much beyond what is kept has to be read."""
+_ROUNDS = 4
+_DEEPEST = 100
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
+_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-~]|[78=>DEMc])"
 
 
 def clean(text: str, limit: int) -> str:
     """`text` repaired, redacted and clipped to `limit` characters. Cleaning it again changes nothing."""
-    text = text.encode("utf-8", "replace").decode().replace("\0", "")
-    return clip(scan_and_redact(text).text if text else text, limit)
+    try:
+        text = _without_middle(repair(text), limit)
+        # A cut or a mark can make what is left look like a secret, so go on until nothing changes.
+        for _ in range(_ROUNDS):
+            text, before = clip(redact(text), limit), text
+            if text == before:
+                return text
+    except Exception:
+        # Whatever went wrong, unchecked text must not pass and the caller's write must not fail.
+        pass
+    return DROPPED[:limit]
 
 
 def clean_json(value: Any, limit: int) -> Any:
-    """The same for every text inside lists and objects."""
-    if isinstance(value, str):
-        return clean(value, limit)
-    if isinstance(value, dict):
-        return {clean(str(key), limit): clean_json(item, limit) for key, item in value.items()}
-    return [clean_json(item, limit) for item in value] if isinstance(value, list | tuple) else value
+    """The same for every text inside lists and objects, and for what stands under a name such as `password`."""
+    return _clean_json(value, limit, "", 0)
+
+
+def repair(text: str) -> str:
+    """Text that any database, file and terminal can take: no lone surrogates, escape sequences or control codes."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    # Through UTF-16, so that the two halves of a pair find each other again.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
 
 
 def clip(text: str, limit: int) -> str:
@@ -28,3 +51,23 @@ def clip(text: str, limit: int) -> str:
         return text
     half = (limit - len(CUT)) // 2
     return text[:half] + CUT + text[-half:] if half > 0 else text[:limit]
+
+
+def _without_middle(text: str, limit: int) -> str:
+    """Each end is redacted with a margin that is then dropped, and with it any secret that the cut went through."""
+    reach = limit + _MARGIN
+    if len(text) <= 2 * reach:
+        return text
+    return redact(text[:reach])[:-_MARGIN] + CUT + redact(text[-reach:])[_MARGIN:]
+
+
+def _clean_json(value: Any, limit: int, name: str, depth: int) -> Any:
+    if depth > _DEEPEST:
+        return DROPPED
+    if isinstance(value, dict):
+        return {clean(str(key), limit): _clean_json(item, limit, str(key), depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_clean_json(item, limit, name, depth + 1) for item in value]
+    if isinstance(value, str | int) and is_secret_field(repair(name), repair(str(value))):
+        return MARK
+    return clean(value, limit) if isinstance(value, str) else value
