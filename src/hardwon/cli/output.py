@@ -1,0 +1,104 @@
+"""How commands print: data on stdout, all else on stderr.
+
+Stored text was written by agents and tools, so it is never read as markup and its control characters are shown,
+not obeyed. `rich` is loaded only for a terminal.
+"""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+import click
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+
+# Control characters but tab and newline, and the marks that reverse the direction of text.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def print_json(data: object) -> None:
+    """ASCII only, so that it survives any terminal and any code page."""
+    click.echo(json.dumps(data, indent=2))
+
+
+def say(text: str = "") -> None:
+    """A result, for people."""
+    click.echo(harmless(text))
+
+
+def note(text: str) -> None:
+    """A hint, a warning or progress."""
+    click.echo(harmless(text), err=True)
+
+
+def heading(text: str) -> None:
+    plain = harmless(text)
+    click.echo(plain if os.environ.get("NO_COLOR") else click.style(plain, bold=True))
+
+
+def document(text: str) -> None:
+    """A file's content: exact and in UTF-8 when redirected, harmless on a terminal."""
+    if sys.stdout.isatty():
+        click.echo(harmless(text), nl=False)
+    else:
+        click.echo(text.encode("utf-8", "replace"), nl=False)
+
+
+def fields(values: Mapping[str, object]) -> None:
+    """Labelled values, one a line. Those that are None or "" are left out."""
+    shown = {label: _cell(value) for label, value in values.items() if value is not None and value != ""}
+    width = max(map(len, shown), default=0)
+    for label, value in shown.items():
+        say(f"{label:<{width}}  {value}")
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
+    """Wrapped to fit a terminal; piped, one whole row a line. With no rows, `empty` goes to stderr."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    if not cells:
+        if empty:
+            note(empty)
+    elif sys.stdout.isatty():
+        _terminal_table(headers, cells)
+    else:
+        widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
+        for row in (headers, *cells):
+            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only if the person agrees, or did so with --yes. A script is never left waiting for an answer."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise click.UsageError(f"{harmless(question)} Pass --yes to confirm.")
+    click.confirm(harmless(question), abort=True, err=True)
+
+
+def harmless(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else harmless(" ".join(str(value).split()))
+
+
+def _terminal_table(headers: Sequence[str], cells: list[list[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False)
+    for header, column in zip(headers, zip(*cells, strict=True), strict=True):
+        # Ids and counts stay whole, so that they can be copied; prose gives way.
+        grid.add_column(Text(header), overflow="fold", no_wrap=max(map(len, column)) <= 14)
+    for row in cells:
+        grid.add_row(*map(Text, row))
+    Console(color_system=None if os.environ.get("NO_COLOR") else "auto").print(grid)
