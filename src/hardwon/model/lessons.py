@@ -205,7 +205,8 @@ def _level(confidence: int, projects: list[str], settings: Settings) -> int:
 
 
 def _score(ledger: list[Entry]) -> int:
-    rating, outcomes = DEFAULT_RATING, []
+    rating = DEFAULT_RATING
+    outcomes: list[int] = []
     for entry in ledger:
         if entry.kind == "rated":
             rating, outcomes = entry.value, []

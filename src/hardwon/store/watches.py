@@ -3,7 +3,7 @@
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import normalise
-from hardwon.model.records import GLOBAL, Insight, Watch
+from hardwon.model.records import GLOBAL, Edge, Insight, Watch
 from hardwon.store import gate
 from hardwon.store.context import Context
 from hardwon.store.search.index import Document
@@ -27,6 +27,10 @@ def every(ctx: Context) -> list[Watch]:
     return [watch for watch in _all(ctx) if ctx.sees(watch.project)]
 
 
+def get(ctx: Context, watch_id: str) -> Watch | None:
+    return next((watch for watch in every(ctx) if watch.id == watch_id), None)
+
+
 def subject_terms(condition: str) -> set[str]:
     """The terms that a record must hold for the watch to fire."""
     terms = content_terms(condition)
@@ -48,8 +52,18 @@ def alerts(ctx: Context, document: Document, text: str) -> list[Insight]:
             if not wanted or not wanted <= terms or watch.project not in (GLOBAL, *document.projects):
                 continue
             cause = f"a new {document.kind} matches"
-        raised.append(_raise(ctx, watch, document, cause))
+        record = document.parent if document.kind == "observation" else document.id
+        raised.append(_raise(ctx, watch, watch.project or document.projects[0], record, cause))
     return raised
+
+
+def edge_alerts(ctx: Context, edge: Edge) -> list[Insight]:
+    """The same for an edge, which changes both of its ends."""
+    return [
+        _raise(ctx, watch, watch.project, watch.entity, "its entity has a new relationship")
+        for watch in _all(ctx)
+        if watch.entity in (edge.source, edge.target) and edge.created >= watch.created
+    ]
 
 
 def _all(ctx: Context) -> list[Watch]:
@@ -57,15 +71,13 @@ def _all(ctx: Context) -> list[Watch]:
     return [Watch(*row) for row in rows]
 
 
-def _raise(ctx: Context, watch: Watch, document: Document, cause: str) -> Insight:
+def _raise(ctx: Context, watch: Watch, project: str, record: str, cause: str) -> Insight:
     # One open alert a watch, naming the latest record; after a dismissal the next record raises another.
-    project = document.projects[0]
     turn = 0
     while ctx.db.value(
         "SELECT dismissed FROM insights WHERE id = :id", id=(alert_id := derived_id("alert", watch.id, project, turn))
     ):
         turn += 1
-    record = document.parent if document.kind == "observation" else document.id
     content = f'[risk] Watch "{gate.clip(watch.condition, 200)}" fired: {cause} [{record}]'
     alert = Insight(alert_id, "risk", "W", project, content, [watch.id, record], "watch", clock.now())
     ctx.db.insert("insights", alert._asdict(), replace_on="id")

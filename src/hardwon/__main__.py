@@ -1,0 +1,3 @@
+from hardwon.cli.main import main
+
+main()

@@ -1,0 +1,36 @@
+import click
+
+from hardwon.model.errors import InvalidInput
+from hardwon.operations import catalog
+from hardwon.store.opening import load_settings
+
+
+@click.command()
+@click.option("--transport", type=click.Choice(["stdio", "sse", "streamable-http"]), default="stdio", show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, for HTTP.")
+@click.option("--port", type=click.IntRange(0, 65535), default=3777, show_default=True, help="0 takes a free one.")
+@click.option(
+    "--tools", default="all", show_default=True, help="all, core, memory, loop or instinct; a comma joins several."
+)
+def command(transport: str, host: str, port: int, tools: str) -> None:
+    """Run the MCP server.
+
+    Streamable HTTP is at /mcp and SSE at /sse.
+
+    \b
+    Example:
+      hardwon serve --tools core
+    """
+    try:
+        offered = catalog.load(tools)
+    except InvalidInput as error:
+        raise click.BadParameter(str(error), param_hint="--tools") from error
+    settings = load_settings()
+    if transport == "stdio":
+        from hardwon.server import stdio
+
+        stdio.serve(settings, offered)
+    else:
+        from hardwon.server import http
+
+        http.serve(settings, offered, transport, host, port)

@@ -1,0 +1,19 @@
+"""Small things done to text everywhere."""
+
+
+def well_formed(text: str) -> str:
+    """Without lone surrogates and NUL, which no database or encoder takes."""
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")
+
+
+def one_line(text: str, limit: int) -> str:
+    """On one line of at most `limit` characters, ending in … where it was cut."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 task`, `2 tasks`"""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The operations that MCP offers. `catalog` finds every tool, resource and prompt declared in these modules."""

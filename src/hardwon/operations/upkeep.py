@@ -1,0 +1,26 @@
+"""The chores that a daemon would do. Each is bounded in time, and takes a lease if only one process may do it."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from hardwon.store import log
+from hardwon.store.context import Context
+
+# Named rather than imported, so that a process pays only for those that it runs.
+FIRST: tuple[str, ...] = ()
+"""Done before the first answer, which would be wrong without them."""
+QUICK: tuple[str, ...] = FIRST
+"""Cheap when there is nothing to do: run by commands as well."""
+BACKGROUND: tuple[str, ...] = ()
+"""Run by the server, beside its requests."""
+
+
+def run(ctx: Context, chores: tuple[str, ...]) -> None:
+    """A chore that fails is logged, and stops neither the others nor the caller."""
+    for name in chores:
+        module, _, function = name.rpartition(".")
+        try:
+            chore: Callable[[Context], object] = getattr(import_module(f"hardwon.{module}"), function)
+            chore(ctx._replace(origin="mined"))
+        except Exception as error:
+            log.trouble(ctx.settings.home, name, error)

@@ -1,0 +1,49 @@
+"""Lessons that are stated in words (patterns, anti-patterns, corrections): their identities and contents."""
+
+from typing import NamedTuple
+
+from hardwon.model import limits
+from hardwon.model.errors import Refused
+from hardwon.model.lessons import Entry, Identity, Lesson, normalise
+from hardwon.model.records import Json, Trace
+from hardwon.store import gate, ledger
+from hardwon.store.context import Context
+
+
+class Statement(NamedTuple):
+    identity: Identity
+    content: Json
+    """For the `content` of the entry that records it."""
+
+
+def pattern(project: str, text: str, condition: str = "") -> Statement:
+    content = _filled(text=text, trigger=f"when:{condition.strip()}" if condition.strip() else "")
+    return Statement(Identity("pattern", _key(text), project), content)
+
+
+def anti_pattern(project: str, text: str, cause: str = "") -> Statement:
+    return Statement(Identity("anti", _key(text), project), _filled(text=text, reason=cause))
+
+
+def correction(project: str, wrong: str, fix: str, cause: str = "") -> Statement:
+    identity = Identity("correction", f"{_key(wrong)} => {_key(fix)}", project)
+    return Statement(identity, _filled(wrong=wrong, text=fix, reason=cause))
+
+
+def state(ctx: Context, statement: Statement, trace: Trace, *more: Entry) -> Lesson:
+    """Record that the agent said so in this trace."""
+    identity, content = statement
+    observed = Entry("observed", identity.project, trace=trace.id, content=content)
+    lesson = ledger.record(ctx, identity, observed, *more)
+    if lesson is None:
+        raise Refused("This lesson was forgotten, and only a person or an agent can state it again.")
+    return lesson
+
+
+def _key(text: str) -> str:
+    # Redacted first: a secret in lower case would no longer be recognised.
+    return normalise(gate.clean(text, limits.PROSE))
+
+
+def _filled(**fields: str) -> Json:
+    return {name: value.strip() for name, value in fields.items() if value.strip()}

@@ -1,0 +1,1 @@
+"""The MCP server: the declared operations on the official SDK."""

@@ -1,0 +1,55 @@
+"""What a server does besides answering: opening the store, logging, and chores in the background."""
+
+import logging
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from hardwon import __version__
+from hardwon.model.errors import StoreError
+from hardwon.model.records import Place
+from hardwon.model.settings import Settings
+from hardwon.operations import upkeep
+from hardwon.store.context import Context
+from hardwon.store.opening import Store
+
+CHORE_SECONDS = 60.0
+_LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING, "error": logging.ERROR}
+
+logger = logging.getLogger("hardwon")
+
+
+@contextmanager
+def running(settings: Settings, where: str, place: Place | None = None) -> Iterator[Store]:
+    """A store that cannot be opened does not stop the server: each call then says why, until it can."""
+    logging.basicConfig(stream=sys.stderr, format="%(name)s: %(message)s", level=logging.WARNING)
+    logger.setLevel(_LEVELS[settings.log_level])
+    stopped = threading.Event()
+    with closing(Store(settings)) as store:
+        if settings.original_database:
+            _do(store, upkeep.FIRST, place)
+        chores = threading.Thread(target=_keep_up, args=(store, place, stopped), name="chores", daemon=True)
+        chores.start()
+        logger.info("%s serving on %s", __version__, where)
+        try:
+            yield store
+        finally:
+            stopped.set()
+            chores.join(timeout=1)
+
+
+def _keep_up(store: Store, place: Place | None, stopped: threading.Event) -> None:
+    pause = min(max(store.settings.analysis_minutes * 60, 1), CHORE_SECONDS)
+    while True:
+        _do(store, upkeep.QUICK + upkeep.BACKGROUND, place)
+        if stopped.wait(pause):
+            return
+
+
+def _do(store: Store, chores: tuple[str, ...], place: Place | None) -> None:
+    try:
+        with store.connection() as db:
+            upkeep.run(Context(db, store.settings, place), chores)
+    except StoreError as error:
+        logger.error("%s", error)

@@ -1,0 +1,101 @@
+"""Serving one client over stdin and stdout."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, BinaryIO, cast
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from hardwon.model import limits
+from hardwon.model.settings import Settings
+from hardwon.model.text import well_formed
+from hardwon.operations.catalog import Catalog
+from hardwon.operations.session import current_place
+from hardwon.server import app, lifetime
+from hardwon.store.context import Context
+
+_LAST_ANSWERS_SECONDS = 5
+
+
+def serve(settings: Settings, catalog: Catalog) -> None:
+    def identify(ctx: Context, *_: object) -> Context:
+        # Looked up on each call, since the branch changes under a running server.
+        return ctx._replace(place=current_place(settings))
+
+    # The protocol gets stdout to itself: whatever else is printed lands on stderr.
+    wire = _Wire(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    with lifetime.running(settings, "stdio", current_place(settings)) as store, suppress(KeyboardInterrupt):
+        anyio.run(_run, app.build(store, catalog, identify), wire)
+
+
+async def _run(server: Server[Any], wire: "_Wire") -> None:
+    stream = cast("anyio.AsyncFile[str]", wire)
+    async with stdio_server(stream, stream) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+class _Wire:
+    """Lines in and out for the SDK. It bounds their size, mends broken text, and lets the last answers leave."""
+
+    def __init__(self, source: BinaryIO, sink: BinaryIO) -> None:
+        self._source = source
+        self._sink = sink
+        self._unanswered: set[str] = set()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        while raw := await anyio.to_thread.run_sync(self._read_line, abandon_on_cancel=True):
+            if len(raw) > limits.REQUEST_BYTES:
+                await self._refuse(raw)
+            elif raw.strip():
+                yield self._noted(raw.decode("utf-8-sig", "replace"))
+        with anyio.move_on_after(_LAST_ANSWERS_SECONDS):
+            while self._unanswered:
+                await anyio.sleep(0.01)
+
+    async def write(self, line: str) -> None:
+        # A client that has stopped reading has closed our stdin too, which ends the server.
+        with suppress(OSError):
+            self._sink.write(line.encode())
+            self._sink.flush()
+        self._unanswered.discard(str(json.loads(line).get("id")))
+
+    async def flush(self) -> None:
+        """`write` has done it."""
+
+    def _read_line(self) -> bytes:
+        """Of a line that is too long, only the two ends are kept."""
+        line = tail = self._source.readline(limits.REQUEST_BYTES + 1)
+        if len(line) <= limits.REQUEST_BYTES:
+            return line
+        while not tail.endswith(b"\n") and (more := self._source.readline(limits.REQUEST_BYTES)):
+            tail = tail[-200:] + more
+        return line + tail[-200:]
+
+    def _noted(self, line: str) -> str:
+        with suppress(ValueError, RecursionError, LookupError, TypeError):
+            message = json.loads(line)
+            if message["method"] == "notifications/cancelled":
+                self._unanswered.discard(str(message["params"]["requestId"]))
+            elif message["id"] is not None:
+                self._unanswered.add(str(message["id"]))
+            # JavaScript cuts strings in the middle of an emoji, and the SDK would refuse the whole request.
+            if "\\ud" in line or "\\uD" in line:
+                return well_formed(json.dumps(message, ensure_ascii=False))
+        return line
+
+    async def _refuse(self, raw: bytes) -> None:
+        request_id = rb'"id"\s*:\s*(\d+|"[\w-]*")'
+        found = re.search(request_id + rb"\s*}\s*$", raw[-200:]) or re.search(request_id, raw[:200])
+        error = {"code": types.INVALID_REQUEST, "message": f"A request may be at most {limits.REQUEST_BYTES:,} bytes."}
+        reply = {"jsonrpc": "2.0", "id": json.loads(found[1]) if found else None, "error": error}
+        await self.write(json.dumps(reply) + "\n")

@@ -1,0 +1,101 @@
+"""The one deletion. It erases a record with all that hangs on it, and leaves a tombstone of id and time."""
+
+from typing import LiteralString
+
+from hardwon.model import clock
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
+from hardwon.store import aliases, insights, ledger, lessons, records, tombstones, wiki
+from hardwon.store.context import Context
+from hardwon.store.records import Record
+from hardwon.store.search import index
+
+_TABLES: dict[type, LiteralString] = {
+    Lesson: "lessons",
+    Trace: "traces",
+    Step: "steps",
+    Entity: "entities",
+    Observation: "observations",
+    Edge: "edges",
+    WikiPage: "wiki_pages",
+    Insight: "insights",
+    Watch: "watches",
+}
+
+
+def forget(ctx: Context, record: Record) -> None:
+    """Follow it with `scrub`, once the transaction has ended."""
+    with ctx.db.write():
+        # Later than all of its evidence, whatever the clocks that wrote it said.
+        last = ctx.db.value("SELECT max(time) FROM evidence WHERE lesson = :id", id=record.id) or 0
+        for erased in _erase(ctx, record):
+            tombstones.leave(ctx, erased, max(clock.now(), last))
+
+
+def apply_tombstone(ctx: Context, record_id: str, time: int) -> bool:
+    """Take in a tombstone from another store. Returns whether anything was erased."""
+    with ctx.db.write():
+        if not tombstones.leave(ctx, record_id, time) or not (record := records.find(ctx, record_id)):
+            return False
+        if isinstance(record, Entity) and record.updated > time:
+            return False
+        afresh = ledger.surviving(ledger.entries(ctx, record.id), time)
+        for erased in _erase(ctx, record):
+            tombstones.leave(ctx, erased, time)
+        if afresh and isinstance(record, Lesson):
+            ledger.record(ctx, record.identity, *afresh)
+    return True
+
+
+def forget_project(ctx: Context, project: str) -> int:
+    """Returns how many records went. A habit that other projects also have loses this project's evidence."""
+    with ctx.db.write():
+        doomed = ctx.db.column(
+            " UNION ALL ".join(
+                f"SELECT id FROM {table} WHERE project = :project"
+                for table in ("traces", "lessons", "entities", "wiki_pages", "watches", "insights")
+            ),
+            project=project,
+        )
+        for lesson_id in ctx.db.column(
+            "SELECT DISTINCT lesson FROM evidence WHERE project = :project", project=project
+        ):
+            lesson = lessons.stored(ctx, lesson_id)
+            if lesson and lesson.projects == [project]:
+                doomed.append(lesson_id)
+            elif lesson and lesson.project != project:
+                ctx.db.execute("DELETE FROM evidence WHERE lesson = :id AND project = :p", id=lesson_id, p=project)
+                ledger.refold(ctx, lesson)
+        forgotten = 0
+        for record_id in doomed:
+            if record := records.find(ctx, record_id):
+                forget(ctx, record)
+                forgotten += 1
+        ctx.db.execute("DELETE FROM projects WHERE id = :project", project=project)
+    return forgotten
+
+
+def scrub(ctx: Context) -> None:
+    """Leave no word of what was forgotten in the index, in freed pages or in the write-ahead log."""
+    with ctx.db.write():
+        index.scrub(ctx)
+    ctx.db.scrub()
+
+
+def _erase(ctx: Context, record: Record) -> list[str]:
+    """Returns every id that the record went by."""
+    ids = [record.id, *aliases.of(ctx, record.id)]
+    if isinstance(record, Lesson):
+        ids.append(record.identity.id)
+    elif isinstance(record, WikiPage):
+        ids = [page.id for page in wiki.versions(ctx, record)]
+    ctx.db.execute(f"DELETE FROM {_TABLES[type(record)]} WHERE id IN :ids", ids=ids)
+    ctx.db.execute("DELETE FROM edges WHERE source = :id OR target = :id", id=record.id)
+    ctx.db.execute("DELETE FROM aliases WHERE target = :id", id=record.id)
+    index.drop(ctx, ids)
+    # Insights quote what they are about.
+    for insight_id in ctx.db.column("SELECT id FROM insights WHERE subjects LIKE :id", id=f'%"{record.id}"%'):
+        insights.clear(ctx, insight_id)
+    for watch in map(Watch._make, ctx.db.all("SELECT * FROM watches WHERE entity = :id", id=record.id)):
+        _erase(ctx, watch)
+    return ids
