@@ -12,3 +12,16 @@ class Remark(NamedTuple):
     heading: str = ""
     """The part of a briefing that it stands under."""
     to: Literal["agent", "person"] = "agent"
+    key: str = ""
+    """What makes two remarks the same, so that one is said: this, else the lesson, else the text."""
+
+
+class Speech(NamedTuple):
+    """What is said at one moment."""
+
+    to_agent: str = ""
+    to_person: str = ""
+    refusal: str = ""
+    """Why the tool call that is about to run is declined."""
+    remarks: tuple[Remark, ...] = ()
+    """What the texts were made of."""

@@ -1,0 +1,87 @@
+"""What is kept of a tool call, whichever client made it: commands, paths and errors, never a file's contents."""
+
+import re
+
+from hardwon.capture import fields
+from hardwon.model.events import Event
+from hardwon.model.records import Json, StepKind, StepOutcome
+
+# Tool names are compared in lower case and without underscores.
+_KINDS: dict[StepKind, str] = {
+    "command": "bash powershell shell shellcommand localshell exec execcommand runshellcommand runcommand"
+    " runinterminal runterminalcmd",
+    "edit": "write edit multiedit notebookedit writefile replace applypatch patch strreplace searchreplace delete"
+    " create createfile editfile replacestringinfile writetofile replacefilecontent multireplacefilecontent",
+    "read": "read readfile view viewfile notebookread",
+}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
+_PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
+_SUBJECT_FIELDS = ("pattern", "query", "url", "description", "subject", "skill", "path", "dir_path")
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_TASK_STARTERS = ("mem_start_task", "start_loop")
+_ERROR_CHARS = 300
+
+
+def asked(event: Event, tool: str, arguments: Json) -> Event:
+    """`event` with what the tool was asked to do."""
+    name = tool.lower().replace("_", "")
+    kind = _KIND_OF.get(name, "other")
+    event = event._replace(kind=kind, tool=tool, action=tool)
+    if kind == "command" and (command := _command(arguments)):
+        if command.startswith(("apply_patch ", "apply_patch\n")):
+            return asked(event, "apply_patch", {"input": command})
+        return event._replace(action=command)
+    if kind in ("edit", "read"):
+        return event._replace(paths=_paths(arguments))
+    subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0][:_ERROR_CHARS]
+    plan = arguments if name in _PLAN_TOOLS else None
+    return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
+
+
+def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int | None = None) -> Event:
+    """`event` with the tool's result. Only a command's output is worth keeping whole."""
+    if is_ours(event):
+        output = output if event.tool.endswith(_TASK_STARTERS) else ""
+    elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
+        # Below its first line, an edit tool's error quotes the file.
+        output = output.strip().partition("\n")[0][:_ERROR_CHARS] if outcome == "failed" else ""
+    return event._replace(moment="step", outcome=outcome, output=output, exit_code=exit_code)
+
+
+def exited(event: Event, exit_code: int | None, output: str) -> Event:
+    outcome: StepOutcome = "unknown" if exit_code is None else "failed" if exit_code else "passed"
+    return ended(event, outcome, output, exit_code)
+
+
+def is_ours(event: Event) -> bool:
+    """Whether it is a call to hardwon's own server."""
+    return "hardwon" in event.tool
+
+
+def exit_code_after(label: str, text: str) -> tuple[int | None, str]:
+    """For a text that starts with `label` and a number: the number, and the lines below it."""
+    first, _, rest = text.partition("\n")
+    digits = first.removeprefix(label).strip() if first.startswith(label) else ""
+    if digits.removeprefix("-").isdecimal() and len(digits) < 12:
+        return int(digits), rest
+    return None, text
+
+
+def _command(arguments: Json) -> str:
+    if line := fields.text(arguments, "command", "cmd", "CommandLine"):
+        return line
+    words = fields.texts(arguments.get("command"))
+    if len(words) >= 3 and re.fullmatch(r"-l?c|-Command|/c", words[-2]):
+        return words[-1]
+    import shlex
+
+    return shlex.join(words)
+
+
+def _paths(arguments: Json) -> tuple[str, ...]:
+    if path := fields.text(arguments, *_PATH_FIELDS, "path"):
+        return (path,)
+    patch = fields.text(arguments, "command", "input", "patch", "patchText")
+    headers = (line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS))
+    return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))

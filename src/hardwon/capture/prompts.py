@@ -1,0 +1,58 @@
+"""Telling what a person typed from what their client, or a hook, put around it."""
+
+_INSERTED = (
+    "hook_context",
+    "session_context",
+    "system-reminder",
+    "ide_opened_file",
+    "ide_selection",
+    "ide_diagnostics",
+    "environment_context",
+    "user_instructions",
+    "command-message",
+    "local-command-stdout",
+    "local-command-stderr",
+    "local-command-caveat",
+    "bash-input",
+    "bash-stdout",
+    "bash-stderr",
+    "task-notification",
+    "teammate-message",
+    "subagent_notification",
+    "user-prompt-submit-hook",
+    "turn_aborted",
+)
+_NOT_TYPED = (
+    "[Request interrupted",
+    "Caveat: The messages below",
+    "This session is being continued from",
+    "# AGENTS.md instructions",
+    "Stop hook feedback:",
+)
+# Where an editor sends its open tabs and selection first.
+_REQUEST_HEADING = "## My request for Codex:"
+
+
+def typed(prompt: str) -> str:
+    """The person's own words; a slash command as they typed it, not as it was expanded."""
+    if command := inside("command-name", prompt):
+        return f"{command} {inside('command-args', prompt)}".strip()
+    prompt = inside("user_query", prompt) or prompt.rpartition(_REQUEST_HEADING)[2]
+    for tag in _INSERTED:
+        prompt = without(tag, prompt)
+    prompt = prompt.strip()
+    return "" if prompt.startswith(_NOT_TYPED) else prompt
+
+
+def inside(tag: str, text: str) -> str:
+    body, closed, _ = text.partition(f"<{tag}>")[2].partition(f"</{tag}>")
+    return body.strip() if closed else ""
+
+
+def without(tag: str, text: str) -> str:
+    """`text` less each `<tag …>…</tag>`."""
+    kept, position = [], 0
+    while (start := text.find(f"<{tag}", position)) >= 0 and (end := text.find(f"</{tag}>", start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(f"</{tag}>")
+    return "".join(kept) + text[position:]

@@ -1,0 +1,82 @@
+"""Writing events into their conversation's trace, once each however many times and ways they arrive."""
+
+from hardwon.capture import calls, fields
+from hardwon.model import clock
+from hardwon.model.events import Event
+from hardwon.model.ids import derived_id
+from hardwon.model.records import Step, Trace
+from hardwon.store import projects, tombstones, traces
+from hardwon.store.context import Context
+
+_DESCRIPTION_CHARS = 300
+_HOOK_LAG = 5 * clock.SECOND
+"""How long after a call's line in the transcript its hook may run."""
+
+
+def trace_of(ctx: Context, event: Event) -> Trace | None:
+    """The conversation's trace, begun if need be. None for an event from before it, or its project, was forgotten."""
+    before = traces.get(ctx, event.trace)
+    trace = before or _begun(ctx, event)
+    if not trace or event.time <= tombstones.forgotten_at(ctx, trace.id, trace.project):
+        return None
+    if event.moment == "prompt" and not trace.description:
+        trace = trace._replace(description=_opening(event.action))
+    if event.place and event.place.branch and not trace.branch:
+        trace = trace._replace(branch=event.place.branch, commit_hash=event.place.commit)
+    return trace if trace == before else traces.save(ctx, trace)
+
+
+def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
+    """Store one of the event's steps. None if it is there already."""
+    if event.call:
+        step = step._replace(id=derived_id("step", trace.id, event.call, step.path if event.paths[1:] else ""))
+        return None if traces.get_step(ctx, step.id) else traces.add_step(ctx, trace, step)
+    likeness = derived_id(trace.id, step.kind, step.outcome == "rejected", step.path or step.action.strip())
+    stamp = event.stamp or str(event.time)
+    if _seen_before(ctx, likeness, stamp, event):
+        return None
+    if stored := traces.add_step(ctx, trace, step._replace(id=derived_id("step", likeness, stamp))):
+        stamps = {"hook_stamp": stamp if event.live else "", "transcript_stamp": "" if event.live else stamp}
+        ctx.db.insert("sightings", {"step": stored.id, "likeness": likeness} | stamps)
+    return stored
+
+
+def link_task(ctx: Context, event: Event) -> None:
+    """Note that the task which this call to our own server began is a part of this conversation."""
+    if calls.is_ours(event) and (task := fields.text(fields.record(event.output), "tid", "trace_id")):
+        ctx.db.execute(
+            "UPDATE traces SET conversation = :conversation WHERE id = :task AND conversation = ''",
+            conversation=event.conversation,
+            task=task,
+        )
+
+
+def _begun(ctx: Context, event: Event) -> Trace | None:
+    if event.moment == "end":
+        return None
+    project = projects.for_write(ctx)
+    folder = event.place.folder if event.place else ""
+    return Trace(event.trace, "conversation", project, "", event.time, event.conversation, event.client, folder)
+
+
+def _opening(prompt: str) -> str:
+    # Cut between words, so that no secret is cut to a part that the gate would not know.
+    return prompt if len(prompt) <= _DESCRIPTION_CHARS else prompt[:_DESCRIPTION_CHARS].rpartition(" ")[0] + "…"
+
+
+def _seen_before(ctx: Context, likeness: str, stamp: str, event: Event) -> bool:
+    """Whether this source gave the step before, or the other did. Like steps pair off in order, one with one."""
+    seen = ctx.db.all(
+        "SELECT step, hook_stamp, transcript_stamp, steps.time FROM sightings JOIN steps ON steps.id = step"
+        " WHERE likeness = :likeness ORDER BY number",
+        likeness=likeness,
+    )
+    own_stamps = [by_hook if event.live else in_transcript for _, by_hook, in_transcript, _ in seen]
+    if stamp in own_stamps:
+        return True
+    for (step, _, _, time), own in zip(seen, own_stamps, strict=True):
+        if not own and (not event.live or abs(event.time - time) <= _HOOK_LAG):
+            column = "hook_stamp" if event.live else "transcript_stamp"
+            ctx.db.execute(f"UPDATE sightings SET {column} = :stamp WHERE step = :step", stamp=stamp, step=step)
+            return True
+    return False

@@ -1,0 +1,75 @@
+"""The steps that an event amounts to. Pure: nothing here reads the store or the disk."""
+
+import posixpath
+
+from hardwon.capture import calls
+from hardwon.model.events import Event
+from hardwon.model.records import Step, StepKind
+
+_SPOKEN: dict[str, StepKind] = {"prompt": "prompt", "stop": "answer"}
+_VIEWERS = ("cat ", "head ", "tail ", "nl ", "bat ", "sed -n ", "Get-Content ")
+_WRITERS = ("cat >", "cat <<", "tee ")
+
+
+def of(event: Event) -> list[Step]:
+    """One for each file that it touched, else one; none where nothing was done or said."""
+    if not event.action or calls.is_ours(event):
+        return []
+    step = Step(
+        event.trace,
+        event.action,
+        _SPOKEN.get(event.moment, event.kind),
+        event.tool,
+        event.output,
+        event.outcome,
+        event.exit_code,
+        agent=event.agent,
+        time=event.time,
+    )
+    paths = [_in_project(event, path) for path in event.paths]
+    if event.kind == "command":
+        return [step._replace(path=paths[0] if paths else "")]
+    return [step._replace(action=f"{event.tool} {path}", path=path) for path in paths] or [step]
+
+
+def without_contents(event: Event) -> Event:
+    """A shell is a way to read and write files too, and their contents are no more ours to keep."""
+    if event.kind != "command":
+        return event
+    event = event._replace(action=_without_written_text(event.action))
+    if event.outcome in ("failed", "rejected") or not (path := _viewed(event.action)):
+        return event
+    return event._replace(output="", paths=(path,))
+
+
+def _viewed(command: str) -> str:
+    """The file that a command does nothing but show."""
+    if not command.startswith(_VIEWERS) or any(mark in command for mark in ("&&", "||", ">", "<", "\n", "; ")):
+        return ""
+    first, *filters = (part.strip() for part in command.split("|"))
+    if not all(f"{part} ".startswith(_VIEWERS) for part in filters):
+        return ""
+    return first[:-1].rpartition(first[-1])[2] if first[-1] in "'\"" else first.split()[-1]
+
+
+def _without_written_text(command: str) -> str:
+    """Cuts the body out of each here-document that goes to a file."""
+    if "<<" not in command:
+        return command
+    kept, end = [], ""
+    for line in command.split("\n"):
+        if end and line.strip() != end:
+            continue
+        kept.append(line)
+        opened = line.partition("<<")[2].lstrip("-").split()
+        to_file = any(writer in line for writer in _WRITERS) and (">" in line or "tee " in line)
+        end = opened[0].strip("'\"\\") if opened and to_file and "<<<" not in line else ""
+    return "\n".join(kept)
+
+
+def _in_project(event: Event, path: str) -> str:
+    """Relative to the project's root where it lies inside, with forward slashes on every system."""
+    path, folder = path.replace("\\", "/"), event.folder.replace("\\", "/")
+    path = posixpath.normpath(path if path[1:2] == ":" else posixpath.join(folder, path))
+    root = event.place.folder.replace("\\", "/") if event.place else ""
+    return path.removeprefix(f"{root}/") if root else path

@@ -1,0 +1,1 @@
+"""Antigravity: the app, the IDE and `agy`."""

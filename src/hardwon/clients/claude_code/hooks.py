@@ -1,0 +1,41 @@
+"""Claude Code's hooks. A failure is an event of its own."""
+
+import json
+
+from hardwon.capture import calls, fields
+from hardwon.clients import hook_dialect
+from hardwon.clients.claude_code import results
+from hardwon.model.events import Event, Moment
+from hardwon.model.records import Json
+
+EVENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "step",
+    "PostToolUseFailure": "step",
+    "Stop": "stop",
+    "SessionEnd": "end",
+}
+GUARD_EVENT = "PreToolUse"
+UNHOOKED = (b"want to proceed with this tool use",)
+
+reply = hook_dialect.reply
+
+
+def read(payload: Json, name: str) -> Event | None:
+    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
+    if not moment:
+        return None
+    event = hook_dialect.read("claude-code", moment, payload)
+    if moment != "step":
+        return event
+    if payload.get("is_interrupt"):
+        return calls.ended(event, "unknown")
+    if name == "PostToolUseFailure":
+        return results.failed(event, fields.text(payload, "error"))
+    response = payload.get("tool_response")
+    details = fields.record(response)
+    if event.arguments is not None and details:
+        return results.succeeded(event, json.dumps(details), details)
+    streams = filter(None, (fields.text(details, "stdout"), fields.text(details, "stderr")))
+    return results.succeeded(event, fields.content(response) or "\n".join(streams), details)

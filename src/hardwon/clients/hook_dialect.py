@@ -1,0 +1,47 @@
+"""The payload and reply that Claude Code began, and that Codex, Gemini CLI and VS Code share."""
+
+from hardwon.capture import calls, fields, prompts
+from hardwon.model.events import Event, Moment
+from hardwon.model.records import Json
+from hardwon.model.remarks import Speech
+
+_STARTS: dict[str, Moment] = {"resume": "resume", "compact": "compaction"}
+_BOTH = ("agent", "person")
+_LISTENERS = {"start": _BOTH, "prompt": _BOTH, "step": _BOTH, "stop": ("person",)}
+
+
+def read(client: str, moment: Moment, payload: Json) -> Event:
+    """All but the result of a tool, which each client reports in its own way."""
+    event = Event(
+        moment,
+        client,
+        fields.text(payload, "session_id", "sessionId"),
+        folder=fields.text(payload, "cwd"),
+        transcript=fields.text(payload, "transcript_path"),
+        agent=fields.text(payload, "agent_id"),
+        call=fields.text(payload, "tool_use_id"),
+        stamp=fields.text(payload, "prompt_id", "turn_id", "timestamp"),
+        listeners=_LISTENERS.get(moment, ()),
+    )
+    if moment == "start":
+        return event._replace(moment=_STARTS.get(fields.text(payload, "source"), "start"))
+    if moment == "prompt":
+        return event._replace(action=prompts.typed(fields.text(payload, "prompt")))
+    if moment == "stop":
+        return event._replace(action=fields.text(payload, "last_assistant_message", "prompt_response"))
+    if moment == "end":
+        return event
+    # A turn's id is the same for a call and its retry.
+    event = event._replace(stamp=fields.text(payload, "timestamp"))
+    return calls.asked(event, fields.text(payload, "tool_name"), fields.record(payload.get("tool_input")))
+
+
+def reply(name: str, speech: Speech) -> Json:
+    """Holds no key that one of these clients does not know: Codex would drop the whole reply."""
+    answer: Json = {"systemMessage": speech.to_person} if speech.to_person else {}
+    if speech.refusal:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": speech.refusal}
+        answer["hookSpecificOutput"] = {"hookEventName": name} | denial
+    elif speech.to_agent:
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": speech.to_agent}
+    return answer

@@ -1,0 +1,73 @@
+"""The one path that every event takes, from a live hook, the spool, a transcript or a replay."""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from hardwon.capture import recording, spool, steps, switch
+from hardwon.conversation import speaking, subjects
+from hardwon.model import clock
+from hardwon.model.events import Event
+from hardwon.model.records import Step, Trace
+from hardwon.model.remarks import Remark, Speech
+from hardwon.store.context import Context
+
+
+def handle(ctx: Context, event: Event) -> Speech:
+    """Record the event, learn from it, and return what to say. All of it is stored, or none."""
+    ctx = _at(ctx, event)
+    with ctx.db.write():
+        trace = recording.trace_of(ctx, event)
+        if not trace:
+            return Speech()
+        if event.moment == "before_step":
+            return speaking.refuse(ctx, trace, event, subjects.before_step(ctx, trace, steps.of(event)))
+        new, remarks = _record(ctx, trace, event)
+        remarks += subjects.advice(ctx, trace, event, new)
+        return speaking.say(ctx, trace, event, remarks, new[-1].id if new else "")
+
+
+def absorb(ctx: Context, event: Event) -> list[Step]:
+    """Record and learn from an event that is over, so that nothing can be said. Returns the steps that were new."""
+    ctx = _at(ctx, event)
+    with ctx.db.write():
+        trace = recording.trace_of(ctx, event)
+        return _record(ctx, trace, event)[0] if trace else []
+
+
+def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
+    """Recorded events, with the process's clock held at each one's time while it is dealt with."""
+    try:
+        for event in events:
+            clock.fix(event.time)
+            yield event
+    finally:
+        clock.fix(None)
+
+
+def drain(ctx: Context, seconds: float = 2.0) -> int:
+    """Land spooled events for about this long. What they call for is said at their conversation's next event."""
+    deadline, landed = time.monotonic() + seconds, 0
+    for event in spool.take(ctx.settings.home):
+        if landed and time.monotonic() > deadline:
+            break
+        if switch.is_on(ctx.settings, event):
+            handle(ctx, event)
+        landed += 1
+    return landed
+
+
+def _at(ctx: Context, event: Event) -> Context:
+    # A recording may be of another machine or an older tree, so, like a remote caller, it leads us to no file.
+    return ctx._replace(place=event.place, origin="mined", conversation=event.conversation, remote=not event.live)
+
+
+def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[Remark]]:
+    recording.link_task(ctx, event)
+    new, remarks = [], []
+    for step in steps.of(steps.without_contents(event)):
+        if stored := recording.add(ctx, trace, event, subjects.judged(step)):
+            new.append(stored)
+            remarks += subjects.after_step(ctx, trace, event, stored)
+    if event.moment in ("stop", "end"):
+        remarks += subjects.at_stop(ctx, trace)
+    return new, remarks

@@ -1,0 +1,35 @@
+"""Which subject is asked at which moment. Each is imported only when its moment comes."""
+
+from hardwon.conversation import briefing, lessons
+from hardwon.model.events import Event
+from hardwon.model.records import Step, Trace
+from hardwon.model.remarks import Remark
+from hardwon.store.context import Context
+
+
+def judged(step: Step) -> Step:
+    """The step with the outcome that its output shows, where that differs from what the client reported."""
+    return step
+
+
+def before_step(ctx: Context, trace: Trace, steps: list[Step]) -> Remark | None:
+    """Why the call should be declined, if it should."""
+    return None
+
+
+def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
+    """Learn from a step that is new."""
+    return []
+
+
+def at_stop(ctx: Context, trace: Trace) -> list[Remark]:
+    return []
+
+
+def advice(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> list[Remark]:
+    """What is worth working out only when someone may hear it."""
+    if event.moment in ("start", "resume", "compaction"):
+        return briefing.fit([lessons.standing_rules(ctx, trace)], ctx.settings.briefing_chars)
+    if event.moment == "prompt" and new:
+        return lessons.relevant(ctx, trace, event)
+    return []

@@ -1,0 +1,38 @@
+"""`hardwon-hook CLIENT [EVENT]`: one payload in, at most one JSON object out, and always exit 0, within a second.
+
+Nothing else of hardwon is imported up here, so that not even a broken installation can fail the client.
+"""
+
+import _thread
+import gc
+import os
+import sys
+import time
+
+DEADLINE_SECONDS = 0.75
+"""Leaves time to start Python before it, and to spool the event after."""
+
+
+def main() -> None:
+    give_up_at = time.monotonic() + DEADLINE_SECONDS
+    # The process is too short-lived to need the collector, or to tidy up before it ends.
+    gc.disable()
+    try:
+        from hardwon.hook.run import Run
+
+        run = Run(sys.argv[1:], os.environ)
+
+        def watch() -> None:
+            time.sleep(max(give_up_at - time.monotonic(), 0))
+            try:
+                run.finish("The hook ran out of time.")
+            finally:
+                os._exit(0)
+
+        # A thread rather than a signal: it works on Windows, and while SQLite or stdin blocks.
+        _thread.start_new_thread(watch, ())
+        run.finish(run.attempt())
+    except Exception as error:
+        print(f"hardwon-hook: {error!r}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(0)
