@@ -1,0 +1,1 @@
+"""Lessons on their way in and out: rule files, archives, other products' stores, and a team's sync."""

@@ -1,0 +1,1 @@
+"""Rule files: writing mature lessons into them, and reading what people wrote there."""

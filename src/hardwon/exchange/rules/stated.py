@@ -1,0 +1,56 @@
+"""Which lessons a rule file states, so that nobody is told them twice. Hooks load this module."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from hardwon.clients.rule_files import rules_of
+from hardwon.model.errors import InvalidInput
+from hardwon.model.files import read_text
+from hardwon.model.lessons import Lesson, normalise
+from hardwon.store import lessons
+from hardwon.store.context import Context
+
+_LARGEST_BYTES = 512 * 1024
+
+
+def already_stated(ctx: Context, client: str, lesson_ids: Iterable[str]) -> set[str]:
+    """Those of the lessons that `client` reads in its rule files anyway."""
+    wanted = list(lesson_ids)
+    if ctx.remote or not wanted:
+        return set()
+    text = "\n".join(_loaded_texts(ctx, client))
+    return stated_in(text, lessons.many(ctx, wanted)) if text else set()
+
+
+def stated_in(text: str, candidates: Iterable[Lesson]) -> set[str]:
+    """By our mark on a line, or by the words that the lesson was imported from."""
+    words = normalise(text)
+    return {
+        lesson.id
+        for lesson in candidates
+        if id_mark(lesson.id) in text
+        or (lesson.kind == "habit" and f"`{lesson.key}`" in text)
+        or (lesson.detail.get("quote") and normalise(lesson.detail["quote"]) in words)
+    }
+
+
+def id_mark(lesson_id: str) -> str:
+    return f"<!-- {lesson_id} -->"
+
+
+def _loaded_texts(ctx: Context, client: str) -> Iterator[str]:
+    rules = rules_of(client)
+    places = [(rules.user, ctx.settings.user_home)] if rules.user else []
+    paths = []
+    if ctx.place and ctx.place.folder:
+        places += [(file, ctx.place.folder) for file in rules.project]
+        paths = [os.path.join(ctx.place.folder, name) for name in rules.also_loaded]
+    for file, root in places:
+        path = file.under(root)
+        override = os.path.join(os.path.dirname(path), file.override)
+        paths.append(override if os.path.isfile(override) else path)
+    for path in filter(os.path.isfile, paths):
+        # A file that cannot be read states nothing, and the lesson is said once more than it had to be.
+        with suppress(OSError, InvalidInput):
+            yield read_text(path, _LARGEST_BYTES).text
