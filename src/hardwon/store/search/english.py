@@ -1,4 +1,4 @@
-"""What the tokeniser knows of English: function words, and how to take a word to its stem."""
+"""What the tokeniser knows of English: function words, everyday words, and how to take a word to its stem."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -15,6 +15,26 @@ FUNCTION_WORDS = _words("""
     was wasn we were weren what when where whether which while who whom whose why will with within without would
     wouldn yet you your yours yourself yourselves
 """)
+
+EVERYDAY_WORDS = _words("""
+    able actual actually add agent allow almost along already although always another anything apply around ask assume
+    available avoid away back bad base based basic begin behavior behaviour believe best better big bit break bring bug
+    call case cause certain change check class clean clear close code come command common complete consider contain
+    content context continue correct create current currently data day default define describe description detail
+    different directly due easy empty end enough ensure error even everything exact example exist expect explain fail
+    false far feature file final find fine first fix follow full function general get give go good great handle happen
+    hard hello help hey hi high however idea implement implementation important improve include info information
+    instead issue keep kind know large last later latest leave less let like likely line list little long look lot low
+    main make many matter maybe mean message method mind miss move multiple name necessary need never new next none
+    normal note nothing number ok okay old one open option order original otherwise output part pass per place plan
+    point possible prefer present previous probably problem process project proper provide put quick quite rather read
+    real really reason recent relate remove replace report require result return right run say second see seem set
+    several show similar simple since single small something sometimes sort source specific start state step still stop
+    stuff suggest summary support sure system take task tell test thank thing think though three time today together
+    tool top true try turn two type understand unless update use user usual value various version want way well whole
+    work write wrong yes com http https org www src
+""")
+"""Words of any talk about software. That two texts share one says little, however rare it is in a small store."""
 
 _IRREGULAR = dict(
     pair.split(":")

@@ -40,6 +40,14 @@ class Indexed(NamedTuple):
     title: str
     body: str
 
+    @property
+    def slot(self) -> int:
+        return layout.slot_of(self.kind, self.number)
+
+    @property
+    def terms(self) -> list[str]:
+        return f"{self.title} {self.body}".split()
+
 
 COLUMNS: Final = "number, id, kind, parent, time, strength, facets, title, body"
 
@@ -54,10 +62,7 @@ def put(ctx: Context, document: Document) -> None:
         return
     if old:
         _remove(ctx, old)
-    ctx.db.insert("search_documents", new._asdict())
-    key, tokens, length = _posting(new)
-    postings.of(ctx.db).add(ctx.db, key, tokens)
-    _count(ctx, new.kind, 1, length)
+    _add(ctx, new)
 
 
 def drop(ctx: Context, ids: Sequence[str]) -> None:
@@ -81,12 +86,25 @@ def drop(ctx: Context, ids: Sequence[str]) -> None:
 
 def scrub(ctx: Context) -> None:
     """Leave no word of dropped documents in the index's own storage. Called inside a write."""
+    ctx.db.execute("DELETE FROM search_totals WHERE documents = 0")
     postings.of(ctx.db).scrub(ctx.db)
 
 
+def clear(ctx: Context) -> None:
+    """Empty the index, even a damaged one. Called inside a write."""
+    postings.of(ctx.db).clear(ctx.db)
+    for table in ("search_vectors", "search_documents", "search_totals"):
+        ctx.db.execute(f"DELETE FROM {table}")
+
+
+def read(ctx: Context, numbers: Sequence[int]) -> list[Indexed]:
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM search_documents WHERE number IN :numbers", numbers=list(numbers))
+    return list(map(Indexed._make, rows))
+
+
 def _indexed(document: Document, number: int) -> Indexed:
-    facets = layout.facets("p", document.projects) + layout.facets("k", [document.kind])
-    facets += layout.facets("l", [document.label] if document.label else [])
+    facets = layout.facets(layout.PROJECT, document.projects)
+    facets += layout.facets(layout.LABEL, filter(None, [document.label]))
     title, body = " ".join(terms(document.title)), " ".join(terms(document.body))
     own = (document.id, document.kind, document.parent, document.time, document.strength)
     return Indexed(number, *own, " ".join(facets), title, body)
@@ -101,26 +119,33 @@ def _next_number(ctx: Context, parent: str) -> int:
     return int(ctx.db.value("SELECT max(number) FROM search_documents WHERE number < :end", end=end)) + 1
 
 
-def _posting(row: Indexed) -> tuple[int, list[str], int]:
-    """Its key, its tokens and its length."""
-    held = f"{row.title} {row.body}".split()
-    shelf = layout.shelf_of(row.kind)
-    tokens = [shelf + term for term in dict.fromkeys(held)] + row.facets.split()
-    return layout.key_of(row.number, len(held)), tokens, len(held)
+def _add(ctx: Context, row: Indexed) -> None:
+    ctx.db.insert("search_documents", row._asdict())
+    held = row.terms
+    postings.of(ctx.db).add(ctx.db, *_posting(row, held))
+    _count(ctx, row, 1, len(held))
 
 
 def _remove(ctx: Context, row: Indexed) -> None:
-    key, tokens, length = _posting(row)
-    postings.of(ctx.db).remove(ctx.db, key, tokens)
     ctx.db.execute("DELETE FROM search_documents WHERE number = :number", number=row.number)
-    _count(ctx, row.kind, -1, -length)
+    held = row.terms
+    postings.of(ctx.db).remove(ctx.db, *_posting(row, held))
+    _count(ctx, row, -1, -len(held))
 
 
-def _count(ctx: Context, kind: str, documents: int, length: int) -> None:
-    ctx.db.execute(
-        "INSERT INTO search_shelves (shelf, documents, length) VALUES (:shelf, :documents, :length) ON CONFLICT (shelf)"
-        " DO UPDATE SET documents = search_shelves.documents + :documents, length = search_shelves.length + :length",
-        shelf=layout.shelf_of(kind),
-        documents=documents,
-        length=length,
-    )
+def _posting(row: Indexed, held: list[str]) -> tuple[int, list[str]]:
+    return layout.key_of(row.slot, len(held)), [*dict.fromkeys(held), *row.facets.split()]
+
+
+def _count(ctx: Context, row: Indexed, documents: int, length: int) -> None:
+    for facet in row.facets.split():
+        if facet.startswith(layout.PROJECT):
+            ctx.db.execute(
+                "INSERT INTO search_totals (kind, facet, documents, length) VALUES (:kind, :facet, :documents, :length)"
+                " ON CONFLICT (kind, facet) DO UPDATE"
+                " SET documents = search_totals.documents + :documents, length = search_totals.length + :length",
+                kind=row.kind,
+                facet=facet,
+                documents=documents,
+                length=length,
+            )

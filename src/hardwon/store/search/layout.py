@@ -1,22 +1,26 @@
-"""How documents are numbered and filed, so that much can be told of one without reading it.
+"""How documents are numbered, so that much can be told of one without reading it.
 
 A *number* is a family and a place in it: a trace is place 0 and its steps follow, so neighbours differ by one.
-A *key* in the inverted lists is a number and a size class. A *shelf* keeps the lists of one sort of record apart,
-so that a search of lessons never walks past steps.
+A *slot* is a shelf (the document's kind) and a number, so one kind is one range, however many of the others there are.
+A *key* in the inverted lists is a slot and a size class.
 """
 
+import math
 from collections.abc import Iterable
 
-PLACE_BITS = 24
-SIZE_BITS = 4
+PLACE_BITS = 22
+NUMBER_BITS = 53
+SIZE_BITS = 5
 SIZE_CLASSES = 1 << SIZE_BITS
 
-STEPS, NOTES, LESSONS = "s", "n", "l"
-_SHELVES = {"step": STEPS} | dict.fromkeys(("trace", "entity", "observation", "wiki", "insight"), NOTES)
+# Stored keys depend on this order. Later kinds are found first, where a word is in too many documents to look at all.
+SHELVES = (
+    *("step", "trace", "insight", "wiki", "observation", "entity"),
+    *("lint", "dead_end", "fix", "habit", "veto", "preference", "correction", "anti", "pattern"),
+)
+PARENTS = {"step": "trace", "observation": "entity"}
 
-
-def shelf_of(kind: str) -> str:
-    return _SHELVES.get(kind, LESSONS)
+PROJECT, LABEL = "#p", "#l"
 
 
 def family_of(number: int) -> int:
@@ -27,11 +31,32 @@ def first_of(family: int) -> int:
     return family << PLACE_BITS
 
 
-def key_of(number: int, length: int) -> int:
-    """Size class n holds the lengths below 2 to the power of n."""
-    return number << SIZE_BITS | min(length.bit_length(), SIZE_CLASSES - 1)
+def slot_of(kind: str, number: int) -> int:
+    return SHELVES.index(kind) << NUMBER_BITS | number
 
 
-def facets(name: str, values: Iterable[str]) -> list[str]:
-    """Tokens that stand for a project, a kind or a label. No term starts with `#`."""
-    return [f"#{name}{value.encode('utf-8', 'replace').hex()}" for value in values]
+def kind_at(slot: int) -> str:
+    return SHELVES[slot >> NUMBER_BITS]
+
+
+def number_at(slot: int) -> int:
+    return slot & (1 << NUMBER_BITS) - 1
+
+
+def key_of(slot: int, length: int) -> int:
+    return slot << SIZE_BITS | min(math.ceil(2 * math.log2(length or 1)), SIZE_CLASSES - 1)
+
+
+def length_of(size_class: int) -> float:
+    """The most terms that a document of this class has."""
+    return math.pow(2, size_class / 2)
+
+
+def keys_between(first_kind: str, last_kind: str) -> range:
+    shift = NUMBER_BITS + SIZE_BITS
+    return range(SHELVES.index(first_kind) << shift, SHELVES.index(last_kind) + 1 << shift)
+
+
+def facets(prefix: str, values: Iterable[str]) -> list[str]:
+    """Tokens that stand for projects or labels. No term starts with `#`."""
+    return [prefix + value.encode("utf-8", "replace").hex() for value in values]

@@ -15,15 +15,21 @@ class Postings(Protocol):
         """`tokens` are those that the key was added with."""
 
     def find(
-        self, db: Database, wanted: Sequence[Sequence[str]], facets: Sequence[Sequence[str]], limit: int
+        self, db: Database, wanted: Sequence[Sequence[str]], facets: Sequence[Sequence[str]], keys: range, limit: int
     ) -> list[list[int]]:
-        """For each set in `wanted`, the highest `limit` keys, in any order, that hold all of its tokens.
+        """For each set in `wanted`, the highest `limit` of `keys` that hold all of its tokens, highest first.
 
         A key must also hold one token from each set in `facets`.
         """
 
     def scrub(self, db: Database) -> None:
         """Leave no trace of what was removed."""
+
+    def clear(self, db: Database) -> None:
+        """Remove everything, even from lists that are damaged."""
+
+    def is_intact(self, db: Database) -> bool:
+        """Called inside a write."""
 
 
 def of(db: Database) -> Postings:

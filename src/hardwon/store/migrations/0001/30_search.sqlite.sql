@@ -15,3 +15,6 @@ CREATE TABLE search_documents (
 CREATE VIRTUAL TABLE search_postings USING fts5 (
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#-'"
 );
+
+-- Each term of a query is looked up in every segment, so they are merged sooner than by default.
+INSERT INTO search_postings (search_postings, rank) VALUES ('automerge', 2);

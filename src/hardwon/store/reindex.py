@@ -1,0 +1,45 @@
+"""The search index is derived from the records, so it can be checked against them and made again."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from hardwon.model.records import Trace
+from hardwon.store import documents, graph, insights, lessons, traces, wiki
+from hardwon.store.context import Context
+from hardwon.store.search import index, postings
+from hardwon.store.search.index import Document
+
+_SEARCHABLE: Final = (
+    "SELECT id FROM traces UNION SELECT id FROM steps UNION SELECT id FROM entities UNION SELECT id FROM observations"
+    " UNION SELECT id FROM lessons WHERE state = 'active' UNION SELECT id FROM insights WHERE dismissed = 0"
+    " UNION SELECT id FROM wiki_pages page WHERE version ="
+    " (SELECT max(version) FROM wiki_pages WHERE project = page.project AND section = page.section)"
+)
+
+
+def rebuild(ctx: Context) -> None:
+    """Throw the index away, even a damaged one, and make it again. No watch fires."""
+    with ctx.db.write():
+        index.clear(ctx)
+        for document in _documents(ctx._replace(allowed=None)):
+            index.put(ctx, document)
+
+
+def is_sound(ctx: Context) -> bool:
+    """Whether the index is intact, and holds exactly the records that can be searched."""
+    with ctx.db.write():
+        indexed = set(ctx.db.column("SELECT id FROM search_documents"))
+        return indexed == set(ctx.db.column(_SEARCHABLE)) and postings.of(ctx.db).is_intact(ctx.db)
+
+
+def _documents(ctx: Context) -> Iterator[Document]:
+    """Oldest first within each kind, and a parent before its children."""
+    for trace in map(Trace._make, ctx.db.all(f"SELECT {traces.COLUMNS} FROM traces ORDER BY started, id")):
+        yield documents.of_trace(trace)
+        yield from (documents.of_step(trace, step) for step in traces.steps(ctx, trace.id))
+    for entity in map(graph.from_row, ctx.db.all(f"SELECT {graph.COLUMNS} FROM entities ORDER BY created, id")):
+        yield documents.of_entity(entity)
+        yield from (documents.of_observation(entity, seen) for seen in reversed(graph.observations(ctx, entity.id)))
+    yield from map(documents.of_lesson, sorted(lessons.select(ctx, None), key=lambda lesson: lesson.first_seen))
+    yield from map(documents.of_page, wiki.latest(ctx, None))
+    yield from map(documents.of_insight, reversed(insights.active(ctx, None)))

@@ -1,0 +1,59 @@
+"""The part of the index that one search covers. Rarity is judged within it, so no project sways another's ranking."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from hardwon.store.context import Context, Scope
+from hardwon.store.search import layout
+
+
+class Area(NamedTuple):
+    kinds: frozenset[str]
+    """The kinds that may be hits."""
+    documents: Counter[str]
+    """How many there are of those kinds, and of their parents' kinds."""
+    average_length: float
+    families: int
+    ranges: list[range]
+    facets: list[list[str]]
+    """A document must have one facet from each list."""
+
+
+def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area | None:
+    """None where there is nothing to find."""
+    kinds = kinds or layout.SHELVES
+    searched = {*kinds, *(layout.PARENTS.get(kind) for kind in kinds)}
+    projects = None if scope is None else layout.facets(layout.PROJECT, scope)
+    totals = ctx.db.all("SELECT kind, facet, documents, length FROM search_totals WHERE documents > 0")
+    inside = [row for row in totals if row[0] in searched and (projects is None or row[1] in projects)]
+    if not inside:
+        return None
+    documents: Counter[str] = Counter()
+    for kind, _, count, _ in inside:
+        documents[kind] += count
+    return Area(
+        frozenset(kinds),
+        documents,
+        max(sum(row[3] for row in inside) / documents.total(), 1),
+        layout.family_of(ctx.db.value("SELECT max(number) FROM search_documents") or 0),
+        _ranges({row[0] for row in totals}, set(documents)),
+        # Even where it would exclude nothing now: another process may write before the lists are read.
+        _project_facets(projects, {row[1] for row in inside}) + _label_facets(label),
+    )
+
+
+def _ranges(present: set[str], wanted: set[str]) -> list[range]:
+    """As few ranges of keys as hold the wanted kinds and no other that is present."""
+    shelves = (kind for kind in layout.SHELVES if kind in present)
+    runs = [list(run) for is_wanted, run in groupby(shelves, wanted.__contains__) if is_wanted]
+    return [layout.keys_between(run[0], run[-1]) for run in runs]
+
+
+def _project_facets(projects: list[str] | None, with_documents: set[str]) -> list[list[str]]:
+    return [] if projects is None else [sorted(with_documents)]
+
+
+def _label_facets(label: str) -> list[list[str]]:
+    return [layout.facets(layout.LABEL, [label])] if label else []

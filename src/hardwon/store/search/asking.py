@@ -1,0 +1,59 @@
+"""What a query asks for: its terms, and how much each matters before any document has been seen."""
+
+import math
+from collections import Counter
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from hardwon.store.search.english import EVERYDAY_WORDS, stem
+from hardwon.store.search.tokens import terms_of_word
+
+MOST_WORDS = 400
+MOST_CHARACTERS = 8_000
+
+# People name their subject first, and then explain: the first terms weigh up to 1 + OPENING_WEIGHT.
+OPENING_WEIGHT = 3.0
+OPENING_TERMS = 8
+
+
+class Term(NamedTuple):
+    emphasis: float
+    position: int
+    """How many terms come before its first use."""
+    word: int
+    """Which word it first came from. The parts of an identifier share one."""
+
+
+class Question(NamedTuple):
+    terms: dict[str, Term]
+    phrases: list[tuple[str, str]]
+    """Terms that follow each other in the opening."""
+    length: int
+
+
+def understand(query: str) -> Question:
+    sequence: list[str] = []
+    first_use: dict[str, tuple[int, int]] = {}
+    for word, text in enumerate(query[:MOST_CHARACTERS].split()[:MOST_WORDS]):
+        for term in terms_of_word(text):
+            first_use.setdefault(term, (len(sequence), word))
+            sequence.append(term)
+    uses = Counter(sequence)
+    terms = {
+        term: Term(math.sqrt(uses[term]) * (1 + OPENING_WEIGHT / (1 + (at / OPENING_TERMS) ** 2)), at, word)
+        for term, (at, word) in first_use.items()
+    }
+    return Question(terms, list(pairwise(sequence[: OPENING_TERMS + 1])), len(sequence))
+
+
+def most_telling(question: Question, count: int) -> list[str]:
+    """The terms that are worth a look in the index."""
+    everyday = everyday_terms()
+    promise = {term: use.emphasis / (3 if term in everyday else 1) for term, use in question.terms.items()}
+    return sorted(promise, key=promise.__getitem__, reverse=True)[:count]
+
+
+@cache
+def everyday_terms() -> frozenset[str]:
+    return frozenset(map(stem, EVERYDAY_WORDS))

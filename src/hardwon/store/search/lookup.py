@@ -1,0 +1,64 @@
+"""Which documents hold the terms of a query, within a budget that does not grow with the store.
+
+A rare term's list is read whole. Of a common one only the top is read: the lessons, the notes, the newest steps.
+"""
+
+import math
+from typing import NamedTuple
+
+from hardwon.store.context import Context
+from hardwon.store.search import layout, postings
+from hardwon.store.search.area import Area
+
+KEYS_PER_QUERY = 4_000
+KEYS_PER_TERM = 400
+# A term that fills its list with recent documents may be the topic of the day, and rare before that.
+MOST_EXTRAPOLATION = 25
+COMBINED_TERMS = 4
+
+
+class Holders(NamedTuple):
+    keys: list[int]
+    frequency: float
+    """How many documents hold the term; an estimate where that is more than were read."""
+
+
+def look_up(ctx: Context, area: Area, terms: list[str], at_least: int) -> dict[str, Holders]:
+    """Terms that no document holds are left out."""
+    limit = max(min(KEYS_PER_TERM, KEYS_PER_QUERY // len(terms)), at_least)
+    lists = _find(ctx, area, [[term] for term in terms], limit)
+    found = {
+        term: Holders(keys, _frequency(area, keys, limit)) for term, keys in zip(terms, lists, strict=True) if keys
+    }
+    # An old document that holds several common terms is at the top of none of their lists, so they are asked together.
+    common = [term for term, holders in found.items() if len(holders.keys) >= limit]
+    rarest = sorted(common, key=lambda term: found[term].frequency)[:COMBINED_TERMS]
+    combinations = [rarest[:size] for size in range(2, len(rarest) + 1)]
+    for combination, keys in zip(combinations, _find(ctx, area, combinations, limit), strict=True):
+        for term in combination:
+            found[term] = found[term]._replace(keys=list({*found[term].keys, *keys}))
+    return found
+
+
+def rarity(area: Area, frequency: float) -> float:
+    """Inverse document frequency, as if the store had a few more documents, so that a tiny one ranks sensibly too."""
+    return math.log((area.documents.total() + 5) / (frequency + 0.5))
+
+
+def _find(ctx: Context, area: Area, wanted: list[list[str]], limit: int) -> list[list[int]]:
+    lists: list[list[int]] = [[] for _ in wanted]
+    for keys in reversed(area.ranges) if wanted else ():
+        for known, more in zip(lists, postings.of(ctx.db).find(ctx.db, wanted, area.facets, keys, limit), strict=True):
+            known += more[: limit - len(known)]
+    return lists
+
+
+def _frequency(area: Area, keys: list[int], limit: int) -> float:
+    total = area.documents.total()
+    if len(keys) < limit:
+        return min(len(keys), total)
+    last = keys[-1] >> layout.SIZE_BITS
+    kind, *later_kinds = layout.SHELVES[last >> layout.NUMBER_BITS :]
+    newer = 1 - (layout.family_of(layout.number_at(last)) - 1) / max(area.families, 1)
+    covered = sum(area.documents[later] for later in later_kinds) + area.documents[kind] * newer
+    return min(limit * total / max(covered, limit), limit * MOST_EXTRAPOLATION, total)

@@ -1,0 +1,123 @@
+"""The one ranking: BM25 in which a document also counts, more faintly, the terms of its neighbours and its parent.
+
+The keys alone give a rough score, which picks the few documents that are then read and scored exactly.
+"""
+
+from collections.abc import Collection
+from heapq import nlargest
+
+from hardwon.store.search import layout
+from hardwon.store.search.area import Area
+from hardwon.store.search.asking import Question
+from hardwon.store.search.index import Indexed
+from hardwon.store.search.lookup import Holders, rarity
+
+SATURATION = 2.0
+LENGTH_PENALTY = 0.7
+
+# What one use of a term counts for, where one in the document's own body counts for 1.
+TITLE = 2.0
+NEIGHBOURS = {-1: 0.8, 1: 0.5, -2: 0.35, 2: 0.3}
+PARENT = {"step": 0.4, "observation": 0.9}
+
+# What a score grows by, at most.
+PHRASE_BONUS = 0.06
+"""For two terms in the order of the query."""
+SUBJECT_BONUS = 0.4
+"""For a step whose first term is asked for: the program that ran, or who spoke."""
+EVIDENCE_BONUS = 0.04
+
+
+class Ranking:
+    def __init__(self, question: Question, area: Area, found: dict[str, Holders]) -> None:
+        self._question = question
+        self._area = area
+        self._found = found
+        self._weights = {
+            term: question.terms[term].emphasis * rarity(area, holders.frequency) for term, holders in found.items()
+        }
+        self._phrases = [
+            (f" {first} {second} ", PHRASE_BONUS * (self._weights[first] + self._weights[second]))
+            for first, second in dict.fromkeys(question.phrases)
+            if first in found and second in found
+        ]
+        self._use_by_size = [self._use(layout.length_of(size)) for size in range(layout.SIZE_CLASSES)]
+        self._sums: dict[int, float] = {}
+        for term, holders in found.items():
+            weight, sums = self._weights[term], self._sums
+            for key in holders.keys:
+                sums[key] = sums.get(key, 0) + weight
+        self._keys = {key >> layout.SIZE_BITS: key for key in self._sums}
+
+    def shortlist(self, count: int) -> list[int]:
+        """The numbers of the documents that are worth reading."""
+        worth = [_saturated(TITLE * use) for use in self._use_by_size]
+        own = {slot: self._sums[key] * worth[key % layout.SIZE_CLASSES] for slot, key in self._keys.items()}
+        # Highest key first, so that of equals the newest stay.
+        best = sorted(sorted(own, reverse=True), key=own.__getitem__, reverse=True)[: 2 * count]
+        reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
+        rough = [
+            (own.get(slot, 0) + sum(own.get(other, 0) * share for other, share in _context(slot)) / TITLE, slot)
+            for slot in reached
+            if layout.kind_at(slot) in self._area.kinds
+        ]
+        return [layout.number_at(slot) for _, slot in nlargest(count, rough)]
+
+    def scores(self, rows: Collection[Indexed]) -> list[float]:
+        contexts = [[(self._keys[s], share) for s, share in _context(row.slot) if s in self._keys] for row in rows]
+        terms_by_key: dict[int, list[str]] = {key: [] for context in contexts for key, _ in context}
+        for term, holders in self._found.items() if terms_by_key else ():
+            for key in filter(terms_by_key.__contains__, holders.keys):
+                terms_by_key[key].append(term)
+        scores = []
+        for row, context in zip(rows, contexts, strict=True):
+            uses = self._own_uses(row)
+            for key, share in context:
+                borrowed = share * self._use_by_size[key % layout.SIZE_CLASSES]
+                for term in terms_by_key[key]:
+                    uses[term] = uses.get(term, 0) + borrowed
+            scores.append(self._score(row, uses))
+        return scores
+
+    def _own_uses(self, row: Indexed) -> dict[str, float]:
+        title, body = row.title.split(), row.body.split()
+        use = self._use(len(title) + len(body))
+        uses: dict[str, float] = {}
+        for held, worth in ((title, TITLE * use), (body, use)):
+            for term in filter(self._weights.__contains__, held):
+                uses[term] = uses.get(term, 0) + worth
+        return uses
+
+    def _score(self, row: Indexed, uses: dict[str, float]) -> float:
+        score = sum([self._weights[term] * use / (use + SATURATION) for term, use in uses.items()])
+        text = f" {row.title} {row.body} "
+        score += sum([bonus for phrase, bonus in self._phrases if phrase in text])
+        if row.kind == "step" and row.title.partition(" ")[0] in self._weights:
+            score *= 1 + SUBJECT_BONUS
+        return score * (1 + EVIDENCE_BONUS * row.strength / (row.strength + 5))
+
+    def _use(self, length: float) -> float:
+        """What one use of a term counts for in a document of this length."""
+        return 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / self._area.average_length)
+
+
+def _saturated(use: float) -> float:
+    return use / (use + SATURATION)
+
+
+def _context(slot: int) -> list[tuple[int, float]]:
+    """The slots whose terms count for this one, each with its share."""
+    kind = layout.kind_at(slot)
+    if kind not in PARENT:
+        return []
+    head = layout.first_of(layout.family_of(layout.number_at(slot)))
+    neighbours = [(slot + offset, share) for offset, share in NEIGHBOURS.items()] if kind == "step" else []
+    return [*neighbours, (layout.slot_of(layout.PARENTS[kind], head), PARENT[kind])]
+
+
+def _lent_to(slot: int) -> list[int]:
+    """The steps that this document can bring into a result, though they hold no term of the query."""
+    kind = layout.kind_at(slot)
+    if kind == "trace":
+        return [layout.slot_of("step", layout.number_at(slot) + 1)]
+    return [slot - offset for offset in NEIGHBOURS] if kind == "step" else []
