@@ -17,16 +17,19 @@ _KINDS: dict[StepKind, str] = {
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
-_SUBJECT_FIELDS = ("pattern", "query", "url", "description", "subject", "skill", "path", "dir_path")
+_SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _TASK_STARTERS = ("mem_start_task", "start_loop")
 _ERROR_CHARS = 300
 
 
+def kind_of(tool: str) -> StepKind:
+    return _KIND_OF.get(_plain(tool), "other")
+
+
 def asked(event: Event, tool: str, arguments: Json) -> Event:
     """`event` with what the tool was asked to do."""
-    name = tool.lower().replace("_", "")
-    kind = _KIND_OF.get(name, "other")
+    kind = kind_of(tool)
     event = event._replace(kind=kind, tool=tool, action=tool)
     if kind == "command" and (command := _command(arguments)):
         if command.startswith(("apply_patch ", "apply_patch\n")):
@@ -35,7 +38,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
     if kind in ("edit", "read"):
         return event._replace(paths=_paths(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0][:_ERROR_CHARS]
-    plan = arguments if name in _PLAN_TOOLS else None
+    plan = arguments if _plain(tool) in _PLAN_TOOLS else None
     return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
 
 
@@ -50,8 +53,9 @@ def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int |
 
 
 def exited(event: Event, exit_code: int | None, output: str) -> Event:
-    outcome: StepOutcome = "unknown" if exit_code is None else "failed" if exit_code else "passed"
-    return ended(event, outcome, output, exit_code)
+    if exit_code is None:
+        return ended(event, "unknown", output)
+    return ended(event, "failed" if exit_code else "passed", output, exit_code)
 
 
 def is_ours(event: Event) -> bool:
@@ -66,6 +70,10 @@ def exit_code_after(label: str, text: str) -> tuple[int | None, str]:
     if digits.removeprefix("-").isdecimal() and len(digits) < 12:
         return int(digits), rest
     return None, text
+
+
+def _plain(tool: str) -> str:
+    return tool.lower().replace("_", "")
 
 
 def _command(arguments: Json) -> str:

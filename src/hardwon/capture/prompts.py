@@ -1,5 +1,7 @@
 """Telling what a person typed from what their client, or a hook, put around it."""
 
+from hardwon.model.remarks import LABEL
+
 _INSERTED = (
     "hook_context",
     "session_context",
@@ -28,6 +30,8 @@ _NOT_TYPED = (
     "This session is being continued from",
     "# AGENTS.md instructions",
     "Stop hook feedback:",
+    "Operation stopped by hook",
+    LABEL,
 )
 # Where an editor sends its open tabs and selection first.
 _REQUEST_HEADING = "## My request for Codex:"
@@ -36,7 +40,7 @@ _REQUEST_HEADING = "## My request for Codex:"
 def typed(prompt: str) -> str:
     """The person's own words; a slash command as they typed it, not as it was expanded."""
     if command := inside("command-name", prompt):
-        return f"{command} {inside('command-args', prompt)}".strip()
+        return f"/{command.lstrip('/')} {inside('command-args', prompt)}".strip()
     prompt = inside("user_query", prompt) or prompt.rpartition(_REQUEST_HEADING)[2]
     for tag in _INSERTED:
         prompt = without(tag, prompt)

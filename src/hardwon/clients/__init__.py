@@ -1,7 +1,8 @@
 """All that is particular to one coding client: a package each, whose parts load separately.
 
-A `hooks` part has `EVENTS` and `GUARD_EVENT` (what to register), `read(payload, name)` and `reply(name, speech)`.
-A `transcripts` part has `find(user_home, environ)`, `recognises(record)` and `events(recording)`.
+A `hooks` part has `EVENTS` and `GUARD_EVENT` (what to register), `read(payload, name)`, `reply(name, speech)` and
+`UNHOOKED` (bytes by which its transcript gives away a call that no hook reports).
+A `transcripts` part has `whereabouts(user_home, environ)`, `recognises(record)` and `events(transcript)`.
 """
 
 from types import ModuleType

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hardwon.model.remarks import Remark
-
-LABEL = "[hardwon]"
+from hardwon.model.remarks import LABEL, Remark
 
 
 def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:

@@ -2,6 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+LABEL = "[hardwon]"
+"""Opens all that we say, so that a reader knows whose words they are."""
+
 
 class Remark(NamedTuple):
     text: str

@@ -3,6 +3,7 @@
 from hardwon.capture import calls, fields, prompts
 from hardwon.model.events import Event
 from hardwon.model.records import Json
+from hardwon.model.remarks import LABEL
 
 REJECTED = "The user doesn't want to proceed with this tool use"
 _BEFORE_WORDS = ("the user said:", "reason for the rejection:")
@@ -15,7 +16,11 @@ _NEVER_RAN = (
     "Sibling tool call errored",
     "Cancelled: parallel tool call",
     "PreToolUse:",
+    "This Bash command contains multiple operations",
+    "This command requires approval",
+    "Operation stopped by hook",
 )
+_FORBIDDEN = "was blocked. For security"
 _IN_BACKGROUND = ("Command running in background", "Command was manually backgrounded")
 
 
@@ -26,7 +31,7 @@ def failed(call: Event, error: str) -> Event:
         words = next((error.partition(lead)[2] for lead in _BEFORE_WORDS if lead in error), "")
         return calls.ended(call, "rejected", prompts.typed(words))
     exit_code, output = calls.exit_code_after("Exit code ", error)
-    if output.startswith((*_NEVER_RAN, REJECTED)):
+    if output.startswith((*_NEVER_RAN, REJECTED, LABEL)) or (exit_code is None and _FORBIDDEN in output):
         return calls.ended(call, "unknown")
     return calls.ended(call, "failed", prompts.without("system-reminder", output), exit_code)
 

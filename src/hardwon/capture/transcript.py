@@ -1,0 +1,95 @@
+"""A file of JSON records, read as a stream and from any offset. It knows no client's format."""
+
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from hardwon.model.files import sniff_encoding
+from hardwon.model.records import Json
+
+_LONGEST_LINE = 64 * 1024 * 1024
+_HEAD_RECORDS = 200
+
+
+class Transcript:
+    """JSON Lines or one JSON document, perhaps gzipped. Raises OSError as `open` does."""
+
+    def __init__(self, path: str, start: int = 0) -> None:
+        self.path = path
+        self.start = start
+        self.offset = start
+        """Where the record last given begins: a place to start from another time."""
+        self.skipped = 0
+        """Lines that held no record."""
+
+    def head(self) -> Iterator[Json]:
+        """The first records, wherever this reader starts: they say whose file it is, and of which project."""
+        return islice(Transcript(self.path), _HEAD_RECORDS)
+
+    def __iter__(self) -> Iterator[Json]:
+        with self._open() as file:
+            encoding, bom = sniff_encoding(file.read(4))
+            file.seek(len(bom))
+            if document := _document(file, encoding):
+                yield document
+                return
+            file.seek(max(self.start, len(bom)))
+            for line in self._lines(file, encoding):
+                if record := _parsed(line):
+                    yield record
+                elif line.strip():
+                    self.skipped += 1
+
+    def _open(self) -> io.BufferedIOBase:
+        if self.path.endswith(".gz"):
+            import gzip
+
+            return gzip.open(self.path, "rb")
+        return open(self.path, "rb")
+
+    def _lines(self, file: io.BufferedIOBase, encoding: str) -> Iterator[str]:
+        if encoding != "utf-8":
+            # Only a copy that a person saved is in another encoding, and it is read whole each time.
+            yield from file.read().decode(encoding, "replace").split("\n")
+            return
+        position = file.tell()
+        while line := file.readline(_LONGEST_LINE):
+            self.offset, position = position, position + len(line)
+            yield line.decode(errors="replace")
+
+
+def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
+    """At most the last `size` bytes beyond offset `after`, and where they begin."""
+    with open(path, "rb") as file:
+        end = file.seek(0, os.SEEK_END)
+        start = file.seek(max(end - size, after if after <= end else 0))
+        return start, file.read(end - start)
+
+
+def root_among(paths: Iterable[str], is_root: Callable[[str], bool]) -> str:
+    """For a client that keeps only a digest of the project's folder: the folder above one of `paths` that fits it."""
+    for path in paths:
+        while path and not is_root(path):
+            path = path[: max(path.rfind("/"), path.rfind("\\"), 0)]
+        if path:
+            return path
+    return ""
+
+
+def _document(file: io.BufferedIOBase, encoding: str) -> Json:
+    """The whole file as one record, if it opens as an indented document does."""
+    start = file.tell()
+    if file.read(64).decode(encoding, "ignore").lstrip().partition("\n")[0].strip() != "{":
+        return {}
+    file.seek(start)
+    return _parsed(file.read().decode(encoding, "replace"))
+
+
+def _parsed(text: str) -> Json:
+    try:
+        record = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}

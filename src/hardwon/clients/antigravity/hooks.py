@@ -1,0 +1,38 @@
+"""Antigravity's hooks. They give no prompt and no output, and can speak only before the model is called."""
+
+from hardwon.capture import calls, fields
+from hardwon.model.events import Event, Moment
+from hardwon.model.records import Json
+from hardwon.model.remarks import Speech
+
+EVENTS: dict[str, Moment] = {"PreInvocation": "pause", "PostToolUse": "step", "Stop": "stop"}
+# A pre-tool hook here must approve or deny, and hardwon never approves a command.
+GUARD_EVENT = ""
+UNHOOKED = ()
+
+
+def read(payload: Json, name: str) -> Event | None:
+    # Not registered, since a build that does not know it may ignore the whole file. The first invocation does its work.
+    moment = "start" if name == "SessionStart" else EVENTS.get(name)
+    if not moment:
+        return None
+    tool_call = fields.record(payload.get("toolCall"))
+    arguments = fields.record(tool_call.get("args"))
+    event = Event(
+        "resume" if moment == "pause" and not payload.get("invocationNum") else moment,
+        "antigravity",
+        fields.text(payload, "conversationId"),
+        folder=next(iter(fields.texts(payload.get("workspacePaths"))), "") or fields.text(arguments, "Cwd"),
+        stamp=str(payload.get("stepIdx", "")),
+        listeners=("agent",) if moment in ("start", "pause") else (),
+    )
+    if moment != "step":
+        return event
+    call, error = calls.asked(event, fields.text(tool_call, "name"), arguments), fields.text(payload, "error")
+    if "cancel" in error.partition("\n")[0].lower():
+        return calls.ended(call, "unknown")
+    return calls.ended(call, "failed" if error else "passed", error, calls.exit_code_after("exit status", error)[0])
+
+
+def reply(name: str, speech: Speech) -> Json:
+    return {"injectSteps": [{"ephemeralMessage": speech.to_agent}]} if speech.to_agent else {}

@@ -1,0 +1,35 @@
+"""Gemini CLI's hooks. Calls have no id, so their timestamps tell a retry from a second delivery."""
+
+from hardwon.capture import fields
+from hardwon.clients import hook_dialect
+from hardwon.clients.gemini_cli import results
+from hardwon.model.events import Event, Moment
+from hardwon.model.records import Json
+from hardwon.model.remarks import Speech
+
+# PreCompress is left out: it fires before every request to the model, compacting or not.
+EVENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "AfterTool": "step",
+    "AfterAgent": "stop",
+    "SessionEnd": "end",
+}
+GUARD_EVENT = "BeforeTool"
+UNHOOKED = (b'"cancelled"',)
+
+
+def read(payload: Json, name: str) -> Event | None:
+    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
+    if not moment:
+        return None
+    event = hook_dialect.read("gemini-cli", moment, payload)
+    if moment != "step":
+        return event
+    response = fields.record(payload.get("tool_response"))
+    error = fields.text(fields.record(response.get("error")), "message")
+    return results.of(event, fields.content(response.get("llmContent")), error)
+
+
+def reply(name: str, speech: Speech) -> Json:
+    return {"decision": "deny", "reason": speech.refusal} if speech.refusal else hook_dialect.reply(name, speech)

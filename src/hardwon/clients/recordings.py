@@ -1,0 +1,70 @@
+"""Past conversations as events, from any client's transcripts or from trajectory files."""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from types import ModuleType
+
+from hardwon import clients
+from hardwon.capture.transcript import Transcript
+from hardwon.clients import trajectories
+from hardwon.model.errors import InvalidInput
+from hardwon.model.events import Event
+
+_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz", "opencode.db")
+
+
+class Recording(Transcript):
+    def events(self) -> Iterator[Event]:
+        """Each conversation opens with a start, and its times never fall. Raises InvalidInput for another file."""
+        try:
+            yield from _completed(self._reader().events(self), int(os.path.getmtime(self.path) * 1000))
+        except (OSError, EOFError, zlib.error) as error:
+            raise InvalidInput(f"{self.path} cannot be read: {getattr(error, 'strerror', '') or error}") from error
+
+    def _reader(self) -> ModuleType:
+        if self.path.endswith(".db"):
+            return clients.part("opencode", "transcripts")
+        readers = [trajectories, *(clients.part(client, "transcripts") for client in clients.TRANSCRIBED)]
+        for record in self.head():
+            for reader in readers:
+                if reader.recognises(record):
+                    return reader
+        raise InvalidInput(f"{self.path} is not a transcript of {', '.join(clients.TRANSCRIBED)}, nor trajectories.")
+
+
+def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
+    """The transcripts that this person's clients have kept."""
+    import glob
+
+    found = []
+    for client in clients.TRANSCRIBED:
+        folder, patterns = clients.part(client, "transcripts").whereabouts(user_home, environ)
+        for pattern in patterns:
+            found += [os.path.join(folder, name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+    return sorted(found)
+
+
+def under(paths: Iterable[str]) -> list[str]:
+    """The files among `paths`, and those in the folders among them that may be recordings."""
+    found = []
+    for path in paths:
+        if not os.path.isdir(path):
+            found.append(path)
+        for folder, _, names in sorted(os.walk(path)):
+            found += [os.path.join(folder, name) for name in sorted(names) if name.endswith(_SUFFIXES)]
+    return list(dict.fromkeys(map(os.path.abspath, found)))
+
+
+def _completed(events: Iterable[Event], saved: int) -> Iterator[Event]:
+    """`saved` stands in for the time where the client kept none."""
+    latest: dict[str, int] = {}
+    for event in events:
+        if not event.conversation:
+            continue
+        before = latest.get(event.conversation, 0)
+        latest[event.conversation] = time = max(event.time, before) or saved
+        listeners = ("person",) if event.moment == "stop" else ("agent", "person")
+        if not before:
+            yield Event("start", event.client, event.conversation, time, event.folder, event.place, listeners=listeners)
+        yield event._replace(time=time, listeners=listeners)
