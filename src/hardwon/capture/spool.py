@@ -5,13 +5,12 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hardwon.capture import health
 from hardwon.model import limits
 from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
 from hardwon.model.files import make_private_folder, replace_file
 from hardwon.model.records import Place
-from hardwon.store import gate
+from hardwon.store import gate, log
 
 LARGEST = 10_000
 """The most events that wait. It bounds what a store that stays broken can cost the disk."""
@@ -42,7 +41,7 @@ def take(home: str) -> Iterator[Event]:
         except FileNotFoundError:
             continue
         except (ValueError, TypeError, KeyError) as error:
-            health.note_trouble(home, "", f"The spooled event {name} could not be read and was dropped: {error}")
+            log.trouble(home, "spool", f"The spooled event {name} could not be read and was dropped: {error}")
         else:
             yield event
         # Another process may be draining too; recording an event twice changes nothing.

@@ -1,6 +1,7 @@
 """Past conversations as events, from any client's transcripts or from trajectory files."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
@@ -10,8 +11,10 @@ from hardwon.capture.transcript import Transcript
 from hardwon.clients import trajectories
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
+from hardwon.store import places
 
 _SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz", "opencode.db")
+_WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/])?worktrees[\\/][^\\/]+")
 
 
 class Recording(Transcript):
@@ -59,7 +62,7 @@ def under(paths: Iterable[str]) -> list[str]:
 def _completed(events: Iterable[Event], saved: int) -> Iterator[Event]:
     """`saved` stands in for the time where the client kept none."""
     latest: dict[str, int] = {}
-    for event in events:
+    for event in map(_outside_worktree, events):
         if not event.conversation:
             continue
         before = latest.get(event.conversation, 0)
@@ -68,3 +71,12 @@ def _completed(events: Iterable[Event], saved: int) -> Iterator[Event]:
         if not before:
             yield Event("start", event.client, event.conversation, time, event.folder, event.place, listeners=listeners)
         yield event._replace(time=time, listeners=listeners)
+
+
+def _outside_worktree(event: Event) -> Event:
+    """Only its path shows that a recorded folder was a worktree, kept inside its project."""
+    if not (place := event.place) or not _WORKTREE.search(place.folder):
+        return event
+    root, folder, *paths = (_WORKTREE.sub("", path) for path in (place.folder, event.folder, *event.paths))
+    place = places.recorded(root, place.remote, place.branch, place.commit)
+    return event._replace(place=place, folder=folder, paths=tuple(paths))

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 from hardwon.capture import recording, spool, steps, switch
 from hardwon.conversation import speaking, subjects
 from hardwon.model import clock
+from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark, Speech
+from hardwon.store import log
 from hardwon.store.context import Context
 
 
@@ -51,9 +53,24 @@ def drain(ctx: Context, seconds: float = 2.0) -> int:
         if landed and time.monotonic() > deadline:
             break
         if switch.is_on(ctx.settings, event):
-            handle(ctx, event)
+            _land(ctx, event)
         landed += 1
     return landed
+
+
+def _land(ctx: Context, event: Event) -> None:
+    try:
+        handle(ctx, event)
+    except StoreError:
+        raise
+    except Exception as error:
+        # A fault in a subject would recur at every try, and must cost neither the step nor those behind it.
+        log.trouble(ctx.settings.home, "spool", error)
+        ctx = _at(ctx, event)
+        with ctx.db.write():
+            if trace := recording.trace_of(ctx, event):
+                for step in steps.of(event):
+                    recording.add(ctx, trace, event, step)
 
 
 def _at(ctx: Context, event: Event) -> Context:

@@ -5,25 +5,47 @@ from hardwon.model.events import Event
 from hardwon.model.lessons import RULE, Lesson, LessonKind
 from hardwon.model.records import GLOBAL, Trace
 from hardwon.model.remarks import Remark
+from hardwon.model.text import one_line
 from hardwon.store import lessons
 from hardwon.store.context import Context
-from hardwon.store.search import query
 
 PER_PROMPT = 3
+_LINE_CHARS = 600
 _STATED: tuple[LessonKind, ...] = ("habit", "pattern", "anti", "correction")
+_CANDIDATES = 200
+"""More than a briefing holds, since a rule file may state the best of them."""
 
 
-def standing_rules(ctx: Context, trace: Trace) -> list[Remark]:
-    rules = lessons.select(ctx, (trace.project, GLOBAL), kinds=_STATED, level=RULE, limit=ctx.settings.max_rules)
-    return _remarks(rules, "Standing rules")
+def standing_rules(ctx: Context, trace: Trace, client: str) -> list[Remark]:
+    rules = lessons.select(ctx, (trace.project, GLOBAL), kinds=_STATED, level=RULE, limit=_CANDIDATES)
+    return _remarks(ctx, trace, client, rules, "Standing rules", ctx.settings.max_rules)
 
 
 def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
-    told = speaking.lessons_told(ctx, trace, event.agent)
+    from hardwon.store.search import query
+
     hits = query.search(ctx, event.action, (trace.project, GLOBAL), kinds=_STATED)
+    told = speaking.lessons_told(ctx, trace, event.agent)
     found = [hit.id for hit in hits if hit.relevance >= query.CLEARLY_RELATED and hit.id not in told]
-    return _remarks(lessons.many(ctx, found), "Learned earlier, and relevant here")[:PER_PROMPT]
+    return _remarks(ctx, trace, event.client, lessons.many(ctx, found), "Learned earlier", PER_PROMPT)
 
 
-def _remarks(found: list[Lesson], heading: str) -> list[Remark]:
-    return [Remark(lesson.text or lesson.key, lesson.id, heading=heading) for lesson in found]
+def _remarks(ctx: Context, trace: Trace, client: str, found: list[Lesson], heading: str, most: int) -> list[Remark]:
+    if not found:
+        return []
+    from hardwon.exchange.rules.stated import already_stated
+    from hardwon.habits import clashes, wording
+
+    stated = already_stated(ctx, client, [lesson.id for lesson in found])
+    news = clashes.leading(ctx, [lesson for lesson in found if lesson.id not in stated], trace.project)
+    return [
+        Remark(
+            f"{one_line(wording.as_instruction(lesson), _LINE_CHARS)} ({_handle(lesson)})", lesson.id, heading=heading
+        )
+        for lesson in news[:most]
+    ]
+
+
+def _handle(lesson: Lesson) -> str:
+    """What `feedback` and `forget` know it by."""
+    return lesson.key if lesson.kind == "habit" else lesson.id

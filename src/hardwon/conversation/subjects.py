@@ -29,7 +29,7 @@ def at_stop(ctx: Context, trace: Trace) -> list[Remark]:
 def advice(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> list[Remark]:
     """What is worth working out only when someone may hear it."""
     if event.moment in ("start", "resume", "compaction"):
-        return briefing.fit([lessons.standing_rules(ctx, trace)], ctx.settings.briefing_chars)
+        return briefing.fit([lessons.standing_rules(ctx, trace, event.client)], ctx.settings.briefing_chars)
     if event.moment == "prompt" and new:
         return lessons.relevant(ctx, trace, event)
     return []

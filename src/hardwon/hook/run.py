@@ -8,18 +8,19 @@ from contextlib import suppress
 
 from hardwon import clients
 from hardwon.capture import health, spool, steps, switch
-from hardwon.conversation import flow
+from hardwon.conversation import catching_up, flow
 from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError
 from hardwon.model.events import Event
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import home_folder
-from hardwon.store import places
+from hardwon.store import log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
 
 _LOCK_PATIENCE_SECONDS = 0.3
+_CHORE_SECONDS = 0.1
 
 
 class Run:
@@ -31,17 +32,15 @@ class Run:
         self._speech = Speech()
         self._finishing = _thread.allocate_lock()
 
-    def attempt(self) -> str:
+    def attempt(self) -> Exception | None:
         """Deal with the payload on stdin. Returns what went wrong, if anything."""
         try:
             self._handle()
-        except (HardwonError, OSError) as error:
-            return str(error)
         except Exception as error:
-            return _described(error)
-        return ""
+            return error
+        return None
 
-    def finish(self, trouble: str) -> None:
+    def finish(self, trouble: Exception | str | None) -> None:
         """Called when the work is over or the time is. The second caller waits here until the process ends."""
         self._finishing.acquire()
         if self._client in clients.HOOKED:
@@ -52,9 +51,9 @@ class Run:
             try:
                 spool.put(self._home, self._unsaved)
             except (HardwonError, OSError) as error:
-                trouble += f" The event was lost: {error}"
+                trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
         if trouble:
-            health.note_trouble(self._home, self._client, trouble)
+            log.trouble(self._home, f"hook {self._client}", trouble)
 
     def _handle(self) -> None:
         payload = payloads.receive(self._client)
@@ -78,17 +77,13 @@ class Run:
         db = open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)
         try:
             ctx = Context(db, settings)
-            flow.drain(ctx, 0.1)
+            flow.drain(ctx, _CHORE_SECONDS)
+            catching_up.read_unhooked(ctx, event)
             self._speech = flow.handle(ctx, event)
             self._unsaved = None
+            if event.moment == "end":
+                from hardwon.capture.expiry import expire
+
+                expire(ctx, _CHORE_SECONDS)
         finally:
             db.close()
-
-
-def _described(error: Exception) -> str:
-    """A fault of our own, with where it arose."""
-    frame = error.__traceback__
-    while frame and frame.tb_next:
-        frame = frame.tb_next
-    where = f" in {frame.tb_frame.f_globals.get('__name__')}, line {frame.tb_lineno}" if frame else ""
-    return f"{type(error).__name__}{where}: {error}"

@@ -47,7 +47,9 @@ def _as_written(event: Event) -> Event | None:
         except (OSError, ValueError):
             return None
         for line in reversed(raw.split(b"\n") if needle in raw else ()):
-            payload = fields.record(fields.record(line.decode(errors="replace")).get("payload")) if needle in line else {}
+            payload = (
+                fields.record(fields.record(line.decode(errors="replace")).get("payload")) if needle in line else {}
+            )
             written = results.of_item(event, fields.record(payload.get("item")) or payload)
             if written and written.call == event.call:
                 return written

@@ -46,8 +46,9 @@ def events(transcript: Transcript) -> Iterator[Event]:
         elif kind in ("AgentMessage", "agent_message") or (item is record and item.get("role") == "assistant"):
             answer, asked = base._replace(moment="stop", action=_words(item).strip()), ""
         elif kind in ("UserMessage", "user_message") or (item is record and item.get("role") == "user"):
+            words = prompts.typed(_words(item))
             # Some versions write a prompt in both forms.
-            if (words := prompts.typed(_words(item))) not in ("", asked) and not base.agent:
+            if words not in ("", asked) and not base.agent:
                 if answer:
                     yield answer
                 answer, asked = None, words

@@ -46,7 +46,9 @@ def _session(transcript: Transcript) -> Event:
     folders = os.path.abspath(transcript.path).split(os.sep)
     name = folders.pop().partition(".")[0]
     conversation, agent = (folders[-2], name) if folders[-1] == "subagents" else (name, "")
-    place = _place(transcript, folders[folders.index("agent-transcripts") - 1]) if "agent-transcripts" in folders else None
+    place = (
+        _place(transcript, folders[folders.index("agent-transcripts") - 1]) if "agent-transcripts" in folders else None
+    )
     return Event("step", "cursor", conversation, 0, place.folder if place else "", place, agent=agent)
 
 

@@ -20,11 +20,17 @@ CREATE TABLE remarks (
 );
 CREATE INDEX remarks_by_lesson ON remarks (lesson) WHERE lesson IS NOT NULL;
 
--- How far a reader (`hook` or `learn`) has come in a transcript. `id` is derived from the reader and the file's path.
+-- How far a reader (`hook` or `learn`) has come in a transcript. `id` is derived from the reader and the file.
 CREATE TABLE bookmarks (
     id TEXT PRIMARY KEY,
     position BIGINT NOT NULL,
     version TEXT NOT NULL,
+    time BIGINT NOT NULL
+);
+
+-- When `learn` last read a past conversation. Its steps are kept for the full time from then.
+CREATE TABLE readings (
+    trace TEXT PRIMARY KEY REFERENCES traces ON DELETE CASCADE,
     time BIGINT NOT NULL
 );
 

@@ -1,0 +1,38 @@
+"""Calls that no hook reports, such as those that the person refused, found in the transcript's new lines."""
+
+from hardwon import clients
+from hardwon.capture import bookmarks, transcript
+from hardwon.conversation import flow
+from hardwon.model.events import Event
+from hardwon.model.ids import derived_id
+from hardwon.store.context import Context
+
+_SEARCHED_BYTES = 2 * 1024 * 1024
+"""What lies further back is left to `hardwon learn`, so the file's size does not matter."""
+_CALL_BYTES = 128 * 1024
+"""How far before its result a call's own line is looked for."""
+
+
+def read_unhooked(ctx: Context, event: Event) -> None:
+    """At a prompt or a stop. Lines are parsed only if the bytes show that there is something to find."""
+    telltales = clients.part(event.client, "hooks").UNHOOKED
+    if event.moment not in ("prompt", "stop", "end") or not telltales or not event.transcript.endswith(".jsonl"):
+        return
+    bookmark = bookmarks.get(ctx, derived_id("hook", event.transcript))
+    try:
+        start, new = transcript.tail(event.transcript, _SEARCHED_BYTES, after=bookmark.position)
+    except (OSError, ValueError):
+        return
+    if found := [position for telltale in telltales if (position := new.find(telltale)) >= 0]:
+        _absorb(ctx, event, max(start + min(found) - _CALL_BYTES, 0))
+    # A line that is still being written is looked at again.
+    if whole_lines := new.rfind(b"\n") + 1:
+        bookmarks.save(ctx, bookmark._replace(position=start + whole_lines))
+
+
+def _absorb(ctx: Context, event: Event, start: int) -> None:
+    reader = clients.part(event.client, "transcripts")
+    for past in reader.events(transcript.Transcript(event.transcript, start)):
+        if past.outcome == "rejected" or past.arguments is not None:
+            here = {"conversation": event.conversation, "place": event.place, "folder": event.folder}
+            flow.absorb(ctx, Event(**past._asdict() | here | {"time": past.time or event.time}))
