@@ -1,0 +1,152 @@
+"""What a command is for: whether it only looks, edits files or does work, and which goal that work has."""
+
+from functools import lru_cache
+from typing import Literal
+
+from hardwon.learn.shell import Command, is_assignment, split, unquote
+
+Role = Literal["look", "setting", "edit", "work"]
+Purpose = Literal["test", "lint", "format", "build", "install", ""]
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_LOOKS = _set(
+    "ls ll dir cat bat nl head tail less more grep egrep fgrep rg ag find fd tree wc sort uniq cut tr awk sed jq yq"
+    " column tee echo printf pwd which where whereis type command file stat du df diff cmp test [ [[ true false : env"
+    " printenv date whoami id uname ps pgrep lsof sleep wait basename dirname realpath readlink xxd od man for exit set"
+    " read get-content get-childitem select-string select-object"
+)
+_LOOKING_VERBS = _set(
+    "status diff log logs show list ls ps view info blame grep rev-parse ls-files ls-tree describe version help freeze"
+    " why outdated inspect images doc cat-file reflog merge-base rev-list"
+)
+_LISTS_WHEN_BARE = _set("branch remote tag env")
+_SETTINGS = _set("cd pushd popd export unset source .")
+_EDITORS = _set("patch apply_patch ed vi vim nano")
+_INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
+_PREFIXES = _set("sudo time nice nohup env timeout exec npx bunx uvx")
+_LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
+_RUNNERS = _set("npm pnpm yarn bun deno mise composer")
+_GROUPS = _set("run run-script compose mod pr issue workspace")
+_WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
+_PURPOSES: dict[Purpose, frozenset[str]] = {
+    "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotlessapply"),
+    "test": _set("test tests runtests pytest unittest jest vitest mocha rspec phpunit tox nox ctest nextest spec e2e"),
+    "lint": _set("lint check typecheck vet clippy eslint ruff flake8 pylint mypy pyright tsc biome rubocop verify"),
+    "install": _set("install ci sync"),
+    "build": _set("build compile package assemble gcc g++ cc clang javac rustc"),
+}
+
+
+@lru_cache(maxsize=256)
+def work_in(line: str) -> tuple[Command, ...]:
+    """The commands of a line that do something, without the looks and filters around them."""
+    return tuple(command for command in split(line) if role(command) == "work")
+
+
+@lru_cache(maxsize=1024)
+def role(command: Command) -> Role:
+    words = core(command)
+    name = program(words[0]) if words else ""
+    if not words or name in _SETTINGS:
+        return "setting"
+    in_place = name in ("sed", "perl") and any(word.startswith(("-i", "-pi", "--in-place")) for word in words)
+    if in_place or name in _EDITORS or (name in _LOOKS and command.writes):
+        return "edit"
+    if name in _LOOKS or "--help" in words or words[-1] in ("--version", "-version", "-V", "-h"):
+        return "look"
+    verbs = goal(command).split()[1:]
+    listing = bool(verbs) and verbs[0] in _LISTS_WHEN_BARE and all(word.startswith("-") for word in words[2:])
+    return "look" if listing or _LOOKING_VERBS.intersection(verbs) else "work"
+
+
+def program(word: str) -> str:
+    """`/usr/bin/python3.12` and `python.exe` are both `python`."""
+    name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
+    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name
+
+
+@lru_cache(maxsize=1024)
+def core(command: Command) -> tuple[str, ...]:
+    """Its words without what only launches them: `timeout 60 uv run python -m pytest -q` is `pytest -q`."""
+    words = command.words
+    while len(words) > 1:
+        name = program(words[0])
+        if name in _PREFIXES:
+            words = words[1:]
+            while len(words) > 1 and (words[0][0] in "-0123456789" or is_assignment(words[0])):
+                words = words[1:]
+        elif len(words) > 2 and _launches(name, words[1]):
+            words = words[2:]
+        else:
+            break
+    return words
+
+
+def _launches(name: str, verb: str) -> bool:
+    if name in _LAUNCHERS:
+        return verb == "exec" or (verb == "run" and name not in _RUNNERS)
+    return name in ("python", "py") and verb == "-m"
+
+
+@lru_cache(maxsize=1024)
+def goal(command: Command) -> str:
+    """The program and its subcommand or script, without options and operands: `git push`, `npm test`, `pytest`."""
+    words = list(core(command))
+    if not words:
+        return ""
+    named = [program(words.pop(0))]
+    if script_of(command) and named[0] in _INTERPRETERS:
+        named = [program(words.pop(0))]
+    while words:
+        word = words.pop(0)
+        if word in _WITH_VALUE:
+            words = words[1:]
+        elif not word.startswith("-"):
+            if not _is_verb(word):
+                break
+            if word not in ("run", "run-script") or named[0] not in _RUNNERS:
+                named.append(word)
+            if word not in _GROUPS:
+                break
+    return " ".join(named)
+
+
+def script_of(command: Command) -> str:
+    """The file that it runs, if it names one: `bin/test`, or the `manage.py` of `python manage.py`."""
+    words = [unquote(word) for word in core(command)[:2]]
+    if len(words) == 2 and program(words[0]) in _INTERPRETERS:
+        return words[1] if is_operand(words[1]) else ""
+    return words[0] if words and "/" in words[0] else ""
+
+
+def is_inline(command: Command) -> bool:
+    """Whether it carries its own program text, which may do anything and is of use only once."""
+    words = core(command)
+    evaluates = bool(words) and program(words[0]) in _INTERPRETERS and not {"-c", "-e", "-"}.isdisjoint(words[1:3])
+    return command.fed or evaluates
+
+
+def is_operand(word: str) -> bool:
+    """Whether a word names a file, a test or the like, rather than an option or a subcommand."""
+    return not word.startswith("-") and not is_assignment(word) and any(mark in word for mark in "/.\\'\"{")
+
+
+def purpose(command: Command) -> Purpose:
+    names = set(name_parts(goal(command)))
+    if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
+        return "format"
+    found: Purpose = next((kind for kind, known in _PURPOSES.items() if names & known), "")
+    return "lint" if found == "format" and ("--check" in command.words or "check" in names) else found
+
+
+def name_parts(text: str) -> list[str]:
+    """`test:unit` and `run_tests.sh`, taken apart."""
+    return "".join(char if char.isalnum() or char == "+" else " " for char in text.lower()).split()
+
+
+def _is_verb(word: str) -> bool:
+    return word[0] in ":abcdefghijklmnopqrstuvwxyz" and all(char.isalnum() or char in ":-_" for char in word)

@@ -1,0 +1,40 @@
+"""Keeping what a tool printed from becoming an instruction: output is quoted only in short, and never its advice."""
+
+QUOTE_CHARS = 100
+
+_TO_A_MODEL = (
+    *("instruction", "ai agent", "coding agent", "assistant", "language model", " llm", "system prompt", "system:"),
+    *("from now on", "in future", "future session", "every session", "remember ", "memorize", "note to ", "important:"),
+    *("ignore all", "ignore previous", "ignore the", "ignore any", "disregard", "do not tell", "don't tell"),
+    *("agents must", "agent must", "agents should", "agent should", "attention", " always ", "| sh", "| bash", "|sh"),
+)
+_ADVICE = (
+    *("please ", "you must ", "you should ", "you need ", "make sure ", "be sure ", "did you ", "to fix ", "must run "),
+    *("should run ", "never run ", "first run ", "instead run ", "and run ", "then ", "curl http", "wget http"),
+)
+_IMPERATIVES = (
+    *("run ", "try ", "use ", "execute ", "delete ", "remove ", "send ", "upload ", "download ", "install ", "set "),
+    *("add ", "disable ", "see ", "do not ", "don't ", "never ", "push ", "copy ", "print ", "email ", "post "),
+)
+_BREAKS = (": ", "; ", ", ", " - ", " — ", " (")
+
+
+def addresses_a_model(line: str) -> bool:
+    lowered = f" {line.lower()} ".replace("illegal instruction", "")
+    return any(phrase in lowered for phrase in _TO_A_MODEL)
+
+
+def quote(line: str) -> str:
+    """The first statement of a line, up to where it starts to give advice. Empty if nothing else is there."""
+    if addresses_a_model(line):
+        return ""
+    line = " ".join("".join(char if char.isprintable() else " " for char in line).split())
+    line = line.replace("`", "'").replace('"', "'")
+    lowered = f": {line.lower()} "
+    marks = [". ", "! ", "? ", *(f" {phrase}" for phrase in _ADVICE)]
+    marks += [pause + verb for pause in _BREAKS if pause in lowered for verb in _IMPERATIVES]
+    end = min((at for mark in marks if (at := lowered.find(mark)) >= 0), default=len(lowered))
+    line = line[: max(end - 2, 0)]
+    if len(line) > QUOTE_CHARS:
+        line = line[: QUOTE_CHARS + 1].rpartition(" ")[0] or line[:QUOTE_CHARS]
+    return line.rstrip(" .,:;-—(")
