@@ -1,0 +1,149 @@
+"""Taking in Markdown that was written elsewhere: by Agent Loop, into an archive, or by a person in the folder."""
+
+import os
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from hardwon.loops import front_matter, journal, shelf
+from hardwon.loops.brain import Brain
+from hardwon.loops.front_matter import State
+from hardwon.loops.shelf import Loop
+from hardwon.model import clock, files
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.files import TextFile
+from hardwon.model.ids import derived_id, new_id
+from hardwon.model.records import GLOBAL, Trace, TraceOutcome
+from hardwon.store import gate, tombstones, traces
+from hardwon.store.context import Context
+
+_OUTCOMES: dict[str, tuple[TraceOutcome, ...]] = {"COMPLETED": ("success", "partial"), "FAILED": ("failure",)}
+
+
+class Imported(NamedTuple):
+    name: str
+    """The loop's id, or the name of a file that could not be read."""
+    result: Literal["added", "updated", "unchanged", "skipped"]
+    reason: str = ""
+
+
+def import_path(ctx: Context, path: str, project: str = GLOBAL) -> list[Imported]:
+    """One file of Agent Loop or ContextEngine, or a folder of them. They are only read."""
+    if ctx.remote:
+        raise Refused("A remote caller cannot import files.")
+    folder = os.path.join(path, "sessions") if os.path.isdir(os.path.join(path, "sessions")) else path
+    paths = [path]
+    if os.path.isdir(folder):
+        paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".md")]
+    results = []
+    for file in paths:
+        try:
+            results.append(import_text(ctx, files.read_text(file).text, file, project=project))
+        except (OSError, InvalidInput) as error:
+            results.append(Imported(os.path.basename(file), "skipped", str(error)))
+    return results
+
+
+def import_text(ctx: Context, text: str, source: str, *, project: str = GLOBAL, trace_id: str = "") -> Imported:
+    """Safe to repeat, and called outside a write. `trace_id` is the loop's trace, where an archive brought one."""
+    if not text.strip():
+        return Imported(os.path.basename(source), "skipped", "the file is empty")
+    session_id = Brain.parse(text, source).state().session_id
+    shelf.check_id(session_id)
+    brain = Brain.parse(gate.clean(text, files.LARGEST_BYTES), source)
+    trace_id = trace_id or derived_id("imported loop", session_id)
+    with shelf.lock(ctx), ctx.db.write():
+        adopt_stray(ctx, session_id)
+        known = shelf.find(ctx, session_id)
+        if tombstones.forgotten_at(ctx, trace_id):
+            return Imported(session_id, "skipped", "it was forgotten")
+        if known and (verdict := _verdict_on_known(ctx, known, trace_id, brain)):
+            return verdict
+        file = known.file if known else shelf.new_file_name(ctx, session_id)
+        loop = _register(ctx, Loop(session_id, trace_id, file, imported=derived_id(brain.text)), brain, project)
+        shelf.write(ctx, loop, brain, TextFile())
+    return Imported(session_id, "updated" if known else "added")
+
+
+def exported(ctx: Context) -> Iterator[tuple[Loop, str]]:
+    """Every loop with its Markdown, for an archive. What a person typed into a file passes the gate here."""
+    for loop in shelf.latest(ctx, None):
+        if (saved := shelf.read(ctx, loop)) and saved.text.strip():
+            yield loop, gate.clean(saved.text, files.LARGEST_BYTES)
+
+
+def strays(ctx: Context) -> list[str]:
+    """Files in the folder that are no loop's."""
+    if not shelf.has_files(ctx):
+        return []
+    known = set(ctx.db.column("SELECT file FROM loops"))
+    return [name for name in shelf.file_names(ctx) if name not in known]
+
+
+def adopt_stray(ctx: Context, session_id: str) -> None:
+    """If this loop has no file, look for one that a person copied into the folder or renamed."""
+    known = shelf.find(ctx, session_id)
+    if known and not shelf.is_gone(ctx, known):
+        return
+    for name in strays(ctx):
+        try:
+            if _read_stray(ctx, name).state().session_id == session_id:
+                adopt(ctx, name)
+                return
+        except InvalidInput:
+            if name == f"{shelf.plain_name(session_id)}.md":
+                raise
+
+
+def adopt(ctx: Context, name: str) -> None:
+    """Make a stray file a loop, as it is. A second copy of a loop's file is left alone."""
+    brain = _read_stray(ctx, name)
+    session_id = brain.state().session_id
+    shelf.check_id(session_id)
+    known = shelf.find(ctx, session_id)
+    if not known or shelf.is_gone(ctx, known):
+        _register(ctx, Loop(session_id, known.trace if known else new_id(), name), brain, GLOBAL)
+
+
+def follow_file(ctx: Context, trace_id: str, brain: Brain, state: State) -> Trace:
+    """Give the trace the objective and the status that the file has."""
+    trace = traces.require(ctx, trace_id)
+    followed = trace._replace(description=brain.objective or trace.description)
+    if state.status in front_matter.OPEN:
+        followed = followed._replace(outcome="", ended=0)
+    elif trace.outcome not in _OUTCOMES[state.status]:
+        followed = followed._replace(outcome=_OUTCOMES[state.status][0], ended=state.updated or clock.now())
+    return traces.save(ctx, followed) if followed != trace and trace.kind == "loop" else trace
+
+
+def _read_stray(ctx: Context, name: str) -> Brain:
+    loop = Loop("", "", name)
+    return shelf.parse(ctx, loop, shelf.read(ctx, loop) or TextFile())
+
+
+def _verdict_on_known(ctx: Context, known: Loop, trace_id: str, brain: Brain) -> Imported | None:
+    """Why the loop that is here stays; None if the import may replace it."""
+    saved = shelf.read(ctx, known)
+    if not saved:
+        return None
+    here = shelf.parse(ctx, known, saved)
+    if here.text == brain.text or known.imported == derived_id(brain.text):
+        return Imported(known.session_id, "unchanged")
+    if known.trace != trace_id:
+        return Imported(known.session_id, "skipped", "another loop here has this id")
+    if (brain.state().updated or 0) <= (here.state().updated or 0):
+        return Imported(known.session_id, "unchanged")
+    if known.imported != derived_id(here.text):
+        return Imported(known.session_id, "skipped", "it has changed both there and here")
+    return None
+
+
+def _register(ctx: Context, loop: Loop, brain: Brain, project: str) -> Loop:
+    state = brain.state()
+    trace = traces.get(ctx, loop.trace)
+    if not trace:
+        updated = state.updated or clock.now()
+        started = min([updated, *(entry.time for entry in brain.entries() if entry.time)])
+        trace = traces.save(ctx, Trace(loop.trace, "loop", project, brain.objective, started, updated=updated))
+    journal.absorb(ctx, trace, brain)
+    follow_file(ctx, trace.id, brain, state)
+    return shelf.save(ctx, loop)

@@ -1,0 +1,74 @@
+"""A client's to-do list, mirrored as a checklist in its conversation's loop.
+
+This runs in a hook, so it takes no file lock. A step that it overwrites in a race is put back by the next call.
+"""
+
+import re
+from collections.abc import Sequence
+
+from hardwon.loops import glance, shelf
+from hardwon.loops.brain import PLAN, Brain
+from hardwon.loops.markup import escape, tidy, unescape
+from hardwon.loops.shelf import Loop
+from hardwon.model import clock, limits
+from hardwon.model.files import TextFile
+from hardwon.model.records import Trace
+from hardwon.model.text import one_line
+from hardwon.store.context import Context
+
+_MARK = " <!-- from the client -->"
+_UNTICKED = r"(?m)^[ \t]*[-*] \[ \] (.+)$"
+
+
+def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequence[str]) -> None:
+    """Replace the mirrored items. What the person ticked or wrote stays, and a loop is started if there is none."""
+    items = [escape(one_line(tidy(item, limits.ACTION), limits.NAME)) for item in open_items if item.strip()]
+    with ctx.db.write():
+        loop = _loop_of(ctx, conversation)
+        if loop and not shelf.can_reach(ctx, loop):
+            return
+        saved = shelf.read(ctx, loop) if loop else None
+        if loop and saved and saved.text.strip():
+            brain = shelf.parse(ctx, loop, saved)
+        elif items and not loop:
+            name = f"plan-{conversation.id}"
+            loop = shelf.save(ctx, Loop(name, conversation.id, shelf.new_file_name(ctx, name)))
+            brain = Brain.new(name, tidy(objective, limits.ACTION), clock.now())
+        else:
+            return
+        planned = brain.with_section(PLAN, _checklist(brain.section(PLAN), items))
+        if loop.trace == conversation.id:
+            planned = _open_while_work_remains(planned)
+        if planned != brain:
+            shelf.write(ctx, loop, planned, saved or TextFile())
+
+
+def open_items(ctx: Context, conversation: Trace) -> list[str]:
+    """The unticked items, as the file has them now."""
+    loop = _loop_of(ctx, conversation)
+    brain = glance.brain_of(ctx, loop) if loop else None
+    if not brain or not glance.is_open(brain):
+        return []
+    return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, brain.section(PLAN))]
+
+
+def _loop_of(ctx: Context, conversation: Trace) -> Loop | None:
+    """The loop that was made for the conversation, else an open one that the agent started in it."""
+    row = ctx.db.one(f"{shelf.SELECT} WHERE trace = :trace", trace=conversation.id) or ctx.db.one(
+        f"{shelf.SELECT} WHERE conversation = :conversation AND conversation <> '' AND kind = 'loop' AND outcome = ''"
+        " ORDER BY updated DESC LIMIT 1",
+        conversation=conversation.conversation,
+    )
+    return Loop(*row) if row else None
+
+
+def _checklist(section: str, items: list[str]) -> str:
+    lines = section.splitlines()
+    ticked = {line.lower() for line in lines}
+    mirrored = [f"- [{'x' if f'- [x] {item}{_MARK}'.lower() in ticked else ' '}] {item}{_MARK}" for item in items]
+    return "\n".join(mirrored + [line for line in lines if not line.endswith(_MARK)])
+
+
+def _open_while_work_remains(brain: Brain) -> Brain:
+    status = "IN_PROGRESS" if re.search(_UNTICKED, brain.section(PLAN)) else "COMPLETED"
+    return brain._replace(front=re.sub("(?m)^status: (IN_PROGRESS|COMPLETED)$", f"status: {status}", brain.front))
