@@ -24,7 +24,7 @@ def addresses_a_model(line: str) -> bool:
     return any(phrase in lowered for phrase in _TO_A_MODEL)
 
 
-def quote(line: str) -> str:
+def quote(line: str, limit: int = QUOTE_CHARS) -> str:
     """The first statement of a line, up to where it starts to give advice. Empty if nothing else is there."""
     if addresses_a_model(line):
         return ""
@@ -35,6 +35,6 @@ def quote(line: str) -> str:
     marks += [pause + verb for pause in _BREAKS if pause in lowered for verb in _IMPERATIVES]
     end = min((at for mark in marks if (at := lowered.find(mark)) >= 0), default=len(lowered))
     line = line[: max(end - 2, 0)]
-    if len(line) > QUOTE_CHARS:
-        line = line[: QUOTE_CHARS + 1].rpartition(" ")[0] or line[:QUOTE_CHARS]
+    if len(line) > limit:
+        line = line[: limit + 1].rpartition(" ")[0] or line[:limit]
     return line.rstrip(" .,:;-—(")

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from hardwon.learn import planted
@@ -169,7 +170,7 @@ def _is_summary(lowered: str) -> bool:
     words = lowered.strip("=_⎯✖× ").split()
     counted = any(
         count.strip("(").isdigit() and name.startswith(("fail", "error", "issue", "passed"))
-        for count, name in zip(words, words[1:5], strict=False)
+        for count, name in pairwise(words[:5])
     )
     made = len(words) == 2 and words[0] == "error" and words[1].isdigit()
     return (
