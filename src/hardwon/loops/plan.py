@@ -43,11 +43,13 @@ def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequ
             shelf.write(ctx, loop, planned, saved or TextFile())
 
 
-def open_items(ctx: Context, conversation: Trace) -> list[str]:
-    """The unticked items, as the file has them now."""
+def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
+    """The unticked items, as the file has them now; None if there is no file to ask."""
     loop = _loop_of(ctx, conversation)
     brain = glance.brain_of(ctx, loop) if loop else None
-    if not brain or not glance.is_open(brain):
+    if not brain:
+        return None
+    if not glance.is_open(brain):
         return []
     return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, brain.section(PLAN))]
 
