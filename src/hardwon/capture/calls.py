@@ -19,7 +19,7 @@ _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodo
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
 _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
-_TASK_STARTERS = ("mem_start_task", "start_loop")
+_TASK_STARTERS = ("mem_start_task", "init_loop")
 _ERROR_CHARS = 300
 
 

@@ -1,6 +1,8 @@
 """Writing events into their conversation's trace, once each however many times and ways they arrive."""
 
-from hardwon.capture import calls, fields
+import re
+
+from hardwon.capture import calls
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
@@ -43,11 +45,11 @@ def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
 
 def link_task(ctx: Context, event: Event) -> None:
     """Note that the task which this call to our own server began is a part of this conversation."""
-    if calls.is_ours(event) and (task := fields.text(fields.record(event.output), "tid", "trace_id")):
+    if calls.is_ours(event) and (task := re.search(r"\btid\W+([a-z2-7]{12})\b", event.output)):
         ctx.db.execute(
             "UPDATE traces SET conversation = :conversation WHERE id = :task AND conversation = ''",
             conversation=event.conversation,
-            task=task,
+            task=task[1],
         )
 
 

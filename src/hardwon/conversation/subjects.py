@@ -29,7 +29,16 @@ def at_stop(ctx: Context, trace: Trace) -> list[Remark]:
 def advice(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> list[Remark]:
     """What is worth working out only when someone may hear it."""
     if event.moment in ("start", "resume", "compaction"):
-        return briefing.fit([lessons.standing_rules(ctx, trace, event.client)], ctx.settings.briefing_chars)
+        return briefing.fit(_sections(ctx, trace, event), ctx.settings.briefing_chars)
     if event.moment == "prompt" and new:
         return lessons.relevant(ctx, trace, event)
     return []
+
+
+def _sections(ctx: Context, trace: Trace, event: Event) -> list[list[Remark]]:
+    from hardwon.loops import glance
+
+    return [
+        lessons.standing_rules(ctx, trace, event.client),
+        [] if ctx.remote else glance.reminders(ctx, trace.project, event.place.branch if event.place else ""),
+    ]

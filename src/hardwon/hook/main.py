@@ -17,6 +17,8 @@ def main() -> None:
     give_up_at = time.monotonic() + DEADLINE_SECONDS
     # The process is too short-lived to need the collector, or to tidy up before it ends.
     gc.disable()
+    # Some installers compile nothing. With PYTHONDONTWRITEBYTECODE inherited, every call would then compile it all.
+    sys.dont_write_bytecode = False
     try:
         from hardwon.hook.run import Run
 

@@ -1,0 +1,135 @@
+"""What a hook call costs on a large store, in CPU time, against `python -c "import json,sqlite3,re"` run in turn.
+
+python -m benchmarks.hook [--rounds 30] [--home FOLDER]
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+from benchmarks.common import executable, read_lines, scratch_home
+from hardwon.model import clock
+from hardwon.model.ids import new_id
+from hardwon.model.lessons import Entry, Identity
+from hardwon.model.records import Step, Trace
+from hardwon.operations.session import local_context
+from hardwon.store import ledger, projects, traces
+from hardwon.store.opening import load_settings
+
+STEPS, LESSONS, TRANSCRIPT_BYTES = 100_000, 10_000, 100 * 2**20
+BASELINE = [sys.executable, "-c", "import json,sqlite3,re"]
+PLAIN, MINING = 2.5, 3.5
+
+
+def fill(env, project):
+    """Real steps, repeated as needed, and lessons made of real tasks' words: all in the one project."""
+    tasks = read_lines("trajectories/developer-sessions.jsonl.gz") + read_lines(
+        "trajectories/swebench-verified.jsonl.gz"
+    )
+    words = [word for task in tasks for word in task["task"].lower().split() if word.isalpha() and len(word) > 3]
+    chance = random.Random(0)
+    with local_context(load_settings(env), "agent", str(project)) as ctx, ctx.db.write():
+        project_id, stored = projects.for_write(ctx), 0
+        for task in itertools.cycle(tasks):
+            trace = traces.save(ctx, Trace(new_id(), "conversation", project_id, "", clock.now(), branch="main"))
+            for step in task["steps"][: STEPS - stored]:
+                shell = step["exit_code"] is not None
+                outcome = "failed" if step["failed"] else "passed"
+                action, output = (step["action"], step["output"]) if shell else (step["tool"], "")
+                kind = "command" if shell else "other"
+                stored = stored + bool(
+                    traces.add_step(ctx, trace, Step("", action, kind, step["tool"], output, outcome))
+                )
+            if stored == STEPS:
+                break
+        for number in range(LESSONS):
+            text = " ".join(chance.choices(words, k=10))
+            habit = Identity("habit", f"{chance.choice(['pref', 'fix'])}:{'-'.join(text.split()[:2])}-{number}")
+            identity = habit if number % 2 else Identity("pattern", text, project_id)
+            count = chance.choice([1, 1, 1, 2, 2, 3, 5, 7, 10, 14])
+            ledger.record(ctx, identity, Entry("imported", project_id, count, content={"text": text}))
+
+
+def write_transcript(path):
+    line = json.dumps({"type": "assistant", "sessionId": "s", "message": {"content": "word " * 400}}) + "\n"
+    path.write_text(line * (TRANSCRIPT_BYTES // len(line)))
+
+
+def conversation(number):
+    """Each case's name, limit and payload, in the order of one conversation."""
+
+    def tool(name, arguments, **result):
+        event = "PostToolUseFailure" if "error" in result else "PostToolUse"
+        return {"hook_event_name": event, "tool_name": name, "tool_input": arguments, "tool_use_id": new_id()} | result
+
+    def passed(command, output):
+        return tool("Bash", {"command": command}, tool_response={"stdout": output, "stderr": ""})
+
+    test = f"tests/test_part_{number}.py"
+    missing = "Exit code 127\nbash: line 1: pytest: command not found"
+    prompt = "Fix the failing test of the session transcript and update the checkpoint docs"
+    return [
+        ("start, with a briefing", PLAIN, {"hook_event_name": "SessionStart", "source": "startup"}),
+        ("prompt, 100 MB transcript", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": prompt}),
+        ("file read", PLAIN, tool("Read", {"file_path": test}, tool_response={})),
+        ("file edit", PLAIN, tool("Edit", {"file_path": test}, tool_response={})),
+        ("command that passes", PLAIN, passed("git status --short", f" M {test}\n" * 20)),
+        ("command that fails", MINING, tool("Bash", {"command": f"pytest {test} -q"}, error=missing)),
+        ("command that fixes it", MINING, passed(f"python -m pytest {test} -q", "3 passed in 0.12s")),
+        ("stop", PLAIN, {"hook_event_name": "Stop", "last_assistant_message": "The test passes now."}),
+        ("end", PLAIN, {"hook_event_name": "SessionEnd"}),
+    ]
+
+
+def cpu_ms(command, env, payload=None):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, env=env, input=json.dumps(payload).encode(), stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def measure(env, project, transcript, rounds):
+    hook, pairs = [executable("hardwon-hook"), "claude-code"], {}
+    for number in range(rounds):
+        common = {"session_id": new_id(), "cwd": str(project), "transcript_path": str(transcript)}
+        for name, limit, payload in conversation(number):
+            with transcript.open("a") as file:
+                file.write(json.dumps({"type": "progress", "data": "word " * 2000}) + "\n")
+            pairs.setdefault((name, limit), []).append((cpu_ms(hook, env, common | payload), cpu_ms(BASELINE, env)))
+    return pairs
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--home", help="keep the store in this folder, to use it again")
+    options = parser.parse_args()
+    with scratch_home() as env:
+        home = Path(env.setdefault("HARDWON_HOME", os.path.abspath(options.home or env["HOME"] + "/data")))
+        project, transcript = home / "project", Path(env["HOME"], "transcript.jsonl")
+        if not project.exists():
+            subprocess.run(["git", "init", "-q", "-b", "main", str(project)], check=True)
+            started = time.process_time()
+            fill(env, project)
+            print(f"Filled the store in {time.process_time() - started:.0f} s of CPU", file=sys.stderr)
+        write_transcript(transcript)
+        pairs = measure(env, project, transcript, options.rounds)
+        if (home / "hardwon.log").exists():
+            sys.exit(f"Some hooks gave up, so their times would mislead:\n{(home / 'hardwon.log').read_text()[-2000:]}")
+    print(f"{STEPS:,} steps, {LESSONS:,} lessons; medians of {options.rounds} pairs")
+    print(f"{'':28}{'hook ms':>9}{'python ms':>11}{'ratio':>7}{'limit':>7}")
+    for (name, limit), times in pairs.items():
+        hook, baseline = (median(side) for side in zip(*times, strict=True))
+        print(f"{name:28}{hook:9.1f}{baseline:11.1f}{median(a / b for a, b in times):7.2f}{limit:7.1f}")
+
+
+if __name__ == "__main__":
+    main()
