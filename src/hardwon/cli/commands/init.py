@@ -1,0 +1,107 @@
+import shlex
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import click
+
+from hardwon.cli import output, setting_up
+from hardwon.clients import recordings
+from hardwon.clients.setup import client, plans
+from hardwon.clients.setup.plans import Plan
+from hardwon.clients.setup.site import Site
+from hardwon.model.errors import InvalidInput
+from hardwon.model.text import counted
+from hardwon.operations import catalog
+from hardwon.store.opening import load_settings
+
+
+class Offer(NamedTuple):
+    question: str
+    arguments: list[str]
+
+    @property
+    def command_line(self) -> str:
+        return shlex.join(["hardwon", *self.arguments])
+
+
+@click.command()
+@setting_up.client_option
+@setting_up.scope_option
+@click.option(
+    "--tools", default="core", show_default=True, help="all, core, memory, loop or instinct; a comma joins several."
+)
+@setting_up.dry_run_option
+@output.yes_option
+@output.json_option
+def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Register the server, the hooks and the skill in your coding clients.
+
+    It finds the installed clients, shows what it will change and asks. Each file is backed up first, and keeps its
+    comments and other entries. Past transcripts and other tools' stores are read only if you agree, never by --yes.
+
+    \b
+    Examples:
+      hardwon init
+      hardwon init --client codex --scope project --dry-run
+    """
+    try:
+        catalog.parse_groups(tools)
+    except InvalidInput as error:
+        raise click.BadParameter(str(error), param_hint="--tools") from error
+    settings = load_settings()
+    site = setting_up.site_for(settings, scope)._replace(tools=tools, guarded=setting_up.has_guard(settings))
+    clients = list(dict.fromkeys(named)) or client.installed(site)
+    if not clients:
+        raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(client.NAMES)}.")
+    done = setting_up.run(
+        site, clients, lambda name: plans.to_install(site, name), dry_run=dry_run, yes=yes, quiet=as_json
+    )
+    steps, offers = list(_next_steps(site, done)), list(_offers(site))
+    if as_json:
+        results, offered = [setting_up.as_json(plan) for plan in done], [offer.command_line for offer in offers]
+        output.print_json({"dry_run": dry_run, "clients": results, "next_steps": steps, "offers": offered})
+    else:
+        _report(done, steps, dry_run)
+        # Only a first run asks, so that a second one changes nothing and needs no answer.
+        ask = sys.stdin.isatty() and not (yes or dry_run) and any(plan.changes for plan in done)
+        for offer in offers:
+            _make(offer, ask)
+    setting_up.raise_refusals(done)
+
+
+def _report(done: list[Plan], steps: list[str], dry_run: bool) -> None:
+    for plan in done:
+        if not plan.setup.parts:
+            output.say(f"{plan.setup.title} has no settings for a project. Use --scope user.")
+        elif not plan.changes and not plan.refusal:
+            output.say(f"{plan.setup.title} is already set up.")
+    if dry_run:
+        output.say("\nThis was a dry run: nothing was changed.")
+    elif steps:
+        output.say("\nDone. What is left for you:")
+        for step in steps:
+            output.say(f"  - {step}")
+
+
+def _next_steps(site: Site, done: list[Plan]) -> Iterator[str]:
+    changed = [plan.setup for plan in done if plan.changes]
+    for setup in changed:
+        yield f"Restart {setup.title}" + (f", then {setup.then}." if setup.then else ".")
+    if changed and site.project:
+        yield "These files hold this machine's paths, so think before you commit them."
+    if changed:
+        yield "`hardwon doctor` checks that all works, and `hardwon learn` reads your past transcripts."
+
+
+def _offers(site: Site) -> Iterator[Offer]:
+    if transcripts := list(recordings.installed(site.settings.user_home, site.environ)):
+        yield Offer(f"Learn from {counted(len(transcripts), 'past transcript')}?", ["learn"])
+
+
+def _make(offer: Offer, ask: bool) -> None:
+    if ask and click.confirm(output.harmless(offer.question), default=True, err=True):
+        root = click.get_current_context().find_root()
+        root.command.main(offer.arguments, prog_name=root.info_name, standalone_mode=False)
+    else:
+        output.say(f"{offer.question} Run `{offer.command_line}` at any time.")

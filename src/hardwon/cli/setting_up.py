@@ -1,0 +1,93 @@
+"""What `init`, `uninstall` and `doctor` share: their options, and showing and carrying out plans."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+import click
+
+from hardwon.cli import output
+from hardwon.clients.setup import plans
+from hardwon.clients.setup.client import NAMES
+from hardwon.clients.setup.plans import Plan
+from hardwon.clients.setup.site import Site
+from hardwon.model.errors import StoreError
+from hardwon.model.records import Json
+from hardwon.model.settings import Settings
+from hardwon.operations.session import current_place
+from hardwon.store.context import Context
+from hardwon.store.opening import open_sqlite
+
+client_option = click.option(
+    "--client", "named", multiple=True, type=click.Choice(NAMES), help="Only this client. May be repeated."
+)
+scope_option = click.option(
+    "--scope",
+    type=click.Choice(["user", "project"]),
+    default="user",
+    show_default=True,
+    help="Your own settings, or those in the current project.",
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+def site_for(settings: Settings, scope: str) -> Site:
+    project = current_place(settings) if scope == "project" else None
+    if scope == "project" and not project:
+        raise click.UsageError("--scope project works inside a project, and this folder is none.")
+    return Site(settings, os.environ, project)
+
+
+def has_guard(settings: Settings) -> bool:
+    """Creates no store, and lets none that is out of order stand in the way."""
+    if not os.path.exists(settings.sqlite_file):
+        return False
+    try:
+        with closing(open_sqlite(settings.sqlite_file, upgrade=False)) as db:
+            return plans.has_guard(Context(db, settings))
+    except StoreError:
+        return False
+
+
+def run(
+    site: Site, clients: Sequence[str], plan_for: Callable[[str], Plan], *, dry_run: bool, yes: bool, quiet: bool
+) -> list[Plan]:
+    """Show the plans, ask, and carry them out. Returns them as they went."""
+    planned = [plan_for(client) for client in clients]
+    for plan in planned:
+        _show(site, plan, output.note if quiet else output.say)
+    if dry_run or not any(plan.changes for plan in planned):
+        return planned
+    output.confirm("Make these changes?", yes)
+    # Worked out afresh: a running client rewrites its files, and two clients may share one.
+    done = [plans.carry_out(site, plan_for(plan.client)) if plan.changes else plan for plan in planned]
+    return [went if went.refusal else plan for plan, went in zip(planned, done, strict=True)]
+
+
+def as_json(plan: Plan) -> Json:
+    changes = [
+        {"action": change.verb, "path": change.path, "parts": change.summaries, "backup": change.backup or None}
+        for change in plan.changes
+    ]
+    return {"client": plan.client, "changes": changes, "error": plan.refusal or None}
+
+
+def raise_refusals(done: Sequence[Plan]) -> None:
+    if refusals := [f"{plan.setup.title} was left alone: {plan.refusal}" for plan in done if plan.refusal]:
+        raise click.ClickException(output.harmless("\n".join(refusals)))
+
+
+def _show(site: Site, plan: Plan, say: Callable[[str], None]) -> None:
+    if plan.changes:
+        say(plan.setup.title)
+    for change in plan.changes:
+        say(f"  {change.verb} {_short(site, change.path)}")
+        for summary in change.summaries:
+            say(f"    {summary}")
+        if change.backup:
+            say(f"    backup: {_short(site, change.backup)}")
+
+
+def _short(site: Site, path: str) -> str:
+    home = site.home("")
+    return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path

@@ -1,0 +1,39 @@
+"""Setting up Antigravity: the app, the IDE and `agy`."""
+
+from os.path import isdir, join
+
+from hardwon import skill
+from hardwon.clients.antigravity.hooks import EVENTS
+from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, skill_in
+from hardwon.clients.setup.parts import Guide, Hooks, Part, Server
+from hardwon.clients.setup.site import NAME, Site
+from hardwon.model.records import Json
+
+
+def setup(site: Site) -> Setup:
+    current, app, cli, ide = (
+        site.home(".gemini", name) for name in ("config", "antigravity", "antigravity-cli", "antigravity-ide")
+    )
+    folder = site.scoped(current, ".agents")
+    entries = {event: _entry(event, command) for event, command in hook_commands(site, "antigravity").items()}
+    parts: list[Part] = [
+        Server(join(folder, "mcp_config.json"), site.server_entry()),
+        Hooks(join(folder, "hooks.json"), entries, section=NAME),
+        skill_in(folder),
+    ]
+    # Nothing on disk tells a build's age, so the folders that older ones read are served as well.
+    for older in [] if site.project else [app, *filter(isdir, (cli, ide))]:
+        parts.append(Server(join(older, "mcp_config.json"), site.server_entry()))
+        parts.append(Guide(join(older, "mcp", NAME, "instructions.md"), _instructions(), "guide"))
+    return Setup("Antigravity", parts, signs=[current, app, cli, ide], program="agy")
+
+
+def _entry(event: str, command: str) -> Json:
+    """One wrongly shaped event disables the whole file: those of tools are grouped, the others flat."""
+    handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS}
+    return {"matcher": ".*", "hooks": [handler]} if EVENTS.get(event) == "step" else handler
+
+
+def _instructions() -> str:
+    """The skill without its front matter."""
+    return skill.text().partition("\n---\n")[2].lstrip()

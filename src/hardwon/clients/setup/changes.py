@@ -1,0 +1,182 @@
+"""Working out what would change in a client's files, and then changing them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hardwon.clients.setup.documents import Document, document_for
+from hardwon.clients.setup.parts import AtLeast, Guide, Part
+from hardwon.clients.setup.site import NAME, Site
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.files import TextFile, decode, replace_file
+
+LARGEST_BYTES = 64 * 1024 * 1024
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes | None
+    """None where there is no file."""
+    after: bytes | None
+    summaries: Sequence[str]
+    backup: str = ""
+    """Where `before` is copied first."""
+    spent_backup: str = ""
+    """A backup that is no longer needed, because `after` is the same."""
+
+    @property
+    def verb(self) -> str:
+        return "create" if self.before is None else "delete" if self.after is None else "change"
+
+
+class _File(NamedTuple):
+    path: str
+    content: bytes | None
+    saved: TextFile
+
+    def document(self) -> Document:
+        return document_for(self.path, self.saved)
+
+
+def read_document(path: str) -> Document:
+    """An empty one where there is no file."""
+    return _read(path).document()
+
+
+def to_install(site: Site, parts: Iterable[Part]) -> list[Change]:
+    """Raises InvalidInput, naming the file, if any of them cannot be understood."""
+    changes = []
+    for path, its_parts in _by_file(parts).items():
+        file = _read(path)
+        document, summaries = file.document(), []
+        for part in its_parts:
+            text = document.text
+            part.add(document)
+            summaries += [part.summary] * (document.text != text)
+        if summaries:
+            backup = backup_path(site, path)
+            # The copy from before hardwon came is the one worth keeping, so a later run leaves it alone.
+            is_new = not holds_any(file.document(), its_parts)
+            wanted = file.content is not None and (
+                is_new or (_has_more(file, its_parts) and not os.path.exists(backup))
+            )
+            changes.append(Change(path, file.content, file.saved.encode(document.text), summaries, backup * wanted))
+    return changes
+
+
+def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
+    """What the person has changed since stays. A file that they left alone gets its old bytes back."""
+    changes = []
+    for path, its_parts in _by_file(parts).items():
+        file = _read(path)
+        document, backup = file.document(), backup_path(site, path)
+        if not holds_any(document, its_parts):
+            continue
+        original = _original(path, backup, its_parts)
+        was, summaries = original.document(), []
+        for part in reversed(its_parts):
+            text = document.text
+            part.take_out(document, was)
+            summaries += [part.summary.partition(":")[0]] * (document.text != text)
+        if not summaries:
+            continue
+        if not document.says_the_same(was) or (original.content is None and os.path.islink(path)):
+            change = Change(path, file.content, file.saved.encode(document.text), summaries)
+        elif original.content is not None:
+            change = Change(path, file.content, original.content, summaries, spent_backup=backup)
+        else:
+            change = Change(path, file.content, None, summaries, backup * _has_more(file, its_parts))
+        changes.append(change)
+    return changes
+
+
+def apply(changes: Sequence[Change], keep: Sequence[str]) -> None:
+    """Write the changes. Folders that a deletion empties go too, unless they are or hold one of `keep`."""
+    for change in changes:
+        if _read(change.path).content != change.before:
+            raise Refused(f"{change.path} was changed by another program just now. Run the command again.")
+        if change.before is not None and not os.access(change.path, os.W_OK):
+            raise Refused(f"{change.path} is read-only.")
+    for change in changes:
+        try:
+            _write(change, keep)
+        except OSError as error:
+            raise Refused(f"{change.path} could not be written: {error.strerror}.") from error
+
+
+def holds_any(document: Document, parts: Iterable[Part]) -> bool:
+    """Whether hardwon is in this file. A number that is high enough may well be the person's own."""
+    return any(part.is_in(document) for part in parts if not isinstance(part, AtLeast))
+
+
+def backup_path(site: Site, path: str) -> str:
+    """Beside the file, but never in a work tree: settings can hold keys, and git would not ignore their copy."""
+    if site.project and site.project.git_dir:
+        inside = os.path.relpath(path, site.project.folder)
+        path = os.path.join(site.project.git_dir, NAME, os.path.basename(site.project.folder), inside)
+    return f"{path}.before-{NAME}.bak"
+
+
+def _write(change: Change, keep: Sequence[str]) -> None:
+    if change.backup and change.before is not None:
+        replace_file(change.backup, change.before, private=True)
+    if change.after is None:
+        os.unlink(change.path)
+        _remove_empty(os.path.dirname(change.path), keep)
+    else:
+        replace_file(change.path, change.after)
+    if change.spent_backup:
+        os.unlink(change.spent_backup)
+
+
+def _remove_empty(folder: str, keep: Sequence[str]) -> None:
+    while not (
+        os.listdir(folder)
+        or os.path.islink(folder)
+        or any(f"{path}{os.sep}".startswith(folder + os.sep) for path in keep)
+    ):
+        os.rmdir(folder)
+        folder = os.path.dirname(folder)
+
+
+def _by_file(parts: Iterable[Part]) -> dict[str, list[Part]]:
+    """Two paths that are links to one file count as one, under the first."""
+    first_names: dict[str, str] = {}
+    files: dict[str, list[Part]] = {}
+    for part in parts:
+        files.setdefault(first_names.setdefault(os.path.realpath(part.file), part.file), []).append(part)
+    return files
+
+
+def _read(path: str) -> _File:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(LARGEST_BYTES + 1)
+    except FileNotFoundError:
+        return _File(path, None, TextFile())
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from error
+    if len(content) > LARGEST_BYTES:
+        raise InvalidInput(f"{path} is larger than the limit of {LARGEST_BYTES:,} bytes.")
+    return _File(path, content, decode(content, path))
+
+
+def _original(path: str, backup: str, parts: Sequence[Part]) -> _File:
+    """The file as it was before hardwon came: the backup, if that is one from then, else no file."""
+    try:
+        file = _read(backup)._replace(path=path)
+        if not holds_any(file.document(), parts):
+            return file
+    except InvalidInput:
+        pass  # Uninstalling works without it, only less exactly.
+    return _File(path, None, TextFile())
+
+
+def _has_more(file: _File, parts: Sequence[Part]) -> bool:
+    """Whether the file holds anything that hardwon could not write again."""
+    document, empty = file.document(), document_for(file.path, TextFile())
+    for part in parts:
+        if isinstance(part, Guide):
+            return document.text != part.text
+        part.take_out(document, empty)
+    return not document.says_the_same(empty)

@@ -1,0 +1,62 @@
+"""What setting up one client amounts to, and the pieces that several clients share."""
+
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from hardwon import clients, skill
+from hardwon.clients.setup.changes import holds_any, read_document
+from hardwon.clients.setup.parts import Guide, Part
+from hardwon.clients.setup.site import Site
+from hardwon.model.records import Json
+
+NAMES = (*clients.HOOKED, "windsurf", "claude-desktop", "opencode")
+HOOK_SECONDS = 10
+"""The hook keeps a deadline of its own. This one only has to outlast a slow start of Python."""
+
+
+class Setup(NamedTuple):
+    title: str
+    parts: Sequence[Part]
+    """Empty for a scope that the client does not have."""
+    signs: Sequence[str]
+    """Files and folders that show that the client is installed."""
+    program: str = ""
+    then: str = ""
+    """What is left for the person to do, besides restarting the client."""
+    obstacles: Callable[[], list[str]] = list
+    """Settings of the client's own that keep hardwon from working, each with its remedy."""
+
+    def is_installed(self, site: Site) -> bool:
+        on_path = self.program and shutil.which(self.program, path=site.environ.get("PATH", ""))
+        return bool(on_path) or any(map(os.path.exists, self.signs))
+
+    def is_registered(self, ignored_files: Sequence[str] = ()) -> bool:
+        """Raises InvalidInput for a file that cannot be parsed."""
+        return any(holds_any(read_document(part.file), [part]) for part in self.parts if part.file not in ignored_files)
+
+
+def setup_of(name: str, site: Site) -> Setup:
+    setup: Setup = clients.part(name, "setup").setup(site)
+    return setup
+
+
+def installed(site: Site) -> list[str]:
+    return [name for name in NAMES if setup_of(name, site).is_installed(site)]
+
+
+def skill_in(folder: str) -> Guide:
+    return Guide(os.path.join(folder, "skills", skill.NAME, "SKILL.md"), skill.text())
+
+
+def hook_commands(site: Site, name: str, *, powershell: bool = False) -> dict[str, str]:
+    """By event. A pre-tool hook can block a tool, so there is none until a guard needs it."""
+    hooks = clients.part(name, "hooks")
+    events = [*hooks.EVENTS, hooks.GUARD_EVENT if site.guarded else ""]
+    return {event: site.hook_command(name, event, powershell=powershell) for event in events if event}
+
+
+def hook_group(command: str, timeout: int = HOOK_SECONDS) -> Json:
+    """The shape that Claude Code, Codex and Gemini CLI share. With no matcher it takes every tool."""
+    return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}

@@ -1,0 +1,87 @@
+"""Where hardwon is being set up, and the command lines that clients are given."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hardwon.model.errors import Refused
+from hardwon.model.records import Json, Place
+from hardwon.model.settings import Settings
+
+NAME = "hardwon"
+HOOK_PROGRAM = "hardwon-hook"
+STORE_VARIABLES = ("HARDWON_HOME", "HARDWON_DB")
+
+
+class Site(NamedTuple):
+    settings: Settings
+    environ: Mapping[str, str]
+    project: Place | None = None
+    """None for the user's own settings."""
+    tools: str = "core"
+    guarded: bool = False
+    """Whether a guard exists, and so the pre-tool hook is wanted."""
+    platform: str = sys.platform
+
+    def home(self, *names: str) -> str:
+        return os.path.join(self.settings.user_home, *names)
+
+    def folder(self, variable: str, *default: str) -> str:
+        """The folder that `variable` names, else `default` under the home folder."""
+        named = self.environ.get(variable)
+        return os.path.abspath(named) if named else self.home(*default)
+
+    def app_data(self, *names: str) -> str:
+        """Where desktop programs keep their settings."""
+        if self.platform == "darwin":
+            return self.home("Library", "Application Support", *names)
+        if self.platform == "win32":
+            return os.path.join(self.folder("APPDATA", "AppData", "Roaming"), *names)
+        return self.config(*names)
+
+    def config(self, *names: str) -> str:
+        return os.path.join(self.folder("XDG_CONFIG_HOME", ".config"), *names)
+
+    def scoped(self, for_user: str, in_project: str) -> str:
+        return os.path.join(self.project.folder, *in_project.split("/")) if self.project else for_user
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What leads to this store. They are written out, as a client started from the desktop sees no shell's."""
+        variables = {}
+        if self.settings.home != self.home(".hardwon"):
+            variables["HARDWON_HOME"] = self.settings.home
+        if self.settings.sqlite_file != os.path.join(self.settings.home, "memory.db"):
+            variables["HARDWON_DB"] = self.settings.sqlite_file
+        return variables
+
+    def server_entry(self, **extra: object) -> Json:
+        """In the form that most clients share."""
+        entry: Json = {"command": _program(NAME), "args": ["serve", "--tools", self.tools], **extra}
+        return entry | ({"env": self.variables} if self.variables else {})
+
+    def hook_command(self, client: str, event: str, *, powershell: bool = False) -> str:
+        """A command line that succeeds even once hardwon is gone, since a failing hook can block the client."""
+        program = _program(HOOK_PROGRAM)
+        if self.platform != "win32":
+            assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
+            return f"{assignments}{shlex.quote(program)} {client} {event} || true"
+        if powershell:
+            return "& '{}' {} {}; exit 0".format(program.replace("'", "''"), client, event)
+        # This much is common to cmd and Git Bash.
+        return '"{}" {} {} || exit 0'.format(program.replace("\\", "/"), client, event)
+
+
+def _program(name: str) -> str:
+    """Links are left unresolved: an installer's link outlives an upgrade, and Codex distrusts a changed command."""
+    folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
+    for folder in folders:
+        if shutil.which(HOOK_PROGRAM, path=folder) and (found := shutil.which(name, path=folder)):
+            return os.path.abspath(found)
+    if found := shutil.which(name):
+        return os.path.abspath(found)
+    raise Refused(f"The program `{name}` was not found. Install hardwon as a package, so that clients can start it.")
