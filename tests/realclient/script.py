@@ -1,0 +1,29 @@
+"""What the scripted model can do, in no client's terms."""
+
+from typing import NamedTuple
+
+
+class Shell(NamedTuple):
+    command: str
+
+
+class Tool(NamedTuple):
+    """One of hardwon's."""
+
+    name: str
+    arguments: dict
+
+
+class Write(NamedTuple):
+    path: str
+    content: str
+
+
+class Plan(NamedTuple):
+    """The client's own to-do list, as a status for each item."""
+
+    items: dict[str, str]
+
+
+class Say(NamedTuple):
+    text: str
