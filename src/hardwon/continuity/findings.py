@@ -1,0 +1,29 @@
+"""What a conversation worked out, kept as its trace's summary: history to search, and never a lesson."""
+
+from hardwon.model import clock
+from hardwon.model.records import Step, Trace
+from hardwon.store import traces
+from hardwon.store.context import Context
+
+_SUBSTANTIAL_CHARS = 80
+_MOST_FILES = 30
+
+
+def keep(ctx: Context, trace: Trace, answer: Step) -> None:
+    """The files are a part of it, so that a search for one finds it. "You're welcome" displaces no finding."""
+    is_slighter = len(answer.action) < min(_SUBSTANTIAL_CHARS, len(trace.summary))
+    if answer.agent or (is_slighter and not _worked_this_turn(ctx, answer)):
+        return
+    files = ctx.db.column(
+        "SELECT path FROM steps WHERE trace = :trace AND path <> '' AND outcome IN ('passed', 'unknown') GROUP BY path"
+        " ORDER BY max(CASE kind WHEN 'edit' THEN 1 ELSE 0 END) DESC, max(number) DESC LIMIT :limit",
+        trace=trace.id,
+        limit=_MOST_FILES,
+    )
+    summary = f"{clock.iso(answer.time)[:10]}: {answer.action}" + (f"\nFiles: {', '.join(files)}" if files else "")
+    traces.save(ctx, trace._replace(summary=summary))
+
+
+def _worked_this_turn(ctx: Context, answer: Step) -> bool:
+    sql = "SELECT kind FROM steps WHERE trace = :trace AND number = :number"
+    return ctx.db.value(sql, trace=answer.trace, number=answer.number - 1) not in ("prompt", "answer")

@@ -1,0 +1,86 @@
+"""Where the work of one stint stood when it stopped."""
+
+from typing import Final, NamedTuple
+
+from hardwon.continuity.stints import Stint
+from hardwon.model.records import Step, StepKind
+from hardwon.store import traces
+from hardwon.store.context import Context
+
+_CHECKS = ("test", "lint", "build")
+_COMMANDS_LOOKED_AT = 40
+_WITHIN: Final = "trace = :trace AND number BETWEEN :first AND :last"
+
+
+class Recap(NamedTuple):
+    branch: str
+    time: int
+    client: str
+    request: str
+    answer: str
+    files: list[str]
+    """Those that were edited, the latest first."""
+    check: str
+    """The last command that tested, linted or built."""
+    check_outcome: str
+    todos: list[str]
+
+
+def of(ctx: Context, stint: Stint) -> Recap:
+    from hardwon.continuity import todos
+
+    trace = traces.require(ctx, stint.trace)
+    # An answer to an earlier request would read as the answer to this one.
+    last_words = _last(ctx, stint, ("prompt", "answer"), 1)
+    check, outcome = _last_check(ctx, stint)
+    moved_on = ctx.db.one("SELECT 1 FROM stints WHERE trace = :t AND last_step > :n", t=trace.id, n=stint.last_step)
+    return Recap(
+        stint.branch,
+        stint.updated,
+        trace.client,
+        request(ctx, stint),
+        next((step.action for step in last_words if step.kind == "answer"), ""),
+        files(ctx, stint),
+        check,
+        outcome,
+        [] if moved_on else todos.open_items(ctx, trace),
+    )
+
+
+def request(ctx: Context, stint: Stint) -> str:
+    """It may be from before the conversation came to this branch."""
+    return next((step.action for step in _last(ctx, stint._replace(first_step=0), ("prompt",), 1)), "")
+
+
+def files(ctx: Context, stint: Stint) -> list[str]:
+    return ctx.db.column(
+        f"SELECT path FROM steps WHERE {_WITHIN} AND kind = 'edit' AND path <> '' AND outcome IN ('passed', 'unknown')"
+        " GROUP BY path ORDER BY max(number) DESC",
+        trace=stint.trace,
+        first=stint.first_step,
+        last=stint.last_step,
+    )
+
+
+def _last_check(ctx: Context, stint: Stint) -> tuple[str, str]:
+    from hardwon.learn import commands
+
+    for step in _last(ctx, stint, ("command",), _COMMANDS_LOOKED_AT):
+        checks = [command.text for command in commands.work_in(step.action) if commands.purpose(command) in _CHECKS]
+        if checks and step.outcome != "rejected":
+            return " && ".join(checks), step.outcome
+    return "", ""
+
+
+def _last(ctx: Context, stint: Stint, kinds: tuple[StepKind, ...], limit: int) -> list[Step]:
+    """Newest first. Words count only between the person and the main agent."""
+    rows = ctx.db.all(
+        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE {_WITHIN} AND kind IN :kinds"
+        " AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
+        trace=stint.trace,
+        first=stint.first_step,
+        last=stint.last_step,
+        kinds=kinds,
+        limit=limit,
+    )
+    return [Step(*row) for row in rows]

@@ -1,0 +1,60 @@
+"""Whether a command that worked stands in for one that the person refused. Pure."""
+
+from typing import NamedTuple
+
+from hardwon.continuity import wishes
+from hardwon.learn import commands
+from hardwon.learn.shell import Command, split
+
+_MOST_COMMANDS, _LONGEST = 3, 200
+_FORBIDS = ("don't", "dont", "do not", "never", "not", "no", "avoid", "too slow")
+_DIRECTS = (*_FORBIDS, "use", "using", "instead", "prefer", "always", "only", "rather")
+
+
+class Swap(NamedTuple):
+    refused: str
+    substitute: str
+
+
+def swap(refused_line: str, words: str, working_line: str) -> Swap | None:
+    """`words` are what the person said on refusing, if anything."""
+    if wishes.is_of_the_moment(words):
+        return None
+    before, after = _calls(refused_line), _calls(working_line)
+    pairs = ((old, new) for old in before if old.text not in [call.text for call in after] for new in after)
+    return next((_without_operands(old, new) for old, new in pairs if _stands_in(old, new, words)), None)
+
+
+def sole_work(line: str) -> str:
+    """The one command that a line is run for. Of a line with several, nobody knows which was refused."""
+    work = [call for call in _calls(line) if commands.role(call) == "work"]
+    return work[0].text if len(work) == 1 else ""
+
+
+def _calls(line: str) -> list[Command]:
+    """Without the filters that follow a pipe. None of a script, which is of use only once."""
+    parts = split(line)
+    piped_into = {n + 1 for n, part in enumerate(parts) if part.joint == "|"}
+    calls = [part for n, part in enumerate(parts) if n not in piped_into and commands.role(part) != "setting"]
+    is_script = any(commands.is_inline(call) or len(call.text) > _LONGEST or "\n" in call.text for call in calls)
+    return [] if is_script or len(calls) > _MOST_COMMANDS else calls
+
+
+def _stands_in(old: Command, new: Command, words: str) -> bool:
+    said = set(wishes.words_of(words))
+    is_named = any(word.lower() in said for word in {*new.words} - {*old.words})
+    same_purpose = commands.purpose(old) == commands.purpose(new) != ""
+    if old.words[1:] == new.words[1:] != () and (same_purpose or is_named):
+        return old.words[0] != new.words[0]
+    directs = wishes.mentions(words, _DIRECTS) or len(said) <= 2
+    if is_named and directs and (same_purpose or not {*old.words}.isdisjoint(new.words)):
+        return True
+    return same_purpose and wishes.mentions(words, _FORBIDS) and commands.goal(old) != commands.goal(new)
+
+
+def _without_operands(old: Command, new: Command) -> Swap:
+    """`npm install left-pad` and `pnpm add left-pad` teach the same as they would of any other package."""
+    before, after = [*old.env, *old.words], [*new.env, *new.words]
+    while min(len(before), len(after)) > 1 and before[-1] == after[-1] and before[-1] not in commands.goal(old).split():
+        del before[-1], after[-1]
+    return Swap(" ".join(before), " ".join(after))
