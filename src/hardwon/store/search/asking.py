@@ -13,8 +13,9 @@ MOST_WORDS = 400
 MOST_CHARACTERS = 8_000
 
 # People name their subject first, and then explain: the first terms weigh up to 1 + OPENING_WEIGHT.
-OPENING_WEIGHT = 3.0
+OPENING_WEIGHT = 2.5
 OPENING_TERMS = 8
+EVERYDAY_WEIGHT = 0.7
 
 
 class Term(NamedTuple):
@@ -40,18 +41,18 @@ def understand(query: str) -> Question:
             first_use.setdefault(term, (len(sequence), word))
             sequence.append(term)
     uses = Counter(sequence)
-    terms = {
-        term: Term(math.sqrt(uses[term]) * (1 + OPENING_WEIGHT / (1 + (at / OPENING_TERMS) ** 2)), at, word)
-        for term, (at, word) in first_use.items()
-    }
+    terms = {term: Term(_emphasis(term, uses[term], at), at, word) for term, (at, word) in first_use.items()}
     return Question(terms, list(pairwise(sequence[: OPENING_TERMS + 1])), len(sequence))
 
 
 def most_telling(question: Question, count: int) -> list[str]:
     """The terms that are worth a look in the index."""
-    everyday = everyday_terms()
-    promise = {term: use.emphasis / (3 if term in everyday else 1) for term, use in question.terms.items()}
-    return sorted(promise, key=promise.__getitem__, reverse=True)[:count]
+    return sorted(question.terms, key=lambda term: question.terms[term].emphasis, reverse=True)[:count]
+
+
+def _emphasis(term: str, uses: int, position: int) -> float:
+    opening = 1 + OPENING_WEIGHT / (1 + (position / OPENING_TERMS) ** 2)
+    return math.sqrt(uses) * opening * (EVERYDAY_WEIGHT if term in everyday_terms() else 1)
 
 
 @cache

@@ -43,6 +43,10 @@ def number_at(slot: int) -> int:
     return slot & (1 << NUMBER_BITS) - 1
 
 
+def parent_of(slot: int) -> int:
+    return slot_of(PARENTS[kind_at(slot)], first_of(family_of(number_at(slot))))
+
+
 def key_of(slot: int, length: int) -> int:
     return slot << SIZE_BITS | min(math.ceil(2 * math.log2(length or 1)), SIZE_CLASSES - 1)
 

@@ -10,8 +10,9 @@ from hardwon.store.context import Context
 from hardwon.store.search import layout, postings
 from hardwon.store.search.area import Area
 
-KEYS_PER_QUERY = 4_000
-KEYS_PER_TERM = 400
+LEADING_TERMS = 10
+KEYS_PER_LEADING_TERM = 600
+KEYS_PER_OTHER_TERM = 100
 # A term that fills its list with recent documents may be the topic of the day, and rare before that.
 MOST_EXTRAPOLATION = 25
 COMBINED_TERMS = 4
@@ -20,29 +21,32 @@ COMBINED_TERMS = 4
 class Holders(NamedTuple):
     keys: list[int]
     frequency: float
-    """How many documents hold the term; an estimate where that is more than were read."""
+    """How many documents hold the term; an estimate where the list is cut."""
+    is_cut: bool
 
 
 def look_up(ctx: Context, area: Area, terms: list[str], at_least: int) -> dict[str, Holders]:
-    """Terms that no document holds are left out."""
-    limit = max(min(KEYS_PER_TERM, KEYS_PER_QUERY // len(terms)), at_least)
-    lists = _find(ctx, area, [[term] for term in terms], limit)
-    found = {
-        term: Holders(keys, _frequency(area, keys, limit)) for term, keys in zip(terms, lists, strict=True) if keys
-    }
+    """`terms` are in order of importance. Those that no document holds are left out."""
+    limit = max(KEYS_PER_LEADING_TERM, at_least)
+    found = _holders(ctx, area, terms[:LEADING_TERMS], limit)
     # An old document that holds several common terms is at the top of none of their lists, so they are asked together.
-    common = [term for term, holders in found.items() if len(holders.keys) >= limit]
+    common = [term for term, holders in found.items() if holders.is_cut]
     rarest = sorted(common, key=lambda term: found[term].frequency)[:COMBINED_TERMS]
     combinations = [rarest[:size] for size in range(2, len(rarest) + 1)]
-    for combination, keys in zip(combinations, _find(ctx, area, combinations, limit), strict=True):
+    for combination, keys in zip(combinations, _find(ctx, area, combinations, KEYS_PER_OTHER_TERM), strict=True):
         for term in combination:
             found[term] = found[term]._replace(keys=list({*found[term].keys, *keys}))
-    return found
+    return found | _holders(ctx, area, terms[LEADING_TERMS:], KEYS_PER_OTHER_TERM)
 
 
 def rarity(area: Area, frequency: float) -> float:
     """Inverse document frequency, as if the store had a few more documents, so that a tiny one ranks sensibly too."""
     return math.log((area.documents.total() + 5) / (frequency + 0.5))
+
+
+def _holders(ctx: Context, area: Area, terms: list[str], limit: int) -> dict[str, Holders]:
+    lists = zip(terms, _find(ctx, area, [[term] for term in terms], limit), strict=True)
+    return {term: Holders(keys, _frequency(area, keys, limit), len(keys) == limit) for term, keys in lists if keys}
 
 
 def _find(ctx: Context, area: Area, wanted: list[list[str]], limit: int) -> list[list[int]]:

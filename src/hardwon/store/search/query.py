@@ -8,8 +8,9 @@ from hardwon.store.search import asking, index, lookup, relevance
 from hardwon.store.search.area import survey
 from hardwon.store.search.ranking import Ranking
 
-MOST_TERMS = 32
-SPARE_CANDIDATES = 25
+MOST_TERMS = 28
+SPARE_CANDIDATES = 20
+SPARE_PER_TERM = 1
 
 
 class Hit(NamedTuple):
@@ -38,7 +39,7 @@ def search(
         return []
     found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit)
     ranking = Ranking(question, area, found)
-    rows = [row for row in index.read(ctx, ranking.shortlist(limit + SPARE_CANDIDATES)) if row.kind in area.kinds]
+    rows = [row for row in index.read(ctx, ranking.shortlist(limit + SPARE_CANDIDATES + SPARE_PER_TERM*len(found))) if row.kind in area.kinds]
     scored = [(round(score, 9), row.time, row) for score, row in zip(ranking.scores(rows), rows, strict=True) if score]
     return [
         Hit(row.id, row.kind, row.parent, score, relevance.judge(question, area, found, row))

@@ -8,20 +8,21 @@ from heapq import nlargest
 
 from hardwon.store.search import layout
 from hardwon.store.search.area import Area
-from hardwon.store.search.asking import Question
+from hardwon.store.search.asking import OPENING_TERMS, Question
 from hardwon.store.search.index import Indexed
 from hardwon.store.search.lookup import Holders, rarity
 
 SATURATION = 2.0
-LENGTH_PENALTY = 0.7
+LENGTH_PENALTY = 0.85
 
 # What one use of a term counts for, where one in the document's own body counts for 1.
 TITLE = 2.0
+OPENING_OF_BODY = 1.4
 NEIGHBOURS = {-1: 0.8, 1: 0.5, -2: 0.35, 2: 0.3}
-PARENT = {"step": 0.4, "observation": 0.9}
+PARENT = {"step": 0.4, "observation": 1.2}
 
 # What a score grows by, at most.
-PHRASE_BONUS = 0.06
+PHRASE_BONUS = 0.04
 """For two terms in the order of the query."""
 SUBJECT_BONUS = 0.4
 """For a step whose first term is asked for: the program that ran, or who spoke."""
@@ -30,7 +31,6 @@ EVIDENCE_BONUS = 0.04
 
 class Ranking:
     def __init__(self, question: Question, area: Area, found: dict[str, Holders]) -> None:
-        self._question = question
         self._area = area
         self._found = found
         self._weights = {
@@ -41,30 +41,29 @@ class Ranking:
             for first, second in dict.fromkeys(question.phrases)
             if first in found and second in found
         ]
+        # Of a long query, any neighbour holds some terms by chance.
+        self._brevity = min(1, OPENING_TERMS / len(question.terms))
+        self._neighbours = [(offset, share * self._brevity) for offset, share in NEIGHBOURS.items()]
         self._use_by_size = [self._use(layout.length_of(size)) for size in range(layout.SIZE_CLASSES)]
-        self._sums: dict[int, float] = {}
-        for term, holders in found.items():
-            weight, sums = self._weights[term], self._sums
-            for key in holders.keys:
-                sums[key] = sums.get(key, 0) + weight
+        self._sums = _summed(self._weights, found)
         self._keys = {key >> layout.SIZE_BITS: key for key in self._sums}
 
     def shortlist(self, count: int) -> list[int]:
         """The numbers of the documents that are worth reading."""
-        worth = [_saturated(TITLE * use) for use in self._use_by_size]
+        worth = [use / (use + SATURATION / TITLE) for use in self._use_by_size]
         own = {slot: self._sums[key] * worth[key % layout.SIZE_CLASSES] for slot, key in self._keys.items()}
         # Highest key first, so that of equals the newest stay.
         best = sorted(sorted(own, reverse=True), key=own.__getitem__, reverse=True)[: 2 * count]
         reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
         rough = [
-            (own.get(slot, 0) + sum(own.get(other, 0) * share for other, share in _context(slot)) / TITLE, slot)
+            (own.get(slot, 0) + sum([own[other] * share for other, share in self._context(slot)]) / TITLE, slot)
             for slot in reached
             if layout.kind_at(slot) in self._area.kinds
         ]
         return [layout.number_at(slot) for _, slot in nlargest(count, rough)]
 
     def scores(self, rows: Collection[Indexed]) -> list[float]:
-        contexts = [[(self._keys[s], share) for s, share in _context(row.slot) if s in self._keys] for row in rows]
+        contexts = [[(self._keys[slot], share) for slot, share in self._context(row.slot)] for row in rows]
         terms_by_key: dict[int, list[str]] = {key: [] for context in contexts for key, _ in context}
         for term, holders in self._found.items() if terms_by_key else ():
             for key in filter(terms_by_key.__contains__, holders.keys):
@@ -79,13 +78,22 @@ class Ranking:
             scores.append(self._score(row, uses))
         return scores
 
+    def _context(self, slot: int) -> list[tuple[int, float]]:
+        """The slots that hold terms of the query and count for this one, each with its share."""
+        kind = layout.kind_at(slot)
+        if kind not in PARENT:
+            return []
+        around = [(slot + offset, share) for offset, share in self._neighbours] if kind == "step" else []
+        around.append((layout.parent_of(slot), PARENT[kind]))
+        return [pair for pair in around if pair[0] in self._keys]
+
     def _own_uses(self, row: Indexed) -> dict[str, float]:
         title, body = row.title.split(), row.body.split()
         use = self._use(len(title) + len(body))
         uses: dict[str, float] = {}
-        for held, worth in ((title, TITLE * use), (body, use)):
+        for held, worth in ((title, TITLE), (body[:OPENING_TERMS], OPENING_OF_BODY), (body[OPENING_TERMS:], 1)):
             for term in filter(self._weights.__contains__, held):
-                uses[term] = uses.get(term, 0) + worth
+                uses[term] = uses.get(term, 0) + worth * use
         return uses
 
     def _score(self, row: Indexed, uses: dict[str, float]) -> float:
@@ -93,7 +101,7 @@ class Ranking:
         text = f" {row.title} {row.body} "
         score += sum([bonus for phrase, bonus in self._phrases if phrase in text])
         if row.kind == "step" and row.title.partition(" ")[0] in self._weights:
-            score *= 1 + SUBJECT_BONUS
+            score *= 1 + SUBJECT_BONUS * self._brevity
         return score * (1 + EVIDENCE_BONUS * row.strength / (row.strength + 5))
 
     def _use(self, length: float) -> float:
@@ -101,23 +109,19 @@ class Ranking:
         return 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / self._area.average_length)
 
 
-def _saturated(use: float) -> float:
-    return use / (use + SATURATION)
-
-
-def _context(slot: int) -> list[tuple[int, float]]:
-    """The slots whose terms count for this one, each with its share."""
-    kind = layout.kind_at(slot)
-    if kind not in PARENT:
-        return []
-    head = layout.first_of(layout.family_of(layout.number_at(slot)))
-    neighbours = [(slot + offset, share) for offset, share in NEIGHBOURS.items()] if kind == "step" else []
-    return [*neighbours, (layout.slot_of(layout.PARENTS[kind], head), PARENT[kind])]
+def _summed(weights: dict[str, float], found: dict[str, Holders]) -> dict[int, float]:
+    """For each key, the weight of all the terms that it holds."""
+    sums: dict[int, float] = {}
+    for term, weight in weights.items():
+        for key in found[term].keys:
+            sums[key] = sums.get(key, 0) + weight
+    return sums
 
 
 def _lent_to(slot: int) -> list[int]:
-    """The steps that this document can bring into a result, though they hold no term of the query."""
+    """The documents that this one can bring into a result, though they hold no term of the query."""
     kind = layout.kind_at(slot)
-    if kind == "trace":
-        return [layout.slot_of("step", layout.number_at(slot) + 1)]
-    return [slot - offset for offset in NEIGHBOURS] if kind == "step" else []
+    if kind == "step":
+        return [slot - offset for offset in NEIGHBOURS]
+    first_child = layout.number_at(slot) + 1
+    return [layout.slot_of(child, first_child) for child, parent in layout.PARENTS.items() if parent == kind]
