@@ -30,7 +30,7 @@ EVERYDAY_WORDS = _words("""
     point possible prefer present previous probably problem process project proper provide put quick quite rather read
     real really reason recent relate remove replace report require result return right run say second see seem set
     several show similar simple since single small something sometimes sort source specific start state step still stop
-    stuff suggest summary support sure system take task tell test thank thing think though three time today together
+    stuff suggest summary support sure system take task tell thank thing think though three time today together
     tool top true try turn two type understand unless update use user usual value various version want way well whole
     work write wrong yes com http https org www src
 """)

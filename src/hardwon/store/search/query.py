@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon.store.context import Context, Scope
-from hardwon.store.search import asking, index, lookup, relevance
+from hardwon.store.search import asking, index, lookup
 from hardwon.store.search.area import survey
 from hardwon.store.search.ranking import Ranking
+from hardwon.store.search.relevance import Judge
 
 MOST_TERMS = 28
 SPARE_CANDIDATES = 20
@@ -23,9 +24,9 @@ class Hit(NamedTuple):
     """0 to 1: how sure it is that the document is about the query, comparable between queries."""
 
 
-RELATED = 0.3
+RELATED = 0.13
 """The relevance from which a hit belongs in a briefing that was asked for."""
-CLEARLY_RELATED = 0.6
+CLEARLY_RELATED = 0.5
 """The relevance from which a hit may be said unasked."""
 
 
@@ -38,10 +39,17 @@ def search(
     if not area:
         return []
     found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit)
+    judge = Judge(question, area, found)
+    if not judge.is_anything_related():
+        return []
     ranking = Ranking(question, area, found)
-    rows = [row for row in index.read(ctx, ranking.shortlist(limit + SPARE_CANDIDATES + SPARE_PER_TERM*len(found))) if row.kind in area.kinds]
+    rows = [
+        row
+        for row in index.read(ctx, ranking.shortlist(limit + SPARE_CANDIDATES + SPARE_PER_TERM * len(found)))
+        if row.kind in area.kinds
+    ]
     scored = [(round(score, 9), row.time, row) for score, row in zip(ranking.scores(rows), rows, strict=True) if score]
     return [
-        Hit(row.id, row.kind, row.parent, score, relevance.judge(question, area, found, row))
+        Hit(row.id, row.kind, row.parent, score, judge.relevance(row))
         for score, _, row in sorted(scored, reverse=True)[:limit]
     ]
