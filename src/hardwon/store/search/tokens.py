@@ -80,7 +80,7 @@ def _foreign_terms(word: str) -> tuple[str, ...]:
         for char in unicodedata.normalize("NFC", bare)
     )
     found: list[str] = []
-    for unspaced, chars in groupby(letters, _is_unspaced):
+    for unspaced, chars in groupby(letters, is_unspaced):
         run = "".join(chars)
         if unspaced:
             found += [first + second for first, second in pairwise(run)] or [run]
@@ -94,5 +94,5 @@ def _spaced_terms(piece: str) -> list[str]:
     return [term for word in re.findall(r"[^\x00-/:-`{-\x7f]+", piece) for term in _plain(word)]
 
 
-def _is_unspaced(char: str) -> bool:
+def is_unspaced(char: str) -> bool:
     return char >= "\u0e00" and any(first <= ord(char) <= last for first, last in _UNSPACED)
