@@ -1,0 +1,53 @@
+"""What an import took, and what it left."""
+
+from collections import Counter
+from typing import Literal
+
+from hardwon.model.records import Json
+
+Fate = Literal["imported", "updated", "forgotten"]
+"""New here; here already, and merged; or forgotten here, and so left out."""
+
+_MOST_NOTES = 50
+
+
+class Report:
+    def __init__(self, source: str, path: str) -> None:
+        self.source = source
+        self.path = path
+        self.counts: dict[str, Counter[str]] = {}
+        self.notes: list[str] = []
+
+    def count(self, kind: str, fate: Fate, number: int = 1) -> None:
+        self.counts.setdefault(kind, Counter())[fate] += number
+
+    def skip(self, kind: str, which: str, reason: str) -> None:
+        """A record that could not be taken. The others still are."""
+        self.counts.setdefault(kind, Counter())["errors"] += 1
+        self.notes.append(f"Skipped {which}: {reason}")
+
+    def total(self, fate: str) -> int:
+        return sum(counts[fate] for counts in self.counts.values())
+
+    def as_json(self) -> Json:
+        fates = ("imported", "updated", "forgotten", "errors")
+        return {
+            "source": self.source,
+            "path": self.path,
+            **{fate: self.total(fate) for fate in fates},
+            "by_kind": {kind: {fate: counts[fate] for fate in fates} for kind, counts in self.counts.items()},
+            "notes": self._first_notes(),
+        }
+
+    def lines(self) -> list[str]:
+        words = {"imported": "new", "updated": "already here", "forgotten": "forgotten here", "errors": "skipped"}
+        tallies = [
+            f"  {kind}: " + ", ".join(f"{counts[fate]:,} {word}" for fate, word in words.items() if counts[fate])
+            for kind, counts in self.counts.items()
+            if counts.total()
+        ]
+        return [f"Read {self.path} ({self.source}).", *(tallies or ["  Nothing to import."]), *self._first_notes()]
+
+    def _first_notes(self) -> list[str]:
+        more = len(self.notes) - _MOST_NOTES
+        return self.notes[:_MOST_NOTES] + ([f"And {more:,} more."] if more > 0 else [])

@@ -1,0 +1,129 @@
+"""The store as plain tables, for what must carry all of it: archives, backups and repair.
+
+The tables are read off the migrations, so one that is added later is carried without anyone remembering to.
+"""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+from itertools import islice
+from typing import NamedTuple, get_args
+
+from hardwon.model.errors import InvalidInput
+from hardwon.model.lessons import EntryKind, LessonKind, State
+from hardwon.model.records import Json
+from hardwon.store.database import Database
+from hardwon.store.opening import open_sqlite
+
+_INDEX_PREFIX = "search_"
+_PAGE = 1_000
+_TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int,), "BIGINT": (int,)}
+_JSON_COLUMNS = {
+    ("entities", "metadata"): dict,
+    ("entities", "tags"): list,
+    ("evidence", "content"): dict,
+    ("insights", "subjects"): list,
+    ("lessons", "detail"): dict,
+    ("lessons", "projects"): list,
+}
+_CHOICES = {("lessons", "kind"): LessonKind, ("lessons", "state"): State, ("evidence", "kind"): EntryKind}
+_NATURAL_ORDERS = {"steps": ("trace", "number"), "wiki_pages": ("project", "section", "version")}
+
+
+class Table(NamedTuple):
+    name: str
+    columns: dict[str, tuple[type, ...]]
+    """Each with the types that its values may have."""
+    key: tuple[str, ...]
+    parents: dict[str, str]
+    """The columns that refer to a row of another table, each with that table."""
+
+    def checked(self, row: Json) -> Json:
+        """The row's known columns. Raises InvalidInput for a value that the store could not read back."""
+        for column in self.columns:
+            if not self._fits(column, row.get(column)):
+                raise InvalidInput(f"{self.name}.{column} is {'not valid' if column in row else 'missing'}")
+        return {column: row.get(column) for column in self.columns}
+
+    def _fits(self, column: str, value: object) -> bool:
+        if type(value) not in self.columns[column]:
+            return False
+        if not isinstance(value, str):
+            return not isinstance(value, int) or abs(value) < 2**63
+        if shape := _JSON_COLUMNS.get((self.name, column)):
+            return isinstance(decoded(value), shape)
+        choices = _CHOICES.get((self.name, column))
+        return value in get_args(choices) if choices else "\0" not in value
+
+
+@cache
+def every() -> dict[str, Table]:
+    """Each after those that it refers to. The search index is left out, since it can be made again."""
+    with tempfile.TemporaryDirectory() as folder, closing(open_sqlite(os.path.join(folder, "empty.db"))) as db:
+        names = db.column("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
+        return {name: _described(db, name) for name in names if not name.startswith((_INDEX_PREFIX, "sqlite_"))}
+
+
+def rows(db: Database, table: Table) -> Iterator[Json]:
+    """All of them, a page at a time. Called inside a snapshot or a write."""
+    order = _NATURAL_ORDERS.get(table.name) or table.key or tuple(table.columns)
+    select, sort = f"SELECT {_listed(*table.columns)} FROM {table.name}", f"ORDER BY {_listed(*order)} LIMIT {_PAGE}"
+    later = f"WHERE ({_listed(*order)}) > ({', '.join(f':{column}' for column in order)})"
+    page = db.run(f"{select} {sort}", {})[0]
+    while page:
+        found = [dict(zip(table.columns, values, strict=True)) for values in page]
+        last = {column: found[-1][column] for column in order}
+        yield from found
+        page = db.run(f"{select} {later} {sort}", last)[0]
+
+
+def find(db: Database, table: Table, key: Json) -> Json | None:
+    """The row that has these values."""
+    matches = " AND ".join(f'"{column}" = :{column}' for column in key)
+    found = db.run(f"SELECT {_listed(*table.columns)} FROM {table.name} WHERE {matches} LIMIT 1", key)[0]
+    return dict(zip(table.columns, found[0], strict=True)) if found else None
+
+
+def has_parents(db: Database, table: Table, row: Json) -> bool:
+    parents = ((every()[name], row[column]) for column, name in table.parents.items() if row[column] is not None)
+    return all(find(db, parent, {parent.key[0]: value}) for parent, value in parents)
+
+
+def replace_all(source: Database, target: Database) -> None:
+    """Give `target` the rows of `source` and no others. The index is the caller's to rebuild."""
+    with source.snapshot(), target.write():
+        for table in reversed(every().values()):
+            target.execute(f"DELETE FROM {table.name}")
+        for table in every().values():
+            slots = ", ".join(f":{column}" for column in table.columns)
+            remaining = rows(source, table)
+            while page := list(islice(remaining, _PAGE)):
+                target.execute_many(f"INSERT INTO {table.name} ({_listed(*table.columns)}) VALUES ({slots})", page)
+
+
+def decoded(text: str) -> object:
+    """The list or object that a text column holds as JSON; None if it holds neither."""
+    try:
+        return json.loads(text) if text.startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _described(db: Database, name: str) -> Table:
+    columns = db.all('SELECT name, type, "notnull" OR pk, pk FROM pragma_table_info(:name)', name=name)
+    return Table(
+        name,
+        {
+            column: _TYPES.get(kind, (int, float)) + (() if required else (type(None),))
+            for column, kind, required, _ in columns
+        },
+        tuple(row[0] for row in sorted(columns, key=lambda row: row[3]) if row[3]),
+        dict(db.all('SELECT "from", "table" FROM pragma_foreign_key_list(:name)', name=name)),
+    )
+
+
+def _listed(*columns: str) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
