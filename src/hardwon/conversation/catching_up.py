@@ -14,9 +14,9 @@ _CALL_BYTES = 128 * 1024
 
 
 def read_unhooked(ctx: Context, event: Event) -> None:
-    """At a prompt or a stop. Lines are parsed only if the bytes show that there is something to find."""
+    """Lines are parsed only if the bytes show that there is something to find."""
     telltales = clients.part(event.client, "hooks").UNHOOKED
-    if event.moment not in ("prompt", "stop", "end") or not telltales or not event.transcript.endswith(".jsonl"):
+    if not telltales or not event.transcript.endswith(".jsonl"):
         return
     bookmark = bookmarks.get(ctx, derived_id("hook", event.transcript))
     try:
@@ -34,5 +34,5 @@ def _absorb(ctx: Context, event: Event, start: int) -> None:
     reader = clients.part(event.client, "transcripts")
     for past in reader.events(transcript.Transcript(event.transcript, start)):
         if past.outcome == "rejected" or past.arguments is not None:
-            here = {"conversation": event.conversation, "place": event.place, "folder": event.folder}
-            flow.absorb(ctx, Event(**past._asdict() | here | {"time": past.time or event.time}))
+            here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
+            flow.absorb(ctx, here._replace(time=past.time or event.time))

@@ -9,7 +9,13 @@ from hardwon.store.context import Context
 
 def judged(step: Step) -> Step:
     """The step with the outcome that its output shows, where that differs from what the client reported."""
-    return step
+    if step.kind != "command" or step.outcome == "rejected" or (step.outcome == "failed" and step.exit_code is None):
+        return step
+    if step.outcome == "unknown" and not step.output:
+        return step
+    from hardwon.learn.outcomes import judge
+
+    return step._replace(outcome=judge(step.action, step.output, 0 if step.outcome == "passed" else step.exit_code))
 
 
 def before_step(ctx: Context, trace: Trace, steps: list[Step]) -> Remark | None:

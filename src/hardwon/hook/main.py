@@ -11,6 +11,8 @@ import time
 
 DEADLINE_SECONDS = 0.75
 """Leaves time to start Python before it, and to spool the event after."""
+_LEAST_SECONDS = 0.1
+"""On a machine so busy that the imports took all the time, the event is still read, to be spooled."""
 
 
 def main() -> None:
@@ -25,15 +27,15 @@ def main() -> None:
         run = Run(sys.argv[1:], os.environ)
 
         def watch() -> None:
-            time.sleep(max(give_up_at - time.monotonic(), 0))
+            time.sleep(max(give_up_at - time.monotonic(), _LEAST_SECONDS))
             try:
-                run.finish("The hook ran out of time.")
+                run.finish(sys.stdout.buffer, "The hook ran out of time.")
             finally:
                 os._exit(0)
 
         # A thread rather than a signal: it works on Windows, and while SQLite or stdin blocks.
         _thread.start_new_thread(watch, ())
-        run.finish(run.attempt())
+        run.finish(sys.stdout.buffer, run.attempt(sys.stdin.buffer))
     except Exception as error:
         print(f"hardwon-hook: {error!r}", file=sys.stderr, flush=True)
     finally:

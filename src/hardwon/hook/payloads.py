@@ -1,26 +1,22 @@
 """Receiving a payload, and telling which client sent it."""
 
 import json
+from typing import BinaryIO
 
-from hardwon import clients
 from hardwon.capture import fields
 from hardwon.model.errors import InvalidInput
-from hardwon.model.events import Event
 from hardwon.model.files import sniff_encoding
 from hardwon.model.records import Json
 
 LARGEST_BYTES = 32 * 1024 * 1024
 
 
-def receive(client: str) -> Json:
-    if client not in clients.HOOKED:
-        raise InvalidInput(f"Usage: hardwon-hook CLIENT [EVENT], where CLIENT is one of {', '.join(clients.HOOKED)}.")
-    with open(0, "rb", closefd=False) as stdin:
-        raw = stdin.read(LARGEST_BYTES + 1)
+def read(stdin: BinaryIO) -> Json:
+    raw = stdin.read(LARGEST_BYTES + 1)
+    if len(raw) > LARGEST_BYTES:
         # Read to the end, or the client's write would fail.
         while stdin.read(1024 * 1024):
             pass
-    if len(raw) > LARGEST_BYTES:
         raise InvalidInput(f"A payload of more than {LARGEST_BYTES // 2**20} MB was skipped.")
     encoding, bom = sniff_encoding(raw[:4])
     try:
@@ -39,8 +35,3 @@ def sender(payload: Json, client: str, name: str) -> tuple[str, str]:
     elif client == "claude-code" and ("timestamp" in payload or "sessionId" in payload or "tool_result" in payload):
         client = "copilot"
     return client, fields.text(payload, "hook_event_name", "hookEventName") or name
-
-
-def require_conversation(event: Event) -> None:
-    if not event.conversation:
-        raise InvalidInput("The payload names no conversation.")

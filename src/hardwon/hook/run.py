@@ -4,18 +4,19 @@ import _thread
 import json
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from typing import BinaryIO
 
 from hardwon import clients
 from hardwon.capture import health, spool, steps, switch
-from hardwon.conversation import catching_up, flow
+from hardwon.conversation import flow
 from hardwon.hook import payloads
 from hardwon.model import clock
-from hardwon.model.errors import HardwonError
+from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.remarks import Speech
-from hardwon.model.settings import home_folder
-from hardwon.store import log, places
+from hardwon.model.settings import Settings, home_folder
+from hardwon.store import places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
 
@@ -32,58 +33,75 @@ class Run:
         self._speech = Speech()
         self._finishing = _thread.allocate_lock()
 
-    def attempt(self) -> Exception | None:
-        """Deal with the payload on stdin. Returns what went wrong, if anything."""
+    def attempt(self, stdin: BinaryIO) -> Exception | None:
+        """Deal with the payload. Returns what went wrong, if anything."""
         try:
-            self._handle()
+            if event := self._receive(stdin):
+                settings = load_settings(self._environ)
+                self._handle(settings, _here_and_now(event, settings))
         except Exception as error:
             return error
         return None
 
-    def finish(self, trouble: Exception | str | None) -> None:
+    def finish(self, stdout: BinaryIO, trouble: Exception | str | None) -> None:
         """Called when the work is over or the time is. The second caller waits here until the process ends."""
         self._finishing.acquire()
         if self._client in clients.HOOKED:
             answer = clients.part(self._client, "hooks").reply(self._name, self._speech)
-            with suppress(OSError), open(1, "wb", closefd=False) as stdout:
+            with suppress(OSError):
                 stdout.write(json.dumps(answer).encode() + b"\n")
+                stdout.flush()
         if self._unsaved:
             try:
                 spool.put(self._home, self._unsaved)
             except (HardwonError, OSError) as error:
                 trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
         if trouble:
+            from hardwon.store import log
+
             log.trouble(self._home, f"hook {self._client}", trouble)
 
-    def _handle(self) -> None:
-        payload = payloads.receive(self._client)
+    def _receive(self, stdin: BinaryIO) -> Event | None:
+        """None for an event that is of no interest."""
+        payload = payloads.read(stdin)
+        if self._client not in clients.HOOKED:
+            raise InvalidInput(
+                f"Usage: hardwon-hook CLIENT [EVENT], where CLIENT is one of {', '.join(clients.HOOKED)}."
+            )
         self._client, self._name = payloads.sender(payload, self._client, self._name)
-        event = clients.part(self._client, "hooks").read(payload, self._name)
         # What stops this stops the store too, and is reported from there.
         with suppress(OSError):
             health.note_event(self._home, self._client)
-        if not event:
-            return
-        payloads.require_conversation(event)
-        settings = load_settings(self._environ)
-        place = places.detect(event.folder, settings.user_home) if event.folder else None
-        folder = os.path.realpath(event.folder) if event.folder else ""
-        paths = tuple(path.replace(event.folder, folder, 1) if folder else path for path in event.paths)
-        event = event._replace(time=event.time or clock.now(), place=place, folder=folder, paths=paths, live=True)
+        event: Event | None = clients.part(self._client, "hooks").read(payload, self._name)
+        if event and not event.conversation:
+            raise InvalidInput(f"The {self._name} payload names no conversation.")
+        return event
+
+    def _handle(self, settings: Settings, event: Event) -> None:
         if not switch.is_on(settings, event):
             return
         # A guard's verdict is of no use later.
         self._unsaved = None if event.moment == "before_step" else steps.without_contents(event)
-        db = open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)
-        try:
+        with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
             ctx = Context(db, settings)
             flow.drain(ctx, _CHORE_SECONDS)
-            catching_up.read_unhooked(ctx, event)
+            if event.moment in ("prompt", "stop", "end"):
+                from hardwon.conversation.catching_up import read_unhooked
+
+                read_unhooked(ctx, event)
             self._speech = flow.handle(ctx, event)
             self._unsaved = None
             if event.moment == "end":
                 from hardwon.capture.expiry import expire
 
                 expire(ctx, _CHORE_SECONDS)
-        finally:
-            db.close()
+
+
+def _here_and_now(event: Event, settings: Settings) -> Event:
+    event = event._replace(time=clock.now(), live=True)
+    if not event.folder:
+        return event
+    # A project's root is found with links resolved, so the paths that are set against it must be too.
+    folder = os.path.realpath(event.folder)
+    paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
+    return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
