@@ -45,7 +45,7 @@ def test_the_briefing_keeps_its_budget_with_the_best_rules_whole(machine, shop, 
 def test_what_the_clients_rule_file_says_is_left_out(machine, shop, claude):
     teach(machine, shop, "pref:decimal", "Keep money in decimals")
     teach(machine, shop, "fix:cache", "Clear the cache after upgrades")
-    (shop / "CLAUDE.md").write_text("- Keep money in decimals\n")
+    (shop / "CLAUDE.md").write_text("- Keep money in decimals (`pref:decimal`)\n")
     told = claude.start()
     assert "Clear the cache" in told and "decimals" not in told
 

@@ -5,18 +5,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from support.hooks import Claude, steps_of
+from support.hooks import Claude, learn, steps_of
 from support.machine import shared_data
 
 from hardwon.capture.expiry import expire
 from hardwon.clients import recordings
 from hardwon.clients.recordings import Recording
-from hardwon.conversation import history
-
-
-def learn(machine, *paths):
-    with machine.context() as ctx:
-        return history.learn(ctx, recordings.under(map(str, paths)))
 
 
 def write_lines(path, *records):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.hooks import send, steps_of
+from support.hooks import learn, send, steps_of
 from support.machine import shared_data
 
 SCRIPTS = {
@@ -62,7 +62,7 @@ def test_each_client_gives_the_same_steps(machine, client):
 def test_a_second_delivery_and_the_transcript_repeat_no_step(machine, client):
     hooked = play(machine, client, SCRIPTS[client])
     assert play(machine, client, SCRIPTS[client]) == hooked
-    machine.run("learn", shared_data(f"hook-payloads/{client}/transcript.jsonl"))
+    learn(machine, shared_data(f"hook-payloads/{client}/transcript.jsonl"))
     added = play(machine, client, SCRIPTS[client])[len(hooked) :]
     # Only the two failed calls whose payloads were not sent.
     assert added and all(step.outcome == "failed" and step.kind != "command" for step in added)
@@ -70,7 +70,7 @@ def test_a_second_delivery_and_the_transcript_repeat_no_step(machine, client):
 
 @pytest.mark.parametrize("client", SCRIPTS)
 def test_hooks_that_come_after_the_transcript_repeat_no_step(machine, client):
-    report = machine.json("learn", shared_data(f"hook-payloads/{client}/transcript.jsonl"))
+    report = learn(machine, shared_data(f"hook-payloads/{client}/transcript.jsonl"))
     assert len(play(machine, client, SCRIPTS[client])) == report["steps"]
 
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support.hooks import Claude, send
+from support.hooks import Claude, learn, send
 
 from hardwon.capture.expiry import expire
 from hardwon.model.events import trace_id
@@ -147,4 +147,4 @@ def test_a_forgotten_conversation_is_not_learned_again(machine, claude):
     claude.write_call("make", "made", call="1", timestamp="2026-01-01T00:00:00Z")
     with machine.context() as ctx:
         forgetting.forget(ctx, traces.get(ctx, trace_id(claude.id)))
-    assert machine.json("learn", claude.transcript)["steps"] == 0
+    assert learn(machine, claude.transcript)["steps"] == 0

@@ -3,6 +3,8 @@
 import io
 import json
 
+from hardwon.clients import recordings
+from hardwon.conversation import history
 from hardwon.hook.run import Run
 from hardwon.model.events import trace_id
 from hardwon.model.ids import new_id
@@ -16,6 +18,11 @@ def send(machine, client, payload, name="", env=None):
         raise trouble
     run.finish(stdout, None)
     return json.loads(stdout.getvalue())
+
+
+def learn(machine, *paths):
+    with machine.context() as ctx:
+        return history.learn(ctx, recordings.under(map(str, paths)))
 
 
 def steps_of(machine, conversation):

@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.capture import calls
+from hardwon.capture import calls, fields
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
@@ -73,12 +73,18 @@ def _seen_before(ctx: Context, likeness: str, stamp: str, event: Event) -> bool:
         " WHERE likeness = :likeness ORDER BY number",
         likeness=likeness,
     )
-    own_stamps = [by_hook if event.live else in_transcript for _, by_hook, in_transcript, _ in seen]
-    if stamp in own_stamps:
+    if any(stamp == (by_hook if event.live else in_transcript) for _, by_hook, in_transcript, _ in seen):
         return True
-    for (step, _, _, time), own in zip(seen, own_stamps, strict=True):
-        if not own and (not event.live or abs(event.time - time) <= _HOOK_LAG):
-            column = "hook_stamp" if event.live else "transcript_stamp"
-            ctx.db.execute(f"UPDATE sightings SET {column} = :stamp WHERE step = :step", stamp=stamp, step=step)
+    for step, by_hook, in_transcript, time in seen:
+        if not event.live and not in_transcript:
+            ctx.db.execute("UPDATE sightings SET transcript_stamp = :stamp WHERE step = :step", stamp=stamp, step=step)
+            return True
+        # A step from before the hooks were set up must not swallow a later retry.
+        if not by_hook and event.live and (stamp == in_transcript or abs(_sent(event) - time) <= _HOOK_LAG):
+            ctx.db.execute("UPDATE sightings SET hook_stamp = :stamp WHERE step = :step", stamp=stamp, step=step)
             return True
     return False
+
+
+def _sent(event: Event) -> int:
+    return fields.time(event.stamp) or event.time

@@ -16,7 +16,7 @@ from hardwon.store.context import Context
 
 def handle(ctx: Context, event: Event) -> Speech:
     """Record the event, learn from it, and return what to say. All of it is stored, or none."""
-    ctx = _at(ctx, event)
+    ctx = _at(ctx if event.live else away_from_disk(ctx), event)
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         if not trace:
@@ -34,6 +34,11 @@ def absorb(ctx: Context, event: Event) -> list[Step]:
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         return _record(ctx, trace, event)[0] if trace else []
+
+
+def away_from_disk(ctx: Context) -> Context:
+    """A recording may be of another machine or an older tree, so, like a remote caller, it leads us to no file."""
+    return ctx._replace(remote=True)
 
 
 def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
@@ -74,8 +79,7 @@ def _land(ctx: Context, event: Event) -> None:
 
 
 def _at(ctx: Context, event: Event) -> Context:
-    # A recording may be of another machine or an older tree, so, like a remote caller, it leads us to no file.
-    return ctx._replace(place=event.place, origin="mined", conversation=event.conversation, remote=not event.live)
+    return ctx._replace(place=event.place, origin="mined", conversation=event.conversation)
 
 
 def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[Remark]]:
@@ -86,5 +90,5 @@ def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[
             new.append(stored)
             remarks += subjects.after_step(ctx, trace, event, stored)
     if event.moment in ("stop", "end"):
-        remarks += subjects.at_stop(ctx, trace)
+        subjects.at_stop(ctx, trace)
     return new, remarks

@@ -22,6 +22,7 @@ _BATCH = 50
 
 def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambda size: None) -> Json:
     """Oldest file first. `advance` is told of the bytes dealt with, which add up to `size_of` all the paths."""
+    ctx = flow.away_from_disk(ctx)
     counts: Counter[str] = Counter()
     conversations: set[str] = set()
     unread = []

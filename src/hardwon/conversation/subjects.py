@@ -1,5 +1,6 @@
 """Which subject is asked at which moment. Each is imported only when its moment comes."""
 
+from hardwon.continuity import moments
 from hardwon.conversation import briefing, lessons
 from hardwon.model.events import Event
 from hardwon.model.records import Step, Trace
@@ -25,11 +26,11 @@ def before_step(ctx: Context, trace: Trace, steps: list[Step]) -> Remark | None:
 
 def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
     """Learn from a step that is new."""
-    return []
+    return moments.after_step(ctx, trace, step, event.arguments)
 
 
-def at_stop(ctx: Context, trace: Trace) -> list[Remark]:
-    return []
+def at_stop(ctx: Context, trace: Trace) -> None:
+    moments.at_stop(ctx, trace)
 
 
 def advice(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> list[Remark]:
@@ -45,6 +46,7 @@ def _sections(ctx: Context, trace: Trace, event: Event) -> list[list[Remark]]:
     from hardwon.loops import glance
 
     return [
+        moments.at_start(ctx, trace, compacted=event.moment == "compaction"),
         lessons.standing_rules(ctx, trace, event.client),
         [] if ctx.remote else glance.reminders(ctx, trace.project, event.place.branch if event.place else ""),
     ]

@@ -85,7 +85,7 @@ class Run:
         with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
             ctx = Context(db, settings)
             flow.drain(ctx, _CHORE_SECONDS)
-            if event.moment in ("prompt", "stop", "end"):
+            if event.moment in ("prompt", "compaction", "stop", "end"):
                 from hardwon.conversation.catching_up import read_unhooked
 
                 read_unhooked(ctx, event)

@@ -26,8 +26,10 @@ def events(transcript: Transcript) -> Iterator[Event]:
     root = next(filter(None, (fields.text(record, "cwd") for record in transcript.head())), "")
     running: dict[str, Event] = {}
     answer: Event | None = None
+    turn = ""
     for record in _messages(transcript):
-        base = _base(record, root)
+        turn = fields.text(record, "promptId") or turn
+        base = _base(record, root, turn)
         content = fields.record(record.get("message")).get("content")
         if record.get("subtype") == "compact_boundary":
             yield base._replace(moment="compaction")
@@ -60,7 +62,7 @@ def _messages(transcript: Transcript) -> Iterator[Json]:
             yield record
 
 
-def _base(record: Json, root: str) -> Event:
+def _base(record: Json, root: str, turn: str) -> Event:
     return Event(
         "step",
         "claude-code",
@@ -69,7 +71,7 @@ def _base(record: Json, root: str) -> Event:
         fields.text(record, "cwd"),
         places.recorded(root, branch=fields.text(record, "gitBranch")),
         agent=fields.text(record, "agentId") or ("subagent" if record.get("isSidechain") else ""),
-        stamp=fields.text(record, "uuid", "timestamp"),
+        stamp=turn or fields.text(record, "uuid", "timestamp"),
     )
 
 

@@ -36,7 +36,8 @@ def events(transcript: Transcript) -> Iterator[Event]:
         payload = fields.record(record.get("payload")) or record
         item = fields.record(payload.get("item")) if payload.get("type") == "item_completed" else payload
         kind = item.get("type")
-        base = session._replace(time=fields.time(record.get("timestamp")) or session.time, stamp=str(transcript.offset))
+        stamp = fields.text(payload, "turn_id") or fields.text(record, "timestamp") or str(transcript.offset)
+        base = session._replace(time=fields.time(record.get("timestamp")) or session.time, stamp=stamp)
         if step := results.of_item(base, item) or running.follow(base, item):
             running.forget(step.call)
             answer, asked = base._replace(moment="stop"), ""
