@@ -24,13 +24,16 @@ def already_stated(ctx: Context, client: str, lesson_ids: Iterable[str]) -> set[
 
 
 def stated_in(text: str, candidates: Iterable[Lesson]) -> set[str]:
-    """By our mark on a line, or by the words that the lesson was imported from."""
+    """By our mark on a line, by the words that the lesson was imported from, or by a line that says just that."""
     words = normalise(text)
+    # Whole lines, since "Never use npm" holds the words "use npm".
+    lines = {normalise(line.replace("**", "").lstrip("-*+0123456789.) \t")) for line in text.splitlines()} - {""}
     return {
         lesson.id
         for lesson in candidates
         if id_mark(lesson.id) in text
-        or (lesson.kind == "habit" and f"`{lesson.key}`" in text)
+        or (lesson.kind == "habit" and (f"`{lesson.key}`" in text or normalise(lesson.key) in lines))
+        or (lesson.kind != "anti" and normalise(lesson.text) in lines)
         or (lesson.detail.get("quote") and normalise(lesson.detail["quote"]) in words)
     }
 
