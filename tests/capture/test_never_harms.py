@@ -142,6 +142,18 @@ def test_a_damaged_spool_file_and_a_faulty_subject_hold_nothing_up(machine, clau
     assert capture_report(machine.settings)["spooled"] == 0
 
 
+def test_an_event_that_a_hook_died_on_is_left_to_those_with_more_time(machine, claude, monkeypatch):
+    claude.start()
+    with locked(machine.data / "memory.db"):
+        hook(machine, failure(claude))
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(subjects, "after_step", lambda *_: sys.exit())
+        claude.run("make first")
+    claude.run("make second")
+    assert capture_report(machine.settings)["spooled"] == 1
+    assert [step.action for step in settled_steps(machine, claude)] == ["make second", "make"]
+
+
 def test_hooks_that_start_together_on_a_new_store_lose_nothing(machine, claude):
     command = [executable("hardwon-hook"), "claude-code"]
     hooks = [

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from hardwon.model import limits
@@ -14,6 +15,7 @@ from hardwon.store import gate, log
 
 LARGEST = 10_000
 """The most events that wait. It bounds what a store that stays broken can cost the disk."""
+_TRIED = ".tried.json"
 
 
 def put(home: str, event: Event) -> None:
@@ -32,21 +34,39 @@ def size(home: str) -> int:
     return len(_names(home))
 
 
-def take(home: str) -> Iterator[Event]:
-    """Oldest first. An event leaves the spool only when the next is asked for, so a failure loses nothing."""
+def drain(home: str, land: Callable[[Event], None], seconds: float, *, hurried: bool) -> int:
+    """Hand events to `land`, oldest first, for about this long. One that it fails on stays.
+
+    An event is marked while it is being tried. A hurried caller passes over those that are marked: either another
+    process has them, or one ran out of time on them, and so would each hook after it.
+    """
+    deadline, landed = time.monotonic() + seconds, 0
     for name in _names(home):
-        path = os.path.join(_folder(home), name)
-        try:
-            event = _read(path)
-        except FileNotFoundError:
-            continue
-        except (ValueError, TypeError, KeyError) as error:
-            log.trouble(home, "spool", f"The spooled event {name} could not be read and was dropped: {error}")
-        else:
-            yield event
-        # Another process may be draining too; recording an event twice changes nothing.
-        with suppress(FileNotFoundError):
-            os.unlink(path)
+        if time.monotonic() > deadline:
+            break
+        if not (hurried and name.endswith(_TRIED)):
+            # Another process may take the file first. Landing an event twice changes nothing.
+            with suppress(FileNotFoundError):
+                landed += _try(home, name, land)
+    return landed
+
+
+def _try(home: str, name: str, land: Callable[[Event], None]) -> bool:
+    path, marked = (os.path.join(_folder(home), file) for file in (name, name.partition(".")[0] + _TRIED))
+    os.replace(path, marked)
+    try:
+        event = _read(marked)
+    except (ValueError, TypeError, KeyError) as error:
+        log.trouble(home, "spool", f"The spooled event {name} could not be read and was dropped: {error}")
+        os.unlink(marked)
+        return False
+    try:
+        land(event)
+    except StoreError:
+        os.replace(marked, path)
+        raise
+    os.unlink(marked)
+    return True
 
 
 def _read(path: str) -> Event:

@@ -1,6 +1,5 @@
 """The one path that every event takes, from a live hook, the spool, a transcript or a replay."""
 
-import time
 from collections.abc import Iterable, Iterator
 
 from hardwon.capture import recording, spool, steps, switch
@@ -51,19 +50,14 @@ def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
         clock.fix(None)
 
 
-def drain(ctx: Context, seconds: float = 2.0) -> int:
+def drain(ctx: Context, seconds: float = 2.0, *, hurried: bool = False) -> int:
     """Land spooled events for about this long. What they call for is said at their conversation's next event."""
-    deadline, landed = time.monotonic() + seconds, 0
-    for event in spool.take(ctx.settings.home):
-        if landed and time.monotonic() > deadline:
-            break
-        if switch.is_on(ctx.settings, event):
-            _land(ctx, event)
-        landed += 1
-    return landed
+    return spool.drain(ctx.settings.home, lambda event: _land(ctx, event), seconds, hurried=hurried)
 
 
 def _land(ctx: Context, event: Event) -> None:
+    if not switch.is_on(ctx.settings, event):
+        return
     try:
         handle(ctx, event)
     except StoreError:

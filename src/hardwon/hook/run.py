@@ -84,7 +84,7 @@ class Run:
         self._unsaved = None if event.moment == "before_step" else steps.without_contents(event)
         with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
             ctx = Context(db, settings)
-            flow.drain(ctx, _CHORE_SECONDS)
+            flow.drain(ctx, _CHORE_SECONDS, hurried=True)
             if event.moment in ("prompt", "compaction", "stop", "end"):
                 from hardwon.conversation.catching_up import read_unhooked
 
