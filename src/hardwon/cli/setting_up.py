@@ -38,13 +38,13 @@ def site_for(settings: Settings, scope: str) -> Site:
     return Site(settings, os.environ, project)
 
 
-def has_guard(settings: Settings) -> bool:
-    """Creates no store, and lets none that is out of order stand in the way."""
+def store_confirms(settings: Settings, question: Callable[[Context], bool]) -> bool:
+    """False where the store is missing or out of order: set-up neither creates one nor lets one stand in its way."""
     if not os.path.exists(settings.sqlite_file):
         return False
     try:
         with closing(open_sqlite(settings.sqlite_file, upgrade=False)) as db:
-            return plans.has_guard(Context(db, settings))
+            return question(Context(db, settings))
     except StoreError:
         return False
 

@@ -33,11 +33,15 @@ def was_merged(git_dir: str, branch: str, earlier_mainline: str) -> bool:
 
     A branch whose work is all uncommitted was contained from the start, and so has not been merged.
     """
-    commit, before = tip(git_dir, branch), (earlier_mainline or _starting_point(git_dir, branch)).split()
+    commit = tip(git_dir, branch)
+    start, has_commits = _history(git_dir, branch)
+    before = (earlier_mainline or start).split()
     moved = set(mainline(git_dir).split()).difference(before)
-    if not commit or commit in before or not any(_contains(git_dir, main, commit) for main in moved):
+    # With no commits of its own, a branch that has moved has only caught up with the default one.
+    own_work = commit if has_commits or not start else start
+    if not commit or own_work in before or not any(_contains(git_dir, main, commit) for main in moved):
         return False
-    return not any(_contains(git_dir, main, commit) for main in before)
+    return not any(_contains(git_dir, main, own_work) for main in before)
 
 
 def _contains(git_dir: str, main: str, commit: str) -> bool:
@@ -65,9 +69,11 @@ def _named_default(git_dir: str) -> str:
     return resolve_ref(git_dir, "refs/remotes/origin/HEAD").partition("refs/remotes/origin/")[2] if git_dir else ""
 
 
-def _starting_point(git_dir: str, branch: str) -> str:
+def _history(git_dir: str, branch: str) -> tuple[str, bool]:
+    """From the branch's reflog: the commit at which it began, and whether any was made on it."""
     try:
-        with open(os.path.join(git_dir, "logs", "refs", "heads", branch), encoding="utf-8", errors="replace") as log:
-            return "".join(log.readline().split()[1:2])
+        with open(os.path.join(git_dir, "logs", "refs", "heads", branch), encoding="utf-8", errors="replace") as file:
+            log = file.read()
     except OSError:
-        return ""
+        return "", False
+    return "".join(log.split(maxsplit=2)[1:2]), "\tcommit" in log or "\tcherry-pick" in log

@@ -14,7 +14,7 @@ from hardwon.store.context import Context
 
 _CLOSED = ("completed", "done", "cancelled", "canceled", "deleted")
 _TEXT_KEYS = ("subject", "content", "step", "description")
-_NEW_ID = r'#(\w+)|"id": ?"?([\w-]+)'
+_NEW_ID = r'^\w+ #(\w+)|"id": ?"?([\w-]+)'
 
 
 class Todo(NamedTuple):

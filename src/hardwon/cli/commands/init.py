@@ -1,6 +1,7 @@
 import shlex
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import click
@@ -10,6 +11,7 @@ from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
 from hardwon.clients.setup.plans import Plan
 from hardwon.clients.setup.site import Site
+from hardwon.exchange.originals.finding import find_originals, is_imported
 from hardwon.model.errors import InvalidInput
 from hardwon.model.text import counted
 from hardwon.operations import catalog
@@ -50,7 +52,8 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
     except InvalidInput as error:
         raise click.BadParameter(str(error), param_hint="--tools") from error
     settings = load_settings()
-    site = setting_up.site_for(settings, scope)._replace(tools=tools, guarded=setting_up.has_guard(settings))
+    guarded = setting_up.store_confirms(settings, plans.has_guard)
+    site = setting_up.site_for(settings, scope)._replace(tools=tools, guarded=guarded)
     clients = list(dict.fromkeys(named)) or client.installed(site)
     if not clients:
         raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(client.NAMES)}.")
@@ -95,7 +98,10 @@ def _next_steps(site: Site, done: list[Plan]) -> Iterator[str]:
 
 
 def _offers(site: Site) -> Iterator[Offer]:
-    if transcripts := list(recordings.installed(site.settings.user_home, site.environ)):
+    for product, path in find_originals(site.settings, site.environ):
+        if not setting_up.store_confirms(site.settings, partial(is_imported, path=path)):
+            yield Offer(f"Import the memory of {product}?", ["import", path])
+    if transcripts := recordings.installed(site.settings.user_home, site.environ):
         yield Offer(f"Learn from {counted(len(transcripts), 'past transcript')}?", ["learn"])
 
 

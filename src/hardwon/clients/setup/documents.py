@@ -115,7 +115,7 @@ class JsonDocument(Document):
 
 
 class TomlDocument(Document):
-    """New keys and whole tables are added and removed as lines: tomlkit would part a table from the comment above it."""
+    """New keys and whole tables come and go as lines, since tomlkit would part a table from its comment."""
 
     def _parse(self, text: str) -> Json:
         try:

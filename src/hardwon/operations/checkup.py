@@ -1,0 +1,47 @@
+"""What `doctor` finds out about the settings, the store and capture."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from hardwon.capture.report import capture_report
+from hardwon.model.checks import Check
+from hardwon.model.errors import StoreError
+from hardwon.model.settings import Settings, unknown_keys
+from hardwon.model.text import counted
+from hardwon.store import repair
+from hardwon.store.opening import Store
+
+_REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
+
+
+def of_settings(settings: Settings) -> Iterator[Check]:
+    if unknown := unknown_keys(settings):
+        detail = f"Keys that mean nothing here: {', '.join(unknown)}."
+        yield Check("hardwon", "settings", "warning", detail, f"Check their spelling in {settings.config_file}.")
+
+
+def of_store(settings: Settings) -> Iterator[Check]:
+    name = "PostgreSQL" if settings.on_postgres else settings.database
+    try:
+        faults = repair.check(settings)
+        yield from (Check("hardwon", "store", "fault", fault, _REPAIR) for fault in faults)
+        if not faults:
+            with closing(Store(settings)) as store, store.connection() as db, db.write():
+                lessons, steps = db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM steps")
+            yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
+    except StoreError as error:
+        remedy = "Check that the store can be reached and written, or point HARDWON_DB at another."
+        yield Check("hardwon", "store", "fault", str(error), "" if "hardwon " in str(error) else remedy)
+
+
+def of_capture(settings: Settings) -> Iterator[Check]:
+    report = capture_report(settings)
+    if not report["on"]:
+        remedy = f"Unset HARDWON_CAPTURE, or remove `capture` from {settings.config_file}."
+        yield Check("hardwon", "capture", "warning", "Capture is switched off.", remedy)
+    if report["spooled"]:
+        detail = f"{counted(report['spooled'], 'event')} could not be stored yet."
+        yield Check("hardwon", "capture", "warning", detail, "Run `hardwon status`, which stores them.")
+    for trouble in report["trouble"]:
+        detail = f"{trouble['time']}, {counted(trouble['count'], 'time')}: {trouble['message']}"
+        yield Check("hardwon", "hook", "warning", detail, f"See {report['log']}.")
