@@ -32,6 +32,26 @@ def is_sound(ctx: Context) -> bool:
         return indexed == set(ctx.db.column(_SEARCHABLE)) and postings.of(ctx.db).is_intact(ctx.db)
 
 
+def document_of(ctx: Context, kind: str, record_id: str) -> Document | None:
+    """What is searchable of the record that a hit stands for."""
+    match kind:
+        case "step":
+            step = traces.get_step(ctx, record_id)
+            return documents.of_step(trace, step) if step and (trace := traces.get(ctx, step.trace)) else None
+        case "observation":
+            seen = graph.get_observation(ctx, record_id)
+            return documents.of_observation(of, seen) if seen and (of := graph.get(ctx, seen.entity)) else None
+        case "trace":
+            return documents.of_trace(trace) if (trace := traces.get(ctx, record_id)) else None
+        case "entity":
+            return documents.of_entity(entity) if (entity := graph.get(ctx, record_id)) else None
+        case "wiki":
+            return documents.of_page(page) if (page := wiki.get(ctx, record_id)) else None
+        case "insight":
+            return documents.of_insight(insight) if (insight := insights.get(ctx, record_id)) else None
+    return documents.of_lesson(lesson) if (lesson := lessons.get(ctx, record_id)) else None
+
+
 def _documents(ctx: Context) -> Iterator[Document]:
     """Oldest first within each kind, and a parent before its children."""
     for trace in map(Trace._make, ctx.db.all(f"SELECT {traces.COLUMNS} FROM traces ORDER BY started, id")):

@@ -20,6 +20,10 @@ class Area(NamedTuple):
     facets: list[list[str]]
     """A document must have one facet from each list."""
 
+    def admits(self, kind: str, facets: str) -> bool:
+        held = set(facets.split())
+        return kind in self.kinds and not any(map(held.isdisjoint, self.facets))
+
 
 def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area | None:
     """None where there is nothing to find."""
@@ -33,14 +37,16 @@ def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area
     documents: Counter[str] = Counter()
     for kind, _, count, _ in inside:
         documents[kind] += count
+    facets = [] if projects is None else [sorted({row[1] for row in inside})]
+    if label:
+        facets.append(layout.facets(layout.LABEL, [label]))
     return Area(
         frozenset(kinds),
         documents,
         max(sum(row[3] for row in inside) / documents.total(), 1),
         layout.family_of(ctx.db.value("SELECT max(number) FROM search_documents") or 0),
         _ranges({row[0] for row in totals}, set(documents)),
-        # Even where it would exclude nothing now: another process may write before the lists are read.
-        _project_facets(projects, {row[1] for row in inside}) + _label_facets(label),
+        facets,
     )
 
 
@@ -49,11 +55,3 @@ def _ranges(present: set[str], wanted: set[str]) -> list[range]:
     shelves = (kind for kind in layout.SHELVES if kind in present)
     runs = [list(run) for is_wanted, run in groupby(shelves, wanted.__contains__) if is_wanted]
     return [layout.keys_between(run[0], run[-1]) for run in runs]
-
-
-def _project_facets(projects: list[str] | None, with_documents: set[str]) -> list[list[str]]:
-    return [] if projects is None else [sorted(with_documents)]
-
-
-def _label_facets(label: str) -> list[list[str]]:
-    return [layout.facets(layout.LABEL, [label])] if label else []

@@ -1,17 +1,19 @@
 """Searching the index."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import asking, index, lookup
-from hardwon.store.search.area import survey
+from hardwon.store.search.area import Area, survey
 from hardwon.store.search.ranking import Ranking
-from hardwon.store.search.relevance import Judge
+from hardwon.store.search.relevance import Judge, is_mere_coincidence
+
+if TYPE_CHECKING:
+    from hardwon.store.search.semantic.meaning import Meaning
 
 MOST_TERMS = 28
 SPARE_CANDIDATES = 20
-SPARE_PER_TERM = 1
 
 
 class Hit(NamedTuple):
@@ -31,25 +33,54 @@ CLEARLY_RELATED = 0.5
 
 
 def search(
-    ctx: Context, query: str, scope: Scope, *, kinds: Sequence[str] = (), label: str = "", limit: int = 10
+    ctx: Context,
+    query: str,
+    scope: Scope,
+    *,
+    kinds: Sequence[str] = (),
+    label: str = "",
+    limit: int = 10,
+    by_meaning: bool = False,
 ) -> list[Hit]:
-    """Best first. No query is a syntax error, and an unrelated one finds nothing."""
+    """Best first. No query is a syntax error, and an unrelated one finds nothing.
+
+    `by_meaning` uses the embedding model too, if there is one. It may have to load it, so it is not for hooks or writes.
+    """
     question = asking.understand(query)
-    area = survey(ctx, ctx.narrow(scope), kinds, label) if question.terms else None
-    if not area:
-        return []
-    found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit)
+    with ctx.db.snapshot():
+        area = survey(ctx, ctx.narrow(scope), kinds, label) if question.terms else None
+        if not area:
+            return []
+        found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit)
+        if is_mere_coincidence(question, found):
+            found = {}
+        ranking = Ranking(question, area, found)
+        meaning = _meaning(ctx, query, area) if by_meaning else None
+        count = limit + SPARE_CANDIDATES + len(found)
+        numbers = ranking.shortlist(count) + (meaning.shortlist(count) if meaning else [])
+        rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
+        by_words = ranking.scores(rows)
+        scores = meaning.fuse(rows, by_words) if meaning else [(score, 0.0) for score in by_words]
+    # Rounded, so that time breaks a tie and the order of a sum does not.
+    ranked = [(round(score, 6), row.time, row, sure) for row, (score, sure) in zip(rows, scores, strict=True) if score]
     judge = Judge(question, area, found)
-    if not judge.is_anything_related():
-        return []
-    ranking = Ranking(question, area, found)
-    rows = [
-        row
-        for row in index.read(ctx, ranking.shortlist(limit + SPARE_CANDIDATES + SPARE_PER_TERM * len(found)))
-        if row.kind in area.kinds
-    ]
-    scored = [(round(score, 9), row.time, row) for score, row in zip(ranking.scores(rows), rows, strict=True) if score]
     return [
-        Hit(row.id, row.kind, row.parent, score, judge.relevance(row))
-        for score, _, row in sorted(scored, reverse=True)[:limit]
+        Hit(row.id, row.kind, row.parent, score, max(judge.relevance(row), sure))
+        for score, _, row, sure in sorted(ranked, reverse=True)[:limit]
     ]
+
+
+def _meaning(ctx: Context, query: str, area: Area) -> "Meaning | None":
+    """None without a usable model; `embedding.notice` then says why."""
+    from hardwon.store.search.semantic import models
+
+    if not models.is_wanted(ctx.settings):
+        return None
+    try:
+        model = models.find(ctx.settings)
+        vector = models.load(model).encode(query)
+    except models.NoModel:
+        return None
+    from hardwon.store.search.semantic.meaning import Meaning
+
+    return Meaning(ctx, model.fingerprint, vector, area)

@@ -22,16 +22,17 @@ LONGEST_COMPARED = 25
 SCALE = 1.9
 
 
+def is_mere_coincidence(question: Question, found: dict[str, Holders]) -> bool:
+    """Whether all that matched is an everyday word or two, of a query about something that the store never heard of."""
+    return 2 * len(found) < len(question.terms) and everyday_terms().issuperset(found)
+
+
 class Judge:
     def __init__(self, question: Question, area: Area, found: dict[str, Holders]) -> None:
         self._terms = question.terms
         self._found = found
         self._documents = area.documents.total()
         self._asked = sum(_telling(term) * use.emphasis for term, use in question.terms.items())
-
-    def is_anything_related(self) -> bool:
-        """An everyday word or two, out of a query about something that the store has never heard of, is nothing."""
-        return 2 * len(self._found) >= len(self._terms) or not everyday_terms().issuperset(self._found)
 
     def relevance(self, row: Indexed) -> float:
         """From 0 to 1."""

@@ -1,0 +1,97 @@
+import sys
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from hardwon.cli import output
+from hardwon.cli.session import open_context
+from hardwon.model.text import counted
+from hardwon.store.context import Context
+from hardwon.store.search.semantic import embedding, models
+
+
+@click.group("semantic")
+def command() -> None:
+    """Set up search by meaning, which needs the [semantic] extra.
+
+    \b
+    Example:
+      hardwon semantic download
+    """
+
+
+@command.command()
+@click.option("--force", is_flag=True, help="Fetch the files again even if they are there.")
+@output.json_option
+def download(force: bool, as_json: bool) -> None:
+    """Download the model, and embed what is stored.
+
+    The model is the `semantic_model` of config.toml, and comes from the Hugging Face Hub. Nothing else in hardwon
+    downloads it.
+
+    \b
+    Example:
+      hardwon semantic download
+    """
+    ctx = open_context()
+    if not models.is_local(ctx.settings):
+        output.note(f"Downloading {ctx.settings.semantic_model} to {models.folder(ctx.settings)}")
+        models.download(ctx.settings, force=force)
+    _embed_all(ctx)
+    _print_status(ctx, as_json)
+
+
+@command.command()
+@output.json_option
+def index(as_json: bool) -> None:
+    """Embed everything now, and drop the vectors of earlier models.
+
+    A running server embeds new records by itself. This can be interrupted, and goes on from where it was.
+
+    \b
+    Example:
+      hardwon semantic index
+    """
+    ctx = open_context()
+    _embed_all(ctx)
+    _print_status(ctx, as_json)
+
+
+@command.command()
+@output.json_option
+def status(as_json: bool) -> None:
+    """Show the model, and how much is embedded.
+
+    \b
+    Example:
+      hardwon semantic status
+    """
+    _print_status(open_context(), as_json)
+
+
+def _embed_all(ctx: Context) -> None:
+    model = models.find(ctx.settings)
+    before = embedding.status(ctx)
+    if waiting := before.documents - before.embedded:
+        output.note(f"Embedding {counted(waiting, 'record')}. If you stop this, the server does the rest.")
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        bar = progress.add_task("Embedding", total=waiting)
+        for done in embedding.embed(ctx, model):
+            progress.advance(bar, done)
+    embedding.drop_other_models(ctx, model)
+
+
+def _print_status(ctx: Context, as_json: bool) -> None:
+    found = embedding.status(ctx)
+    if as_json:
+        output.print_json(found._asdict())
+        return
+    output.fields(
+        {
+            "Model": found.model,
+            "Folder": found.folder,
+            "Search": "by words and meaning" if found.ready else f"by words alone. {found.problem}",
+            "Embedded": f"{found.embedded:,} of {counted(found.documents, 'record')}",
+        }
+    )

@@ -1,0 +1,49 @@
+"""Turning text into a vector with a sentence-embedding model in ONNX form."""
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from hardwon.model.text import well_formed
+
+Vector = NDArray[np.float32]
+
+MOST_TOKENS = 128
+HEADING_WEIGHT = 0.5
+_MOST_CHARACTERS = 12 * MOST_TOKENS
+
+
+class Encoder:
+    def __init__(self, weights: str, tokenizer: str) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        # One thread: this runs in the background of someone's working day.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        # A model that cannot embed fails here, and not in a search.
+        self._pooled("hardwon")
+
+    def encode(self, text: str) -> Vector:
+        """Of length 1. The first line, which names the subject, would otherwise drown in the details."""
+        text = well_formed(text.strip()[:_MOST_CHARACTERS])
+        heading, _, rest = text.partition("\n")
+        whole = self._pooled(text)
+        return unit(whole + HEADING_WEIGHT * self._pooled(heading)) if rest else whole
+
+    def _pooled(self, text: str) -> Vector:
+        # One text a call: a quantized model's result depends on what else is in the batch.
+        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=Truncation(MOST_TOKENS)).ids], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        return unit(np.atleast_2d(states).mean(axis=0))
+
+
+def unit(vectors: NDArray[np.number]) -> Vector:
+    """Each scaled to length 1."""
+    floats = vectors.astype(np.float32)
+    floats /= np.maximum(np.linalg.norm(floats, axis=-1, keepdims=True), 1e-9)
+    return floats
