@@ -44,7 +44,7 @@ def search(
 ) -> list[Hit]:
     """Best first. No query is a syntax error, and an unrelated one finds nothing.
 
-    `by_meaning` uses the embedding model too, if there is one. It may have to load it, so it is not for hooks or writes.
+    `by_meaning` uses the embedding model too, if there is one. That may have to be loaded: not for hooks or writes.
     """
     question = asking.understand(query)
     with ctx.db.snapshot():

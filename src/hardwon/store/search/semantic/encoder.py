@@ -1,7 +1,8 @@
 """Turning text into a vector with a sentence-embedding model in ONNX form."""
 
+import os
+
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
@@ -16,6 +17,10 @@ _MOST_CHARACTERS = 12 * MOST_TOKENS
 
 class Encoder:
     def __init__(self, weights: str, tokenizer: str) -> None:
+        # ONNX Runtime starts its telemetry, and writes a device id, as soon as it is imported.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # One thread: this runs in the background of someone's working day.

@@ -83,6 +83,7 @@ def load(model: Model) -> "Encoder":
 def download(settings: Settings, *, force: bool = False) -> None:
     """The only use of the network in search. The Hub's client shows the progress."""
     _require_extra()
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 

@@ -3,7 +3,7 @@
 import threading
 from functools import lru_cache
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,8 @@ class _Copy:
         lengths = np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1), 1)
         block = _Block(np.array(numbers, np.int64), np.array(groups, np.int32), lengths, vectors)
         if self._blocks and len(self._blocks[-1].numbers) < _BLOCK:
-            block = _Block._make(map(np.concatenate, zip(self._blocks.pop(), block, strict=True)))
+            halves: list[Any] = [self._blocks.pop(), block]
+            block = _Block._make(map(np.concatenate, zip(*halves, strict=True)))
         self._blocks.append(block)
         self._serial = serials[-1]
 
