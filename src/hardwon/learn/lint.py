@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.learn import planted
+from hardwon.learn import evidence, planted
 from hardwon.learn.outcomes import ends, plain
-from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, Identity
+from hardwon.model.lessons import Identity
 from hardwon.model.records import Step, Trace
 from hardwon.store import ledger
 from hardwon.store.context import Context
+
+SUPPRESSION_NOTE = " (suppresses a lint rule)"
+"""Ends the action of such an edit, whose text is not kept."""
 
 _LINE_CHARS = 500
 _MOST_PER_STEP = 12
@@ -62,10 +64,8 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
     """A rule counts once in a trace, however many lines broke it."""
     for rule, message in list(broken_rules(step.output).items())[:_MOST_PER_STEP]:
         text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
-        entry_id = derived_id("broken", trace.id)
-        content = {"text": text, "message": message}
-        entry = Entry("observed", trace.project, 0, trace.id, step.id, "", content, entry_id, origin="mined")
-        ledger.record(ctx, Identity("lint", rule, trace.project), entry._replace(time=step.time))
+        entry = evidence.entry("observed", trace, step)._replace(content={"text": text, "message": message})
+        ledger.record(ctx, Identity("lint", rule, trace.project), entry)
 
 
 def _findings(lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -199,6 +199,8 @@ def _message(line: str) -> str:
         return f"""{first.strip("':")}: command not found"""
     if "[rejected]" in line and line.endswith(("(fetch first)", "(non-fast-forward)")):
         return "[rejected] (non-fast-forward)"
+    if "The current branch " in line and "has no upstream" in line:
+        return "fatal: The current branch has no upstream branch"
     if "━━" in line:
         return line.partition("━")[0]
     return rest if rest.startswith("No module named") and first.endswith(":") and "Error" not in first else line

@@ -1,0 +1,73 @@
+import json
+import os
+import sys
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from hardwon.cli import output
+from hardwon.clients import recordings
+from hardwon.model.errors import InvalidInput
+from hardwon.model.files import replace_file
+from hardwon.model.records import Json
+from hardwon.model.text import counted
+from hardwon.operations import replaying
+from hardwon.store.opening import load_settings
+
+_SHOWN = 15
+
+
+@click.command("replay")
+@click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[FILE]...")
+@click.option("--hints", type=click.Path(dir_okay=False), metavar="OUT", help="Write all that was said, as JSON lines.")
+@output.json_option
+def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool = False) -> None:
+    """Show which failures repeat in past conversations, and what hardwon would have said.
+
+    Plays transcripts or trajectories, or else the transcripts of the installed clients, through a scratch store.
+    Your own store is neither read nor changed.
+
+    \b
+    Examples:
+      hardwon replay
+      hardwon replay ~/.claude/projects/-home-me-shop --hints hints.jsonl
+    """
+    settings = load_settings()
+    files = recordings.under(paths) if paths else recordings.installed(settings.user_home, os.environ)
+    if hints and os.path.realpath(hints) in map(os.path.realpath, files):
+        raise InvalidInput(f"--hints would overwrite {hints}, which is one of the recordings. Name another file.")
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+        bar = progress.add_task(f"Replaying {counted(len(files), 'file')}", total=None)
+        report, said = replaying.replay(settings, files, lambda events: progress.advance(bar, events))
+    if hints:
+        replace_file(hints, "".join(json.dumps(hint) + "\n" for hint in said).encode())
+    if as_json:
+        output.print_json(report)
+    elif files:
+        _print(report)
+    else:
+        output.note("No transcripts were found.")
+
+
+def _print(report: Json) -> None:
+    output.say(
+        f"Replayed {counted(report['steps'], 'step')} in {counted(report['conversations'], 'conversation')}:"
+        f" {counted(report['failures'], 'command')} failed."
+    )
+    output.say(
+        f"hardwon would have given {counted(report['hints'], 'hint')} and {counted(report['briefings'], 'briefing')}."
+    )
+    repeated = report["repeated"]
+    output.heading("Failures that came back" if repeated else "No failure came back in a second conversation.")
+    for failure in repeated[:_SHOWN]:
+        where = f" of {failure['project']}" if failure["project"] else ""
+        output.say(f'{failure["traces"]} conversations{where}: `{failure["command"]}` failed with "{failure["error"]}"')
+        if failure["lesson"]:
+            output.say(f"  Would have said, in {failure['shown']} of them: {failure['lesson']}")
+        else:
+            output.say("  No fix to offer was seen.")
+    if len(repeated) > _SHOWN:
+        output.say(f"{len(repeated) - _SHOWN} more are listed by --json.")
+    for reason in report["skipped_files"]:
+        output.note(f"Skipped: {reason}")

@@ -1,0 +1,86 @@
+"""The fixes in the store: finding those for an error, and entering one that was seen to work."""
+
+import os
+from typing import NamedTuple
+
+from hardwon.learn import evidence, fixes, risk, signatures, staleness
+from hardwon.learn.failures import Failure
+from hardwon.learn.fixes import Fix
+from hardwon.learn.shell import split
+from hardwon.model.lessons import Audience, Identity, Lesson
+from hardwon.model.records import Step, Trace
+from hardwon.store import ledger, lessons
+from hardwon.store.context import Context
+
+PROJECTS_TO_TRAVEL = 2
+_SYSTEM_TOOLS = ("brew", "apt", "apt-get", "dnf", "yum", "apk", "choco", "winget", "systemctl", "service", "ssh-add")
+
+
+class Known(NamedTuple):
+    lesson: Lesson
+    fix: Fix
+
+
+def parsed(found: list[Lesson]) -> list[Known]:
+    return [Known(lesson, fix) for lesson in found if (fix := fixes.of(lesson))]
+
+
+def for_signature(ctx: Context, signature: str) -> list[Known]:
+    """In every project and state. Those signed under another version are signed again from their line."""
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = 'fix' AND (key LIKE :signed OR key NOT LIKE :version)",
+        signed=f"{fixes.key_start(signature)}%",
+        version=f"{signatures.VERSION}:%",
+    )
+    found = parsed([lessons.from_row(row) for row in rows])
+    return [known for known in found if known.fix.signature == signature and ctx.sees(known.lesson.project)]
+
+
+def for_failure(ctx: Context, project: str, failure: Failure) -> list[Known]:
+    """The active fixes for any of its errors that apply in `project`, the best first."""
+    found = []
+    for problem in failure.problems:
+        every = for_signature(ctx, problem.signature)
+        # An error that says little means the same only when the same command gives it.
+        every = [known for known in every if problem.specific or known.fix.goal == failure.goal]
+        found += sorted(_applying(every, project), key=merit, reverse=True)
+    return found
+
+
+def merit(known: Known) -> tuple[bool, int, int, int, int]:
+    lesson, fix = known
+    return fix.shape != "edit", lesson.confidence, lesson.score, -fixes.SHAPES.index(fix.shape), lesson.last_seen
+
+
+def enter(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, steps_taken: int) -> Lesson | None:
+    """A fix that is known keeps the example that it has, which a person may have approved."""
+    same = (known for known in for_signature(ctx, fix.signature) if known.fix.remedy == fix.remedy)
+    known = next((known for known in same if known.lesson.project == trace.project), None)
+    verified = evidence.entry("verified", trace, step)._replace(value=steps_taken)
+    if known:
+        return ledger.append(ctx, known.lesson, verified._replace(content=known.fix.content() | staleness.TRUSTED))
+    content = fix.content() | {"audience": _audience(fix, failure), "needs": staleness.needs(ctx, fix)}
+    content["located"] = any(path.rpartition("/")[2] in failure.step.output for path in fix.files)
+    entries = [evidence.entry("observed", trace, failure.step), verified._replace(content=content)]
+    if reason := risk.risk(fix.command):
+        entries.append(evidence.entry("held", trace, step)._replace(note=f"it {reason}"))
+    return ledger.record(ctx, Identity("fix", fix.key, trace.project), *entries)
+
+
+def _applying(found: list[Known], project: str) -> list[Known]:
+    """The project's own, and one of each that has worked in enough others and was not given up here."""
+    own = [known for known in found if known.lesson.project == project]
+    tried = {known.fix.remedy for known in own}
+    abroad: dict[str, list[Known]] = {}
+    for known in sorted(found, key=merit, reverse=True):
+        if known.fix.remedy not in tried and known.fix.shape != "edit" and staleness.is_trusted(known.lesson):
+            abroad.setdefault(known.fix.remedy, []).append(known)
+    travelled = [same[0] for same in abroad.values() if len(same) >= PROJECTS_TO_TRAVEL]
+    return [known for known in own if known.lesson.state == "active"] + travelled
+
+
+def _audience(fix: Fix, failure: Failure) -> Audience:
+    words = [word.rpartition("=")[2] for part in split(fix.command) for word in (*part.env, *part.words)]
+    local = any(os.path.isabs(word) or word.startswith("~") for word in (*words, *fix.files))
+    installs = any(word in _SYSTEM_TOOLS or word in ("-g", "--global") for word in words)
+    return "machine" if local or installs or failure.obstacle else "team"

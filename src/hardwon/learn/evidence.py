@@ -1,0 +1,26 @@
+"""The ledger entries that the miner writes, and the counts that it reads back."""
+
+from collections.abc import Sequence
+
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, EntryKind, Lesson
+from hardwon.model.records import Step, Trace
+from hardwon.store.context import Context
+
+TO_PERSON = "person"
+"""The note of a `shown` entry that was for the person, and so no delivery."""
+
+WORKED: tuple[EntryKind, ...] = ("verified", "helped")
+MET: tuple[EntryKind, ...] = ("verified", "recurred")
+
+
+def entry(kind: EntryKind, trace: Trace, step: Step | None = None, note: str = "") -> Entry:
+    """A lesson gets each kind and note once in a trace, however often that trace is read."""
+    entry_id = derived_id(kind, trace.id, note)
+    return Entry(kind, trace.project, 0, trace.id, step.id if step else "", note, id=entry_id, origin="mined")
+
+
+def traces_with(ctx: Context, lesson: Lesson, kinds: Sequence[EntryKind]) -> set[str]:
+    # Evidence from a colleague may come without its trace.
+    rows = ctx.db.all("SELECT trace, id FROM evidence WHERE lesson = :id AND kind IN :kinds", id=lesson.id, kinds=kinds)
+    return {trace or entry_id for trace, entry_id in rows}

@@ -1,0 +1,94 @@
+"""Guards: a command that is known to fail is declined once, with the fix as the reason. Nothing is ever rewritten."""
+
+from hardwon.learn import commands, evidence, failures, fixes, hints, history, rewrites, staleness, verification
+from hardwon.learn.catalogue import Known
+from hardwon.learn.shell import Command, split
+from hardwon.model.errors import Refused
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.remarks import Remark
+from hardwon.model.text import one_line
+from hardwon.store import ledger, lessons
+from hardwon.store.context import Context, Scope, in_scope
+
+_INSIST = " To run it anyway, send it again."
+_NO_STEP = 2**31 - 1
+
+
+def guarded(ctx: Context, scope: Scope) -> list[Lesson]:
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' AND {lessons.IN_SCOPE}"
+        " ORDER BY id",
+        **in_scope(ctx.narrow(scope)),
+    )
+    return [lessons.from_row(row) for row in rows]
+
+
+def candidates(ctx: Context, scope: Scope) -> list[Lesson]:
+    """Those with a guard first."""
+    return sorted(filter(can_guard, lessons.select(ctx, scope)), key=lambda lesson: not lesson.guard)
+
+
+def switch(ctx: Context, lesson: Lesson, on: bool) -> Lesson:
+    if on and lesson.state != "active":
+        raise Refused(f"{lesson.id} is {lesson.state}, so it cannot guard anything. See `hardwon review`.")
+    if on and not can_guard(lesson):
+        raise Refused(f"{lesson.id} names no command to decline. `hardwon guard` lists the lessons that do.")
+    if bool(lesson.guard) == on:
+        return lesson
+    return ledger.append(ctx, lesson, Entry("edited", lesson.project, content={"guard": int(on)}))
+
+
+def can_guard(lesson: Lesson) -> bool:
+    return lesson.trigger.startswith("command:") and lesson.detail.get("shape") != "edit"
+
+
+def verdict(ctx: Context, trace: Trace, step: Step) -> Remark | None:
+    """Why a step that is about to run is declined. Each guard declines once in a conversation, for each agent."""
+    if step.kind != "command":
+        return None
+    for lesson in guarded(ctx, (trace.project, GLOBAL)):
+        declined = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, step.agent))
+        reason = _reason(ctx, trace, step, lesson)
+        if reason and not ctx.db.one(
+            "SELECT 1 FROM evidence WHERE lesson = :of AND id = :id", of=lesson.id, id=declined.id
+        ):
+            ledger.append(ctx, lesson, declined)
+            # Without its lesson, since the delivery is on record already.
+            return Remark(reason.text + _INSIST, fixes=reason.fixes)
+    return None
+
+
+def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> Remark | None:
+    parts = split(step.action)
+    if not (fix := fixes.of(lesson)):
+        stated = any(_starts_with(part, lesson.trigger.partition(":")[2]) for part in parts)
+        return Remark(f"Declined once: {one_line(lesson.text, hints.LONGEST - 60)}") if stated else None
+    for n, part in enumerate(parts):
+        if commands.goal(part) != fix.goal or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
+            continue
+        proposal = fix.proposal(failures.Failure(step, part, ()))
+        if proposal and staleness.may_be_said(ctx, trace, lesson):
+            opening = f'Declined once, since it is known to fail with "{one_line(fix.error, 70)}":'
+            return hints.hint(ctx, trace, Known(lesson, fix), proposal, opening)
+    return None
+
+
+def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tuple[Command, ...]) -> bool:
+    """`line` ends with the command in question."""
+    if fix.folder:
+        return not any(part.words[:1] == ("cd",) for part in line)
+    if fix.shape == "instead":
+        start = rewrites.head(fix.failing)
+        return commands.program(line[-1].words[0]) == commands.program(start[0]) and not fix.rewrite.is_applied(
+            line[-1]
+        )
+    recent = verification.since_last_edit(history.before(ctx, trace, step._replace(number=_NO_STEP)))
+    done = [*line, *(part for earlier in recent if earlier.kind == "command" for part in split(earlier.action))]
+    return not set(map(commands.goal, split(fix.command))) <= set(map(commands.goal, done))
+
+
+def _starts_with(command: Command, named: str) -> bool:
+    wanted = tuple(word for part in split(named)[:1] for word in part.words)
+    return bool(wanted) and (command.words[: len(wanted)] == wanted or commands.goal(command) == named)

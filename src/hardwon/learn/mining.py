@@ -1,0 +1,290 @@
+"""Whether a step got past an earlier failure, and what did it. Pure, and sparing: in doubt there is no fix."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from hardwon.learn import commands, failures, fixes, lint, planted, reports, rewrites
+from hardwon.learn.failures import Failure
+from hardwon.learn.fixes import Fix
+from hardwon.learn.rewrites import essence, operands, template
+from hardwon.learn.shell import Command, split, unquote
+from hardwon.model.records import Step
+
+Progress = Literal["reached", "moved on", ""]
+
+_MOST_COMMANDS = 3
+_MOST_FILES = 2
+_SIMILAR = 0.8
+_NARROWING = (
+    *("-k", "-run", "-t", "--grep", "-g", "--filter", "--deselect", "--ignore", "--exclude", "--tests", "-Dtest"),
+    *("--testNamePattern", "--testPathPattern", "--only", "--dry-run", "--collect-only", "--lf", "-short", "--no-run"),
+    *("--disable", "--extend-ignore", "--select", "--allow", "-A", "--rule", "--max-warnings", "--abort", "--list"),
+)
+_REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
+_BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
+_MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
+_SETTINGS_FILES = (".toml", ".cfg", ".ini", ".json", ".jsonc", ".yml", ".yaml", ".xml", "rc", ".config.js", "ignore")
+_COMMON_NAMES = frozenset({"error", "test", "tests", "src", "run", "file", "the", "not", "py", "js", "json", "path"})
+
+
+class Recovery(NamedTuple):
+    """The failure is over, with or without a fix to show for it."""
+
+    fix: Fix | None
+
+
+class Interval(NamedTuple):
+    """What was done between a failure and another attempt."""
+
+    changes: list[Command]
+    edits: list[str]
+    """The files, and "" for an edit that cannot be told or must not be repeated."""
+
+
+def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Recovery | None:
+    """None while the failure stands. `root` is the project's folder."""
+    parts = split(step.action)
+    for n, attempt in enumerate(parts):
+        if not _has_same_aim(failure, attempt) or not (progress := progress_of(failure, step, attempt)):
+            continue
+        interval = interval_of(failure.command, between, parts[:n])
+        if _is_retry(failure, attempt):
+            fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
+            return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
+        if fix := _instead(failure, attempt, interval, progress):
+            return Recovery(_sound(fix, failure))
+        if progress == "reached" and commands.goal(attempt) == failure.goal and _covers(attempt, failure):
+            return Recovery(_sound(_first(failure, interval, "moved on"), failure))
+    return None
+
+
+def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
+    """Whether an attempt passed, or at least met another error."""
+    if step.outcome != "failed":
+        return "reached" if passed(step, attempt) and failure.problem.line not in (step.output or "\0") else ""
+    now, parts = failures.read(step), split(step.action)
+    if now.shows(failure.problem.signature) or now.command not in parts:
+        return ""
+    if now.command != attempt:
+        return "reached" if parts.index(now.command) > parts.index(attempt) else ""
+    return "moved on" if failure.problem.specific and now.problems and not now.never_started else ""
+
+
+def passed(step: Step, command: Command) -> bool:
+    """With its status hidden, a command passed if the end of its output was shown and holds no complaint."""
+    if step.outcome != "unknown" or step.exit_code != 0:
+        return step.outcome == "passed"
+    parts = split(step.action)
+    end = next(n for n in range(parts.index(command), len(parts)) if parts[n].joint != "|")
+    filters = parts[parts.index(command) + 1 : end + 1]
+    return all(part.words[:1] in (("tail",), ("tee",), ("cat",)) for part in filters)
+
+
+def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = ()) -> Interval:
+    """`ahead` are the commands before the attempt on its own line."""
+    interval = Interval([], [])
+    for step in steps:
+        if step.kind == "edit" and step.outcome in ("passed", "unknown"):
+            interval.edits.append("" if step.action.endswith(lint.SUPPRESSION_NOTE) else step.path)
+        elif step.kind == "command" and step.outcome != "rejected":
+            parts = split(step.action)
+            if step.outcome == "failed" and (culprit := failures.read(step).command) in parts:
+                # A fixer that leaves something over exits 1, and has done its part all the same.
+                fixed = commands.purpose(culprit) == "format" and not failures.read(step).never_started
+                parts = parts[: parts.index(culprit) + fixed]
+            _note(interval, goal, parts)
+    _note(interval, goal, ahead)
+    return interval
+
+
+def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None:
+    in_git = commands.goal(goal).startswith("git")
+    for part in parts:
+        role, aim = commands.role(part), commands.goal(part)
+        if role == "edit":
+            suppressing = lint.suppresses(part.text)
+            interval.edits.append("" if suppressing else part.writes[0] if part.writes else unquote(part.words[-1]))
+        elif role == "work" and (commands.is_inline(part) or (aim.startswith(_REVERTING) and not in_git)):
+            interval.edits.append("")
+        elif role == "setting":
+            if part.words[:1] in (("export",), ("source",), (".",), ("unset",)):
+                interval.changes.append(essence(part))
+        elif role == "work" and aim != commands.goal(goal) and (in_git or not aim.startswith(_BOOKKEEPING)):
+            interval.changes.extend([] if commands.purpose(part) in ("test", "lint") else [essence(part)])
+
+
+def _has_same_aim(failure: Failure, attempt: Command) -> bool:
+    failed = failure.command
+    if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
+        return False
+    if commands.goal(attempt) == failure.goal or _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
+        return True
+    if not failure.never_started or commands.role(attempt) != "work":
+        return False
+    wanted, served = commands.purpose(failed), commands.purpose(attempt)
+    same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
+    if wanted or served:
+        return wanted == served or (same_program and (wanted, served) == ("test", "lint") and "check" in attempt.words)
+    shared = {word for word in failed.words[1:] if word[0] != "-"}.intersection(attempt.words)
+    return (same_program or bool(shared)) and not commands.goal(attempt).startswith(_MOVING_FILES)
+
+
+def _is_wrapped(outer: Command, inner: Command) -> bool:
+    outer_words, inner_words = essence(outer).words, essence(inner).words
+    wraps = len(outer_words) > len(inner_words) and outer_words[-len(inner_words) :] == inner_words
+    return wraps and commands.purpose(outer) != "install" and not commands.goal(outer).startswith(("chmod", "git "))
+
+
+def _is_retry(failure: Failure, attempt: Command) -> bool:
+    """The same again, or with fewer operands, which asks no less."""
+    old, new = essence(failure.command), essence(attempt)
+    if not _covers(attempt, failure):
+        return False
+    slotted = {*operands(old), *operands(new)}
+    return not rewrites.between(template(old, slotted), template(new, slotted)).changes_anything
+
+
+def _covers(attempt: Command, failure: Failure) -> bool:
+    old, new = set(operands(failure.command)), set(operands(attempt))
+    narrowed = any(word.partition("=")[0] in _NARROWING for word in set(attempt.words) - set(failure.command.words))
+    return not narrowed and (old == new or (bool(old) and (not new or old < new)))
+
+
+def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
+    old, new = essence(failure.command), essence(attempt)
+    refused = failure.never_started
+    if not failure.problem.specific or any(map(reports.is_prose, (old, new))) or commands.is_inline(attempt):
+        return None
+    if any(_concerns(change, failure) for change in interval.changes) or (any(interval) and not refused):
+        return None
+    slotted = _slotted(failure, old, new)
+    if slotted is None:
+        return None
+    failed, worked = template(old, slotted), template(new, slotted)
+    rewrite = rewrites.between(failed, worked)
+    adds = rewrite.env or rewrite.added or rewrite.new_start
+    if not (adds or rewrite.old_start or any(map(failure.names, rewrite.removed))):
+        return None
+    if any(word.partition("=")[0] in _NARROWING for word in rewrite.added) and not refused:
+        return None
+    # Another error proves little, unless the command had not even started or was only added to.
+    if progress == "moved on" and not refused and (rewrite.removed or rewrite.old_start):
+        return None
+    if commands.role(old) != "work" and not (refused and any(word[0] == "-" for word in rewrite.removed)):
+        return None
+    branch = fixes.branch_in(failure.step.output)
+    command = " ".join(fixes.BRANCH if word == branch else word for word in (*worked.env, *worked.words))
+    return Fix("instead", failure.problem.line, failed.text, command, exact="" if refused else fixes.exact_id(old))
+
+
+def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
+    """The operands that are no part of the fix. None if the two commands are about different things."""
+    before, after = set(operands(old)), set(operands(new))
+    dropped = before - set(new.words)
+    wrong = {word for word in dropped if failure.names(word)}
+    if wrong:
+        return before & after if any(_resemble(one, other) for one in wrong for other in after - before) else None
+    if dropped and not failure.never_started:
+        return None
+    if not dropped and not before and commands.goal(new) == failure.goal and not failure.never_started:
+        # Operands that are new narrow a check, but may be just what another command lacked.
+        unflagged = any(new.words[new.words.index(word) - 1][0] != "-" for word in after)
+        return None if unflagged and commands.purpose(old) in ("test", "lint") else set()
+    values = (
+        {word for word in after - before if new.words[new.words.index(word) - 1][0] == "-"} if not dropped else set()
+    )
+    return (before | after) - values
+
+
+def _resemble(one: str, other: str) -> bool:
+    from difflib import SequenceMatcher
+
+    one, other = (unquote(word).rpartition("/")[2] for word in (one, other))
+    return SequenceMatcher(None, one, other).ratio() >= _SIMILAR
+
+
+def _elsewhere(failure: Failure, interval: Interval, ahead: tuple[Command, ...], root: str) -> Fix | None:
+    """The same command, from another folder of the project."""
+    folder = _folder(ahead).removeprefix(f"{root}/" if root else "\0")
+    moved = folder and _folder(ahead) != _folder(split(failure.step.action)) and folder[0] not in "/~$.-"
+    if not moved or any(interval) or not failure.problem.specific or commands.role(failure.command) != "work":
+        return None
+    failed = _own_template(failure)
+    return Fix("instead", failure.problem.line, failed, f"cd {folder} && {failed}", exact="folder")
+
+
+def _folder(parts: tuple[Command, ...]) -> str:
+    return next((part.words[1] for part in parts if len(part.words) == 2 and part.words[0] == "cd"), "")
+
+
+def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+    changes = list(dict.fromkeys(interval.changes))
+    named = [change for change in changes if _concerns(change, failure)]
+    fixers = [change for change in changes if commands.purpose(change) == "format"]
+    if commands.role(failure.command) != "work":
+        return None
+    if named:
+        changes = named
+    elif interval.edits or progress != "reached":
+        return None
+    elif fixers and commands.purpose(failure.command) == "lint":
+        changes = fixers
+    elif not failure.problem.specific or any(_is_scratch(change) for change in changes):
+        return None
+    if not 0 < len(changes) <= _MOST_COMMANDS:
+        return None
+    shared = {word for word in operands(failure.command) if not failure.names(word)}
+    command = " && ".join(template(change, shared).text for change in changes)
+    return Fix("first", failure.problem.line, _own_template(failure), command)
+
+
+def _concerns(change: Command, failure: Failure) -> bool:
+    """Whether a command supplies the very thing that the error names, as `pip install yaml` does."""
+    if not failure.problem.specific or _is_scratch(change):
+        return False
+    line = failure.problem.line
+    quoted = line.split("'")[1::2] or ([line.split()[-1]] if "named" in line else line.split(": ")[:1])
+    names = {name.strip("./") for name in quoted if " " not in name} - _COMMON_NAMES
+    supplied = {part for word in change.words[1:] for part in (word, *unquote(word).split("/"))}
+    supplies = commands.purpose(change) == "install" or commands.goal(change).startswith(("mkdir", "touch", "chmod"))
+    return (supplies or "add" in change.words[1:2]) and not names.isdisjoint(supplied)
+
+
+def _is_scratch(command: Command) -> bool:
+    """A lone script beside the project's files is, as a rule, one that the agent wrote for this task."""
+    script = commands.script_of(command)
+    return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
+
+
+def _edit(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+    files = tuple(dict.fromkeys(interval.edits))
+    if progress != "reached" or not failure.problem.specific or interval.changes or not 0 < len(files) <= _MOST_FILES:
+        return None
+    own = commands.script_of(failure.command).rpartition("/")[2]
+    if "" in files or commands.is_inline(failure.command) or any(path.rpartition("/")[2] == own for path in files):
+        return None
+    # A broken rule that passes once the linter's settings were edited has been switched off.
+    if any(path.endswith(_SETTINGS_FILES) for path in files) and lint.broken_rules(failure.step.output):
+        return None
+    return Fix("edit", failure.problem.line, _own_template(failure), files=files)
+
+
+def _own_template(failure: Failure) -> str:
+    command = essence(failure.command)
+    text = template(command, set(operands(command))).text
+    return text if len(text) <= fixes.LONGEST_COMMAND // 2 else " ".join(rewrites.head(command))
+
+
+def _sound(fix: Fix | None, failure: Failure) -> Fix | None:
+    """Not one that is too long to say, holds a secret, or was dictated by text that speaks to a model."""
+    if not fix or not fix.error or max(len(fix.command), len(fix.failed)) > fixes.LONGEST_COMMAND:
+        return None
+    if "\n" in fix.command + fix.failed or "REDACTED" in fix.command or planted.addresses_a_model(fix.command):
+        return None
+    return None if any(_dictated(fix, failure)) else fix
+
+
+def _dictated(fix: Fix, failure: Failure) -> Iterator[bool]:
+    said = [" ".join(rewrites.head(part)) for part in split(fix.command)] + list(fix.files)
+    for line in filter(planted.addresses_a_model, failure.step.output.split("\n")):
+        yield any(words in line for words in said)

@@ -1,0 +1,124 @@
+"""Fixes that have stopped being true. One is first withheld, which new evidence can undo, and then retired."""
+
+import os
+from contextlib import suppress
+
+from hardwon.learn import commands, evidence
+from hardwon.learn.fixes import Fix
+from hardwon.learn.shell import Command, split
+from hardwon.model import clock
+from hardwon.model.errors import InvalidInput
+from hardwon.model.files import read_text
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import Json, Step, Trace
+from hardwon.store import ledger
+from hardwon.store.context import Context
+
+KEEPS_FAILING = "it keeps failing"
+HAS_GONE = "its script or file has gone"
+NOW_PASSES = "the command that failed now passes"
+
+TRUSTED: Json = {"withheld": ""}
+"""The content of an entry that ends all doubt."""
+
+FAILURES_TO_WITHHOLD = 2
+DOUBTS_TO_RETIRE = 3
+WITHHELD_FOR = 14 * clock.DAY
+
+_MANIFESTS = {"make": "Makefile"} | dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json")
+
+
+def is_trusted(lesson: Lesson) -> bool:
+    return lesson.state == "active" and not lesson.detail.get("withheld")
+
+
+def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | None = None) -> Lesson:
+    """Doubts count once in a trace, and only since the fix last worked."""
+    # Only a fix that was followed and failed is refuted; the other doubts cost it no points.
+    new = (
+        evidence.entry("refuted", trace, step)
+        if reason == KEEPS_FAILING
+        else evidence.entry("decayed", trace, step, reason)
+    )
+    doubted = {trace.id}
+    for entry in reversed(ledger.entries(ctx, lesson.id, ("verified", "helped", "approved", "refuted", "decayed"))):
+        if entry.kind == new.kind and entry.note == new.note:
+            doubted.add(entry.trace)
+        elif entry.kind not in ("refuted", "decayed"):
+            break
+    if not lesson.detail.get("withheld") and (reason != KEEPS_FAILING or len(doubted) >= FAILURES_TO_WITHHOLD):
+        new = new._replace(content={"withheld": reason, "withheld_at": clock.now()})
+    lesson = ledger.append(ctx, lesson, new)
+    return retire(ctx, trace, lesson, reason) if len(doubted) >= DOUBTS_TO_RETIRE else lesson
+
+
+def retire(ctx: Context, trace: Trace, lesson: Lesson, reason: str) -> Lesson:
+    return ledger.append(ctx, lesson, evidence.entry("retired", trace, note=reason))
+
+
+def recurred(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> Lesson:
+    """The trap was met again. That disproves that it is gone, and ends the grace of a fix that keeps failing."""
+    entry, reason = evidence.entry("recurred", trace, step), lesson.detail.get("withheld")
+    if trace.id in evidence.traces_with(ctx, lesson, ("observed", "recurred")):
+        return lesson
+    if reason == NOW_PASSES:
+        entry = entry._replace(content=TRUSTED | {"occasional": True})
+    lesson = ledger.append(ctx, lesson, entry)
+    return retire(ctx, trace, lesson, reason) if reason == KEEPS_FAILING else lesson
+
+
+def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
+    """Checked before each delivery, which is when a file is found to have gone, or to be back."""
+    reason = lesson.detail.get("withheld")
+    if lesson.state != "active":
+        return False
+    if root := _root(ctx):
+        gone = not all(_exists(root, str(need)) for need in lesson.detail.get("needs") or ())
+        if gone and lesson.project == trace.project:
+            doubt(ctx, trace, lesson, HAS_GONE)
+        if gone:
+            return False
+        if reason == HAS_GONE:
+            ledger.append(ctx, lesson, Entry("decayed", trace.project, note="its file is back", content=TRUSTED))
+            return True
+    if reason and clock.now() - lesson.detail.get("withheld_at", 0) > WITHHELD_FOR:
+        retire(ctx, trace, lesson, reason)
+    return not reason
+
+
+def needs(ctx: Context, fix: Fix) -> list[str]:
+    """The project's files that a fix depends on; `file#name` for a task that a file defines."""
+    wanted = [*fix.files, *(need for part in split(fix.command) for need in _needed_by(part))]
+    wanted = [need for need in wanted if need and need[0] not in "/~$" and ".." not in need]
+    # What a live hook does not find now lies somewhere that it will not look later either.
+    return [need for need in wanted if _exists(root, need)] if (root := _root(ctx)) else wanted
+
+
+def _needed_by(command: Command) -> list[str]:
+    tool, _, task = commands.goal(command).partition(" ")
+    defined = task and (tool == "make" or (tool in _MANIFESTS and "run" in command.words))
+    sourced = command.words[1] if len(command.words) > 1 and command.words[0] in ("source", ".") else ""
+    return [f"{_MANIFESTS[tool]}#{task}" if defined else "", commands.script_of(command), sourced]
+
+
+def _root(ctx: Context) -> str:
+    return ctx.place.folder if ctx.place and not ctx.remote and os.path.isdir(ctx.place.folder) else ""
+
+
+def _exists(root: str, need: str) -> bool:
+    """At the root or, since the agent may have worked in a package of its own, up to two folders below."""
+    path, _, task = need.partition("#")
+    if _holds(os.path.join(root, path), task):
+        return True
+    import glob
+
+    below = (found for depth in ("*", "*/*") for found in glob.iglob(f"{depth}/{glob.escape(path)}", root_dir=root))
+    return any(_holds(os.path.join(root, found), task) for found in below if not found.startswith("node_modules"))
+
+
+def _holds(path: str, task: str) -> bool:
+    if not task or not os.path.isfile(path):
+        return os.path.exists(path)
+    with suppress(OSError, InvalidInput):
+        return task in read_text(path).text
+    return True

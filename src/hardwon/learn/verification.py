@@ -1,0 +1,98 @@
+"""What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed."""
+
+from hardwon.learn import catalogue, commands, evidence, failures, fixes, history, mining, rewrites, staleness
+from hardwon.learn.catalogue import Known
+from hardwon.learn.fixes import Fix
+from hardwon.learn.shell import Command, split
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Step, Trace
+from hardwon.store import ledger
+from hardwon.store.context import Context
+
+
+def watch(ctx: Context, trace: Trace, step: Step, told: list[Lesson]) -> None:
+    """`told` are the fixes that were said in this trace, and have not helped or failed in it yet."""
+    for known in catalogue.parsed(told):
+        attempt = _instead(known.fix, step) if known.fix.shape == "instead" else _retry(ctx, trace, known, step)
+        if attempt:
+            _settle(ctx, trace, known, step, attempt)
+
+
+def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
+    helped = evidence.entry("helped", trace, step)._replace(content=staleness.TRUSTED)
+    ledger.append(ctx, lesson, evidence.entry("followed", trace, step), helped)
+
+
+def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -> None:
+    """A command that is to be replaced should fail. One that needs something first passes once that has been done."""
+    for lesson, fix in catalogue.parsed(about):
+        if fix.shape != "instead" or lesson.detail.get("occasional"):
+            continue
+        if any(is_failing_form(fix, command) and mining.passed(step, command) for command in split(step.action)):
+            staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
+
+
+def is_failing_form(fix: Fix, command: Command) -> bool:
+    """Whether this is the very command that the fix replaces."""
+    if fix.exact:
+        return fix.exact == fixes.exact_id(command)
+    wanted = [word for word in fix.failing.words if word != rewrites.SLOT]
+    same = command.words[:1] == fix.failing.words[:1] and set(wanted) <= set(command.words)
+    return same and command.env == fix.failing.env and not fix.rewrite.is_applied(command)
+
+
+def _instead(fix: Fix, step: Step) -> Command | None:
+    goal, parts = commands.goal(fix.working), split(step.action)
+    if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
+        return None
+    return next((part for part in parts if commands.goal(part) == goal and fix.rewrite.is_applied(part)), None)
+
+
+def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
+    """The goal's command, if this step tries it with the fix in effect."""
+    lesson, fix = known
+    wanted = {commands.goal(part) for part in split(fix.command)}
+    parts = split(step.action)
+    for n, part in enumerate(parts):
+        if commands.goal(part) in wanted:
+            ledger.append(ctx, lesson, evidence.entry("followed", trace, step))
+            if step.outcome == "failed" and (failure := failures.read(step)).command == part and failure.never_started:
+                staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
+        elif commands.goal(part) == fix.goal:
+            done = mining.interval_of(part, _since_last_try(history.before(ctx, trace, step), fix), parts[:n])
+            ran = wanted <= set(map(commands.goal, done.changes)) and set(fix.files) <= set(done.edits)
+            return part if ran else None
+    return None
+
+
+def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
+    tries = [n for n, step in enumerate(steps) if fix.goal in map(commands.goal, _commands_of(step))]
+    steps = steps[max(tries, default=-1) + 1 :]
+    return since_last_edit(steps) if fix.shape == "first" else steps
+
+
+def since_last_edit(steps: list[Step]) -> list[Step]:
+    """An edit may undo what a command did, so only the commands after it count as done."""
+    edits = [
+        n for n, step in enumerate(steps) if step.kind == "edit" or "edit" in map(commands.role, _commands_of(step))
+    ]
+    return steps[max(edits, default=-1) + 1 :]
+
+
+def _commands_of(step: Step) -> tuple[Command, ...]:
+    return split(step.action) if step.kind == "command" else ()
+
+
+def _settle(ctx: Context, trace: Trace, known: Known, step: Step, attempt: Command) -> None:
+    lesson = ledger.append(ctx, known.lesson, evidence.entry("followed", trace, step))
+    if mining.passed(step, attempt):
+        credit(ctx, trace, lesson, step)
+    elif step.outcome == "failed":
+        failure = failures.read(step)
+        if failure.shows(known.fix.signature) or (failure.command == attempt and _is_gone(failure, known.fix)):
+            staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
+
+
+def _is_gone(failure: failures.Failure, fix: Fix) -> bool:
+    """Whether what was refused is the fix's own part of the command, rather than an operand of the agent's."""
+    return failure.never_started and any(map(failure.names, fix.working.words))

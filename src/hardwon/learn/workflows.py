@@ -1,0 +1,79 @@
+"""Sequences of a project's own tasks, such as generate, migrate, test, counted as `seq:` habits.
+
+That an agent does a thing is no reason to tell it to, so each is held until leaving it out is seen to fail.
+"""
+
+from hardwon.learn import commands, evidence, history, rewrites
+from hardwon.learn.shell import Command, split
+from hardwon.model import keys
+from hardwon.model.lessons import Identity
+from hardwon.model.records import Step, Trace
+from hardwon.store import ledger, lessons
+from hardwon.store.context import Context
+
+_LOOK_BACK = 8
+_LONGEST = 4
+_TASK_RUNNERS = ("make", "just", "task", "rake", "mise", "gradle", "gradlew", "invoke", "manage.py", "rails", "artisan")
+_PREPARING = frozenset({"generate", "gen", "codegen", "migrate", "makemigrations", "migration", "upgrade", "seed"})
+
+
+def count(ctx: Context, trace: Trace, step: Step) -> None:
+    """At a test or build that passed: the tasks that led up to it, back to the last edit, failure or test."""
+    *ahead, last = commands.work_in(step.action)
+    tasks: list[Command] = []
+    for command in [*reversed(ahead), *_since_last_edit(ctx, trace, step)]:
+        if commands.purpose(command) == "test" or commands.goal(command) == commands.goal(last):
+            break
+        if _is_own_task(command):
+            tasks.insert(0, command)
+    names = list(dict.fromkeys(" ".join(rewrites.head(command)) for command in (*tasks, last)))[-_LONGEST:]
+    if len(names) < 2:
+        return
+    identity = Identity("habit", "seq:" + "->".join(names))
+    entries = [evidence.entry("observed", trace, step)]
+    if not lessons.find(ctx, identity):
+        text = "Run " + ", then ".join(f"`{name}`" for name in names)
+        entries = [
+            entries[0]._replace(content={"text": text, "source": "mined"}),
+            evidence.entry("held", trace, step, "leaving a step out has not been seen to fail"),
+        ]
+    ledger.record(ctx, identity, *entries)
+    _release(ctx, trace, step)
+
+
+def _since_last_edit(ctx: Context, trace: Trace, step: Step) -> list[Command]:
+    """Newest first."""
+    found: list[Command] = []
+    for earlier in reversed(history.before(ctx, trace, step, _LOOK_BACK)):
+        if earlier.kind == "edit" or (earlier.kind == "command" and earlier.outcome == "failed"):
+            break
+        if earlier.kind == "command" and earlier.outcome != "rejected":
+            found += reversed(commands.work_in(earlier.action))
+    return found
+
+
+def _is_own_task(command: Command) -> bool:
+    tool, _, task = commands.goal(command).partition(" ")
+    if commands.purpose(command) not in ("", "build"):
+        return False
+    defined = task and (tool in _TASK_RUNNERS or (command.words[1:2] == ("run",) and not task.startswith("run")))
+    script = commands.script_of(command)
+    return bool(defined or ("/" in script and script[0] != "/") or _PREPARING.intersection(commands.name_parts(task)))
+
+
+def _release(ctx: Context, trace: Trace, step: Step) -> None:
+    """Approve the held sequences in which one step is known to fail without an earlier one."""
+    from hardwon.learn import catalogue, risk
+
+    firsts = [
+        fix
+        for _, fix in catalogue.parsed(lessons.select(ctx, (trace.project,), kinds=("fix",)))
+        if fix.shape == "first"
+    ]
+    for habit in lessons.select(ctx, (trace.project,), kinds=("habit",), states=("held",)) if firsts else ():
+        goals = [commands.goal(part) for name in keys.parse(habit.key).parts for part in split(name)]
+        needed = any(
+            fix.goal in goals and commands.goal(fix.working) in goals[: goals.index(fix.goal)] for fix in firsts
+        )
+        if needed and habit.detail.get("source") == "mined" and not risk.of_lesson(habit):
+            ledger.append(ctx, habit, evidence.entry("approved", trace, step, "leaving a step out was seen to fail"))
