@@ -64,8 +64,10 @@ def role(command: Command) -> Role:
 
 
 def program(word: str) -> str:
-    """`/usr/bin/python3.12` and `python.exe` are both `python`."""
+    """`/usr/bin/python3.12` and `python.exe` are both `python`. A project's own `bin/test` is not the shell's `test`."""
     name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
+    if name in _LOOKS and "/" in word and not word.startswith("/"):
+        return word.removeprefix("./") if word.count("/") > 1 else word
     return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name
 
 

@@ -121,6 +121,8 @@ def _has_same_aim(failure: Failure, attempt: Command) -> bool:
         return True
     if not failure.never_started or commands.role(attempt) != "work":
         return False
+    if _is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
+        return False
     wanted, served = commands.purpose(failed), commands.purpose(attempt)
     same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
     if wanted or served:
@@ -179,7 +181,8 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
 
 def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
     """The operands that are no part of the fix. None if the two commands are about different things."""
-    before, after = set(operands(old)), set(operands(new))
+    named = {*rewrites.head(old), *rewrites.head(new)}
+    before, after = set(operands(old)) - named, set(operands(new)) - named
     dropped = before - set(new.words)
     wrong = {word for word in dropped if failure.names(word)}
     if wrong:

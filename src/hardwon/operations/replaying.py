@@ -63,7 +63,7 @@ class _Listener:
         if not speech.to_agent:
             return
         step = self.steps[event.conversation] - 1 if self.steps[event.conversation] else None
-        hint = {"task": event.conversation, "step": step, "text": "", "fixes": []}
+        hint: Json = {"task": event.conversation, "step": step, "text": "", "fixes": []}
         hint = self.hints.setdefault((event.conversation, step), hint)
         hint["text"] = f"{hint['text']}\n{speech.to_agent}".lstrip()
         hint["fixes"] += [fix for remark in speech.remarks if remark.to == "agent" for fix in remark.fixes]
