@@ -1,6 +1,6 @@
 """A lesson, the entries of its ledger, and the pure fold that turns the second into the first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from hardwon.model.ids import derived_id
@@ -27,6 +27,7 @@ EntryKind = Literal[
     "held",
     "approved",
     "retired",
+    "restored",  # brought back from retirement by a teammate, which lifts no hold
     "exported",  # written to a rule file
 ]
 
@@ -35,11 +36,11 @@ RAW, MATURE, RULE, UNIVERSAL = range(4)
 DEFAULT_RATING = 70
 RATING_WEIGHT = 4
 
+COUNTED: tuple[EntryKind, ...] = ("observed", "verified", "helped")
+"""Entries that add one to the confidence."""
+
 PASSIVE: tuple[EntryKind, ...] = ("shown", "exported")
 """Entries that never change a lesson, so the fold need not read them."""
-
-CONTENT = ("text", "reason", "trigger", "audience", "guard")
-"""Keys of an entry's `content` that set the lesson's field of that name. The others go to its `detail`."""
 
 _EXPLICIT = ("user", "agent")
 
@@ -66,7 +67,10 @@ class Entry(NamedTuple):
     step: str = ""
     note: str = ""
     content: Json | None = None
-    """What this entry says the lesson is. All of a lesson's words come from here, so stores merge by union."""
+    """What this entry says the lesson is. All of a lesson's words come from here, so stores merge by union.
+
+    `text`, `reason`, `trigger`, `audience` and `guard` set the lesson's field of that name; other keys, its `detail`.
+    """
     id: str = ""
     lesson: str = ""
     time: int = 0
@@ -123,7 +127,9 @@ def is_explicit(entry: Entry) -> bool:
 def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings: Settings) -> Lesson:
     """Everything about a lesson follows from its entries, whatever order they arrived in."""
     ledger = sorted(entries, key=lambda entry: (entry.time, entry.id))
-    confidence, support = _count(ledger)
+    changes = list(count_changes(ledger))
+    confidence = sum(change for _, change in changes)
+    support = [entry for entry, _ in changes if entry.kind != "decayed"]
     content = _content(ledger)
     projects = sorted({entry.project for entry in support}) or [identity.project]
     times = [entry.time for entry in support or ledger]
@@ -138,7 +144,7 @@ def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings:
         detail=content,
         state=_state(ledger),
         confidence=confidence,
-        level=_level(confidence, projects, settings),
+        level=level_for(confidence, projects, settings),
         score=_score(ledger),
         hits=max(confidence - 1, 0),
         projects=projects,
@@ -147,25 +153,24 @@ def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings:
     )
 
 
-def _count(ledger: list[Entry]) -> tuple[int, list[Entry]]:
-    """The confidence, and the entries that speak for the lesson."""
-    confidence, support = 0, []
+def count_changes(ledger: list[Entry]) -> Iterator[tuple[Entry, int]]:
+    """Each entry of an ordered ledger that bears on the confidence, with what it added or took."""
+    confidence = 0
     # A trace in which the agent also stated the lesson is one piece of evidence, not two.
     counted = {entry.trace for entry in ledger if is_explicit(entry)} - {""}
     for entry in ledger:
         if entry.kind == "imported":
-            confidence = max(confidence, entry.value)
-        elif entry.kind in ("observed", "verified", "helped"):
-            if is_explicit(entry) or entry.trace not in counted:
-                confidence += 1
+            change = max(entry.value - confidence, 0)
+        elif entry.kind == "decayed":
+            change = -min(entry.value, confidence)
+        elif entry.kind in COUNTED:
+            change = int(is_explicit(entry) or entry.trace not in counted)
             if entry.trace:
                 counted.add(entry.trace)
         else:
-            if entry.kind == "decayed":
-                confidence = max(confidence - entry.value, 0)
             continue
-        support.append(entry)
-    return confidence, support
+        confidence += change
+        yield entry, change
 
 
 def _content(ledger: list[Entry]) -> Json:
@@ -182,23 +187,25 @@ def _content(ledger: list[Entry]) -> Json:
 
 
 def _state(ledger: list[Entry]) -> State:
-    held = approved = False
+    held = False
     retired_by = ""
     for entry in ledger:
         if entry.kind == "held":
             held = True
         elif entry.kind == "approved":
-            approved, retired_by = True, ""
+            held, retired_by = False, ""
+        elif entry.kind == "restored":
+            retired_by = ""
         elif entry.kind == "retired":
             retired_by = "user" if retired_by == "user" else entry.origin
         elif is_explicit(entry) or (entry.kind in ("observed", "verified") and retired_by != "user"):
             retired_by = ""
     if retired_by:
         return "retired"
-    return "held" if held and not approved else "active"
+    return "held" if held else "active"
 
 
-def _level(confidence: int, projects: list[str], settings: Settings) -> int:
+def level_for(confidence: int, projects: list[str], settings: Settings) -> int:
     if confidence >= settings.rule_at:
         return UNIVERSAL if len(set(projects) - {GLOBAL}) >= settings.universal_projects else RULE
     return MATURE if confidence >= settings.mature_at else RAW

@@ -52,9 +52,7 @@ class Trace(NamedTuple):
 
     @property
     def status(self) -> str:
-        if not self.outcome:
-            return "active"
-        return "failed" if self.outcome == "failure" else "completed"
+        return {"": "active", "success": "completed", "failure": "failed"}.get(self.outcome, self.outcome)
 
 
 StepKind = Literal["command", "edit", "read", "prompt", "answer", "other"]

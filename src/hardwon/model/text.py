@@ -8,12 +8,12 @@ def well_formed(text: str) -> str:
     return text.replace("\0", "")
 
 
-def one_line(text: str, limit: int) -> str:
+def one_line(text: str, limit: int | None = None) -> str:
     """On one line of at most `limit` characters, ending in … where it was cut."""
     line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 task`, `2 tasks`"""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """`1 task`, `2 tasks`, `2 fixes`"""
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('sh', 'x')) else 's'}"

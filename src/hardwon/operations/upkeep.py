@@ -11,7 +11,7 @@ FIRST: tuple[str, ...] = ()
 """Done before the first answer, which would be wrong without them."""
 QUICK: tuple[str, ...] = FIRST
 """Cheap when there is nothing to do: run by commands as well."""
-BACKGROUND: tuple[str, ...] = ()
+BACKGROUND: tuple[str, ...] = ("insights.analysis.run_if_due",)
 """Run by the server, beside its requests."""
 
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from hardwon.model import limits
 from hardwon.model.errors import Refused
+from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson, normalise
 from hardwon.model.records import Json, Trace
-from hardwon.store import gate, ledger
+from hardwon.store import aliases, gate, ledger, lessons
 from hardwon.store.context import Context
 
 
@@ -31,13 +32,24 @@ def correction(project: str, wrong: str, fix: str, cause: str = "") -> Statement
 
 
 def state(ctx: Context, statement: Statement, trace: Trace, *more: Entry) -> Lesson:
-    """Record that the agent said so in this trace."""
+    """Record that the agent said so in this trace. Saying it again there, as a retry does, counts no further."""
     identity, content = statement
-    observed = Entry("observed", identity.project, trace=trace.id, content=content)
+    observed = Entry("observed", identity.project, trace=trace.id, content=content, id=derived_id("stated", trace.id))
     lesson = ledger.record(ctx, identity, observed, *more)
     if lesson is None:
         raise Refused("This lesson was forgotten, and only a person or an agent can state it again.")
     return lesson
+
+
+def reword(ctx: Context, lesson: Lesson, text: str, condition: str = "") -> Lesson:
+    """Change a lesson's words. Its id stays, and stating the new words later finds it."""
+    statement = pattern(lesson.project, text, condition)
+    changes = {name: value for name, value in statement.content.items() if getattr(lesson, name) != value}
+    with ctx.db.write():
+        twin = statement.identity._replace(kind=lesson.kind)
+        if "text" in changes and lesson.kind in ("pattern", "anti") and not lessons.stored(ctx, twin.id):
+            aliases.add(ctx, twin.id, lesson.id)
+        return ledger.append(ctx, lesson, Entry("edited", lesson.project, content=changes)) if changes else lesson
 
 
 def _key(text: str) -> str:

@@ -28,7 +28,7 @@ def forget(ctx: Context, record: Record) -> None:
     with ctx.db.write():
         # Later than all of its evidence, whatever the clocks that wrote it said.
         last = ctx.db.value("SELECT max(time) FROM evidence WHERE lesson = :id", id=record.id) or 0
-        for erased in _erase(ctx, record):
+        for erased in erase(ctx, record):
             tombstones.leave(ctx, erased, max(clock.now(), last))
 
 
@@ -40,7 +40,7 @@ def apply_tombstone(ctx: Context, record_id: str, time: int) -> bool:
         if isinstance(record, Entity) and record.updated > time:
             return False
         afresh = ledger.surviving(ledger.entries(ctx, record.id), time)
-        for erased in _erase(ctx, record):
+        for erased in erase(ctx, record):
             tombstones.leave(ctx, erased, time)
         if afresh and isinstance(record, Lesson):
             ledger.record(ctx, record.identity, *afresh)
@@ -72,6 +72,7 @@ def forget_project(ctx: Context, project: str) -> int:
                 forget(ctx, record)
                 forgotten += 1
         ctx.db.execute("DELETE FROM projects WHERE id = :project", project=project)
+        tombstones.leave(ctx, project, clock.now())
     return forgotten
 
 
@@ -82,8 +83,8 @@ def scrub(ctx: Context) -> None:
     ctx.db.scrub()
 
 
-def _erase(ctx: Context, record: Record) -> list[str]:
-    """Returns every id that the record went by."""
+def erase(ctx: Context, record: Record) -> list[str]:
+    """Without a tombstone. Returns every id that the record went by."""
     ids = [record.id, *aliases.of(ctx, record.id)]
     if isinstance(record, Lesson):
         ids.append(record.identity.id)
@@ -97,5 +98,5 @@ def _erase(ctx: Context, record: Record) -> list[str]:
     for insight_id in ctx.db.column("SELECT id FROM insights WHERE subjects LIKE :id", id=f'%"{record.id}"%'):
         insights.clear(ctx, insight_id)
     for watch in map(Watch._make, ctx.db.all("SELECT * FROM watches WHERE entity = :id", id=record.id)):
-        _erase(ctx, watch)
+        erase(ctx, watch)
     return ids

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Final, get_args
 
-from hardwon.model import clock, limits
+from hardwon.model import clock, limits, stances
 from hardwon.model.ids import new_id
-from hardwon.model.lessons import PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
+from hardwon.model.lessons import COUNTED, PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
 from hardwon.store import documents, gate, lessons, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import Row
@@ -16,6 +16,7 @@ COLUMNS: Final = (
     " evidence.id, evidence.lesson, evidence.time, evidence.author, evidence.origin"
 )
 ALL_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
+_LAST_OBSERVED: Final = "SELECT max(time) FROM evidence WHERE kind = 'observed' AND time < :soon"
 _FOLDED = tuple(kind for kind in ALL_KINDS if kind not in PASSIVE)
 
 
@@ -95,6 +96,9 @@ def _entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[E
 
 def _filled(ctx: Context, lesson_id: str, new: Iterable[Entry], forgotten: int) -> list[Entry]:
     last = ctx.db.value("SELECT max(time) FROM evidence WHERE lesson = :lesson", lesson=lesson_id) or forgotten
+    # Which of two lessons is the newer decides a clash, so observations keep their order across lessons too.
+    soon = clock.now() + clock.MINUTE
+    last = max(last, ctx.db.value(_LAST_OBSERVED, soon=soon) or 0)
     filled = []
     for entry in new:
         if not entry.time:
@@ -105,6 +109,7 @@ def _filled(ctx: Context, lesson_id: str, new: Iterable[Entry], forgotten: int) 
                 id=entry.id or new_id(),
                 lesson=lesson_id,
                 time=entry.time or last,
+                trace=_counting_trace(ctx, lesson_id, entry),
                 author=gate.clean(entry.author or ctx.author or ctx.settings.author, limits.NAME),
                 origin=entry.origin or ctx.origin,
                 note=gate.clean(entry.note, limits.PROSE),
@@ -112,6 +117,21 @@ def _filled(ctx: Context, lesson_id: str, new: Iterable[Entry], forgotten: int) 
             )
         )
     return list({entry.id: entry for entry in reversed(filled)}.values())
+
+
+def _counting_trace(ctx: Context, lesson_id: str, entry: Entry) -> str:
+    """A task and the conversation that it ran in show the same work, so what is mined from both counts under one."""
+    if not entry.trace or entry.kind not in COUNTED or (entry.origin or ctx.origin) != "mined":
+        return entry.trace
+    counted = ctx.db.value(
+        "SELECT evidence.trace FROM traces own JOIN traces kin ON kin.conversation = own.conversation"
+        " JOIN evidence ON evidence.trace = kin.id WHERE own.id = :trace AND kin.conversation <> ''"
+        " AND evidence.lesson = :lesson AND evidence.kind IN :kinds LIMIT 1",
+        trace=entry.trace,
+        lesson=lesson_id,
+        kinds=COUNTED,
+    )
+    return str(counted or entry.trace)
 
 
 def _append(ctx: Context, lesson: Lesson, filled: list[Entry]) -> Lesson:
@@ -128,8 +148,8 @@ def _insert(ctx: Context, entry: Entry) -> bool:
 
 
 def _save(ctx: Context, lesson: Lesson, before: Lesson | None) -> None:
-    row = lesson._asdict() | {"identity": lesson.identity.id, "revision": tombstones.next_revision(ctx)}
-    ctx.db.insert("lessons", row, replace_on="id")
+    lookup = {"identity": lesson.identity.id, "topic": stances.of(lesson).topic}
+    ctx.db.insert("lessons", lesson._asdict() | lookup | {"revision": tombstones.next_revision(ctx)}, replace_on="id")
     if not before or lesson.reach != before.reach:
         ctx.db.execute("DELETE FROM lesson_reach WHERE lesson = :lesson", lesson=lesson.id)
         for project in lesson.reach:

@@ -73,11 +73,14 @@ CREATE TABLE lessons (
     last_seen BIGINT NOT NULL,
     -- The id that the identity gives; `id` differs from it for a lesson that was imported with its own.
     identity TEXT NOT NULL UNIQUE,
+    -- Shared by lessons that may contradict each other.
+    topic TEXT NOT NULL,
     -- Rises with every change in the store, so that a sync can ask for what is new.
     revision BIGINT NOT NULL
 );
 CREATE INDEX lessons_by_kind ON lessons (kind, project);
 CREATE INDEX lessons_by_level ON lessons (level, confidence);
+CREATE INDEX lessons_by_topic ON lessons (topic);
 CREATE INDEX lessons_by_revision ON lessons (revision);
 
 CREATE TABLE lesson_reach (

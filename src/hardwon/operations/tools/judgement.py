@@ -1,0 +1,41 @@
+"""Telling the memory that it was right, wrong, or should not know."""
+
+from typing import Annotated
+
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.declare import tool
+from hardwon.store import forgetting, ledger, lessons, projects, records
+from hardwon.store.context import Context
+
+Reference = Annotated[str, Arg("or a habit's key", synonyms=("pattern",))]
+
+
+@tool("memory", "instinct", "core")
+def feedback(ctx: Context, id: Reference, helpful: bool, note: str = "") -> Json:
+    """Say whether a lesson helped or misled.
+
+    It counts as one outcome towards the lesson's confidence `c`, and leaves its count as it is.
+    """
+    with ctx.db.write():
+        lesson = lessons.require(ctx, id)
+        records.require_writable(ctx, lesson)
+        project = projects.for_write(ctx, fallback=None if ctx.place else lesson.projects[0])
+        lesson = ledger.append(ctx, lesson, Entry("outcome", project, 100 * helpful, note=note))
+    return {"ok": True, "id": lesson.id, "c": lesson.score}
+
+
+@tool("memory", "instinct", "core", destructive=True)
+def forget(ctx: Context, id: Reference) -> Json:
+    """Erase a lesson, task, entity or watch for good.
+
+    Its text, evidence and index entries go. No import, sync or miner brings it back; stating it again starts it afresh.
+    """
+    with ctx.db.write():
+        record = records.require(ctx, id)
+        records.require_writable(ctx, record)
+        forgetting.forget(ctx, record)
+    forgetting.scrub(ctx)
+    kind = record.kind if isinstance(record, Lesson) else type(record).__name__.lower()
+    return {"ok": True, "id": record.id, "forgotten": kind}

@@ -1,0 +1,79 @@
+"""Asking the memory."""
+
+from typing import Annotated, get_args
+
+from hardwon.model import limits
+from hardwon.model.errors import InvalidInput
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.codec import encode
+from hardwon.operations.declare import Count, LongText, resource, tool
+from hardwon.operations.vocabulary import ENTITY_NAMES, EntityCode, Project, Task, TaskId
+from hardwon.recall import briefing, hits, relevant, shapes, statistics
+from hardwon.store import graph, projects, traces
+from hardwon.store.context import Context
+from hardwon.store.database import to_json
+from hardwon.store.search.query import search
+
+_CONTEXT_ITEMS = 5
+
+
+@tool("memory", "core", read_only=True, encode=encode)
+def mem_recall(
+    ctx: Context,
+    q: Annotated[str, Arg(synonyms=("query",), least=0, most=limits.TEXT)],
+    n: Count = 10,
+    t: Annotated[str, Arg("type", synonyms=("type",), most=limits.NAME)] = "",
+    j: Project = "",
+) -> Json:
+    """Search past tasks, errors, fixes and notes. Call when stuck.
+
+    It covers all projects, or with `j` that one and what is global. `t` is an entity type or a `tbl` value. A lower
+    `rank` is better. `mem_get_entity` takes any hit's id.
+    """
+    found = hits.find(ctx, q, projects.anywhere(ctx, j), _record_type(t), n)
+    return {"n": len(found), "r": found}
+
+
+@tool("memory", "core", read_only=True, encode=encode)
+def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -> Json:
+    """Call before a task: lessons and mistakes from similar work.
+
+    `pat`, `cor`, `anti`, `habits` and `fixes` hold the relevant lessons, best first, within `task_briefing_chars`.
+    `hist` counts similar earlier tasks, the share of those ended that succeeded, and all of the project's tasks.
+    With `tid`, or while a task of the same description is open, that task's outcome will count for these lessons.
+    """
+    trace = traces.require(ctx, tid) if tid.strip() else None
+    project = trace.project if trace and not j.strip() else projects.for_read(ctx, j)
+    return briefing.for_task(ctx, d, project, trace)
+
+
+@tool("memory", read_only=True, encode=encode)
+def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
+    """Get the entities, patterns and corrections on a topic."""
+    project = projects.for_read(ctx, j)
+    named = search(ctx, topic, relevant.around(project), kinds=["entity", "observation"], limit=4 * _CONTEXT_ITEMS)
+    entity_ids = list(dict.fromkeys(hit.parent or hit.id for hit in named))[:_CONTEXT_ITEMS]
+    entities = filter(None, (graph.get(ctx, entity_id) for entity_id in entity_ids))
+    found = relevant.lessons_for(ctx, topic, project, briefing.KINDS, relevant.similar_tasks(ctx, topic, project))
+    sections = briefing.within_budget(found, ctx.settings.task_briefing_chars)
+    return {
+        "topic": topic,
+        "ent": [{"id": entity.id, "t": entity.type, "nm": entity.name} for entity in entities],
+        **{name: items[:_CONTEXT_ITEMS] for name, items in sections.items()},
+    }
+
+
+@resource("memory://stats", "memory")
+def memory_stats(ctx: Context) -> str:
+    """Counts of entities, patterns and tasks."""
+    return to_json(statistics.overview(ctx))
+
+
+def _record_type(given: str) -> str:
+    tables = sorted(set(shapes.TABLES.values()))
+    known = {"": ""} | dict(ENTITY_NAMES) | {name.lower(): name for name in (*get_args(EntityCode), *tables)}
+    if (word := given.strip().lower()) in known or word in shapes.TABLES:
+        return known.get(word, shapes.TABLES.get(word, ""))
+    codes = ", ".join(f"{code} ({name})" for name, code in ENTITY_NAMES)
+    raise InvalidInput(f"t must be one of {codes}, or one of {', '.join(tables)}; got {given!r}.")

@@ -1,0 +1,130 @@
+"""Recording a task from its start to the lessons drawn from it."""
+
+from typing import Annotated, NamedTuple
+
+from hardwon.insights import analysis
+from hardwon.model import clock, limits
+from hardwon.model.ids import new_id
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import Json, Place, Step, Trace
+from hardwon.operations.arguments import Arg
+from hardwon.operations.codec import encode
+from hardwon.operations.declare import LongText, Name, tool
+from hardwon.operations.vocabulary import Id, Outcome, Project, Task, TaskId
+from hardwon.recall import stated, synthesis
+from hardwon.store import ledger, lessons, projects, records, traces
+from hardwon.store.context import Context
+
+
+class PatternItem(NamedTuple):
+    d: Annotated[str, Arg(synonyms=("description",))] = ""
+    id: Id = ""
+    c: Annotated[float | None, Arg("0-100", synonyms=("confidence",), most=100)] = None
+    cond: Annotated[str, Arg(synonyms=("condition", "when"))] = ""
+    j: Annotated[str, Arg(synonyms=("project",), most=limits.NAME)] = ""
+
+
+class AntiItem(NamedTuple):
+    d: Annotated[str, Arg(synonyms=("description",))]
+    cause: str = ""
+
+
+@tool("memory", "core")
+def mem_start_task(ctx: Context, d: Task, j: Project = "", conv: Name = "") -> Json:
+    """Call when starting a task. Returns its tid.
+
+    `conv` is the client's conversation id. `has_insights` tells whether this project has an active insight.
+    """
+    with ctx.db.write():
+        project = projects.for_write(ctx, j)
+        here = ctx.place if ctx.place and projects.find(ctx, ctx.place) == project else Place("")
+        trace = Trace(new_id(), "task", project, d, clock.now(), conv or ctx.conversation)
+        traces.save(ctx, trace._replace(folder=here.folder, branch=here.branch, commit_hash=here.commit))
+    return {"tid": trace.id, "has_insights": synthesis.has_insights(ctx, project)}
+
+
+@tool("memory", "core")
+def mem_record_step(
+    ctx: Context, tid: TaskId, action: LongText, tool: Name = "", result: LongText = "", ok: bool = True
+) -> Json:
+    """Record a step of a task; ok=false if it failed.
+
+    A task that has ended still takes steps. The result's `ok` means that the step was stored.
+    """
+    with ctx.db.write():
+        trace = _writable_trace(ctx, tid)
+        step = Step(trace.id, action, tool=tool, output=result, outcome="passed" if ok else "failed", id=new_id())
+        traces.add_step(ctx, trace, step)
+    return {"id": step.id, "ok": True}
+
+
+@tool("memory", "core")
+def mem_record_correction(ctx: Context, tid: TaskId, wrong: str, fix: str, cause: str = "") -> Json:
+    """Record a mistake and its fix, such as when the user corrects you.
+
+    The same mistake and fix in another task of the project add evidence to one lesson.
+    """
+    with ctx.db.write():
+        trace = _writable_trace(ctx, tid)
+        lesson = stated.state(ctx, stated.correction(trace.project, wrong, fix, cause), trace)
+    return {"id": lesson.id, "ok": True}
+
+
+@tool("memory", "core", encode=encode)
+def mem_end_task(ctx: Context, tid: TaskId, outcome: Outcome = "success", summary: LongText = "") -> Json:
+    """Call when a task ends. Returns what to draw lessons from.
+
+    The outcome counts for or against each lesson that the task was briefed with. Ending a task again with the same
+    outcome changes nothing and answers `stored: false`; another outcome is refused. `needs_proactive` means that an
+    analysis is due, which `mem_get_insights` runs.
+    """
+    trace, stored = synthesis.close(ctx, _writable_trace(ctx, tid), outcome, summary)
+    return {
+        "stored": stored,
+        "has_insights": synthesis.has_insights(ctx, trace.project),
+        "ctx": synthesis.context(ctx, trace),
+        "needs_proactive": analysis.is_due(ctx),
+    }
+
+
+@tool("memory", "core")
+def mem_commit_synthesis(
+    ctx: Context, tid: TaskId, patterns: list[PatternItem] | None = None, anti: list[AntiItem] | None = None
+) -> Json:
+    """Save a task's lessons: patterns to follow (d is new, id confirms one), anti to avoid.
+
+    All of the call is stored, or none of it. An item with `id` confirms that lesson, and with `d` or `cond` also
+    rewords it. One whose `d` the project already has counts as a confirmation, once per task. `c` rates a pattern;
+    a fraction below 1 is read as a share. `ids` and `anti_ids` follow the order of the items.
+    """
+    given = list(enumerate(patterns or []))
+    items = [(n, item) for n, item in given if item.id.strip() or item.d.strip()]
+    with ctx.db.write():
+        trace = _writable_trace(ctx, tid)
+        committed = [_commit_pattern(ctx, trace, item, f"patterns[{n}].id") for n, item in items]
+        avoided = [stated.state(ctx, stated.anti_pattern(trace.project, *item), trace) for item in anti or []]
+    created = sum(is_new for _, is_new in committed)
+    counts = {"ok": True, "pat_new": created, "pat_upd": len(committed) - created, "anti": len(avoided)}
+    ids = {"ids": [lesson.id for lesson, _ in committed], "anti_ids": [lesson.id for lesson in avoided]}
+    return counts | ids | ({"skipped": len(given) - len(items)} if items != given else {})
+
+
+def _commit_pattern(ctx: Context, trace: Trace, item: PatternItem, argument: str) -> tuple[Lesson, bool]:
+    percent = None if item.c is None else round(item.c * 100 if item.c < 1 else item.c)
+    rating = [] if percent is None else [Entry("rated", trace.project, percent, trace.id)]
+    if not item.id.strip():
+        statement = stated.pattern(projects.for_write(ctx, item.j, fallback=trace.project), item.d, item.cond)
+        is_new = lessons.find(ctx, statement.identity) is None
+        return stated.state(ctx, statement, trace, *rating), is_new
+    lesson = lessons.require(ctx, item.id, argument)
+    records.require_writable(ctx, lesson)
+    lesson = stated.reword(ctx, lesson, item.d, item.cond)
+    # A task outside any project must not make a project's lesson global.
+    seen_in = trace.project or lesson.projects[0]
+    return ledger.append(ctx, lesson, Entry("observed", seen_in, trace=trace.id), *rating), False
+
+
+def _writable_trace(ctx: Context, tid: str) -> Trace:
+    trace = traces.require(ctx, tid)
+    ctx.require_writable(trace.project)
+    return trace

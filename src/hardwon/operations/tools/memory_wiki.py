@@ -1,0 +1,93 @@
+"""The wiki, which the agent writes from what the memory holds."""
+
+from typing import Annotated, NamedTuple
+
+from hardwon.habits import clashes
+from hardwon.model import clock, limits
+from hardwon.model.lessons import Lesson, LessonKind
+from hardwon.model.records import Json, WikiPage
+from hardwon.operations.arguments import Arg
+from hardwon.operations.codec import encode
+from hardwon.operations.declare import Name, resource, tool
+from hardwon.operations.vocabulary import Project
+from hardwon.recall import shapes
+from hardwon.store import graph, lessons, projects, wiki
+from hardwon.store.context import Context
+from hardwon.store.database import to_json
+
+_PROMPT = (
+    "Write three short Markdown sections for each project: pat (what works), err (mistakes and their fixes) and"
+    " pref (preferences). Keep what still holds in existing_wiki. Save them with mem_commit_wiki."
+)
+
+
+class Section(NamedTuple):
+    sec: Annotated[str, Arg(synonyms=("section",), most=limits.NAME)]
+    x: Annotated[str, Arg("Markdown", synonyms=("content",), most=limits.TEXT)]
+    j: Project = ""
+
+
+@tool("memory", read_only=True, encode=encode)
+def mem_get_wiki(ctx: Context, j: Project = "", sec: Name = "") -> Json:
+    """Read the wiki's current pages.
+
+    Without `j`, those of all projects; with it, that project's alone.
+    """
+    pages = _pages(ctx, wiki.latest(ctx, projects.only(ctx, j), sec.strip()))
+    return {"n": len(pages), "pages": pages}
+
+
+@tool("memory")
+def mem_commit_wiki(ctx: Context, sections: list[Section]) -> Json:
+    """Save wiki sections (pat, err, pref or any name) as new versions."""
+    with ctx.db.write():
+        pages = [wiki.save(ctx, item.sec, projects.for_write(ctx, item.j), item.x) for item in sections]
+    return {"ok": True, "saved": len(pages), "ids": [page.id for page in pages]}
+
+
+@tool("memory", read_only=True, encode=encode)
+def mem_regenerate_wiki(ctx: Context, j: Project = "") -> Json:
+    """Get the material for rewriting the wiki.
+
+    It writes nothing. It holds the best 200 patterns, 20 corrections and 20 anti-patterns, and the current pages.
+    """
+    labels = projects.labels(ctx)
+
+    def best(kind: LessonKind, most: int) -> list[tuple[Lesson, Json]]:
+        found = lessons.select(ctx, projects.anywhere(ctx, j), kinds=[kind])
+        found = clashes.leading(ctx, found, projects.for_read(ctx, j)) if j.strip() else found
+        ranked = sorted(found, key=lambda lesson: -lesson.score)[:most]
+        return [(lesson, {"j": labels.get(lesson.project) or None}) for lesson in ranked]
+
+    context = {
+        "pat": [shapes.pattern(lesson) | project for lesson, project in best("pattern", 200)],
+        "cor": [shapes.correction(lesson) | project for lesson, project in best("correction", 20)],
+        "anti": [shapes.anti_pattern(lesson) | project for lesson, project in best("anti", 20)],
+        "entity_counts": graph.counts(ctx),
+        "existing_wiki": _pages(ctx, wiki.latest(ctx, projects.only(ctx, j))),
+    }
+    return {"context": context, "prompt": _PROMPT}
+
+
+@resource("memory://wiki/latest", "memory")
+def latest_wiki(ctx: Context) -> str:
+    """The newest version of each wiki section."""
+    labels = projects.labels(ctx)
+    return to_json(
+        [
+            {
+                "id": page.id,
+                "section": page.section,
+                "project": labels.get(page.project) or None,
+                "content": page.content,
+                "version": page.version,
+                "created_at": clock.iso(page.created),
+            }
+            for page in wiki.latest(ctx, None)
+        ]
+    )
+
+
+def _pages(ctx: Context, pages: list[WikiPage]) -> list[Json]:
+    labels = projects.labels(ctx)
+    return [{"sec": p.section, "j": labels.get(p.project) or None, "x": p.content, "ver": p.version} for p in pages]

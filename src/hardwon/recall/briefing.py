@@ -1,0 +1,97 @@
+"""The briefing that an agent asks for before a task."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
+
+from hardwon.habits import clashes
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import RULE, Entry, Lesson, LessonKind, normalise
+from hardwon.model.records import Json, Trace
+from hardwon.recall import relevant, shapes
+from hardwon.store import insights, ledger, lessons, traces
+from hardwon.store.context import Context, in_scope
+from hardwon.store.database import to_json
+
+_INSIGHTS = 5
+_RECENT_TRACES = 20
+
+
+class Section(NamedTuple):
+    kinds: tuple[LessonKind, ...]
+    most: int
+    shape: Callable[[Lesson], Json]
+
+
+SECTIONS = {
+    "pat": Section(("pattern",), 8, shapes.pattern),
+    "cor": Section(("correction",), 5, shapes.correction),
+    "anti": Section(("anti",), 5, shapes.anti_pattern),
+    "habits": Section(("habit", "preference", "veto"), 8, shapes.instruction),
+    "fixes": Section(("fix", "dead_end", "lint"), 5, shapes.instruction),
+}
+KINDS = [kind for section in SECTIONS.values() for kind in section.kinds]
+
+
+def for_task(ctx: Context, description: str, project: str | None, trace: Trace | None) -> Json:
+    trace = trace or _open_task(ctx, description, project)
+    similar = relevant.similar_tasks(ctx, description, project, besides=trace.id if trace else "")
+    found = relevant.lessons_for(ctx, description, project, KINDS, similar) + _standing(ctx, project)
+    alerts = [shapes.insight(item) for item in insights.active(ctx, relevant.around(project), limit=_INSIGHTS)]
+    sections = within_budget(found, ctx.settings.task_briefing_chars - len(to_json(alerts)))
+    if trace:
+        _note_shown(ctx, trace, [item["id"] for items in sections.values() for item in items])
+    history = _history(ctx, project, [past for past, _ in similar if past.kind != "conversation"])
+    return {"task": description, **sections, "hist": history, "insights": alerts}
+
+
+def within_budget(ranked: list[Lesson], budget: int) -> dict[str, list[Json]]:
+    """The sections take turns, so that each has its best lesson in before any has its second.
+
+    Those that the original lacks are left out when empty.
+    """
+    ranked = list({lesson.id: lesson for lesson in ranked}.values())
+    queues = [
+        [(name, section.shape(lesson)) for lesson in ranked if lesson.kind in section.kinds][: section.most]
+        for name, section in SECTIONS.items()
+    ]
+    chosen: dict[str, list[Json]] = {"pat": [], "cor": []}
+    for name, item in (offer for turn in zip_longest(*queues) for offer in turn if offer):
+        if (size := len(to_json(item)) + 1) <= budget:
+            budget -= size
+            chosen.setdefault(name, []).append(item)
+    return chosen
+
+
+def _standing(ctx: Context, project: str | None) -> list[Lesson]:
+    """What holds here whatever the task is."""
+    section = SECTIONS["habits"]
+    rules = lessons.select(ctx, relevant.around(project), kinds=section.kinds, level=RULE, limit=3 * section.most)
+    return clashes.leading(ctx, rules, project)
+
+
+def _open_task(ctx: Context, description: str, project: str | None) -> Trace | None:
+    """Agents that follow the original's guide pass no `tid`, but start the task with the same words."""
+    for trace in traces.latest(ctx, relevant.around(project), _RECENT_TRACES):
+        if trace.kind == "task" and not trace.outcome and normalise(trace.description) == normalise(description):
+            return trace
+    return None
+
+
+def _note_shown(ctx: Context, trace: Trace, lesson_ids: list[str]) -> None:
+    if lesson_ids and not trace.outcome:
+        with ctx.db.write():
+            for lesson in lessons.many(ctx, lesson_ids):
+                ledger.append(
+                    ctx, lesson, Entry("shown", trace.project, trace=trace.id, id=derived_id("shown", trace.id))
+                )
+
+
+def _history(ctx: Context, project: str | None, similar: list[Trace]) -> Json:
+    outcomes = [trace.outcome for trace in similar if trace.outcome]
+    total = ctx.db.value(
+        "SELECT count(*) FROM traces WHERE kind <> 'conversation' AND (:everywhere = 1 OR project IN :scope)",
+        **in_scope(ctx.narrow((project,) if project else None)),
+    )
+    rate = round(100 * outcomes.count("success") / len(outcomes)) if outcomes else 0
+    return {"similar": len(similar), "rate": rate, "total": total}
