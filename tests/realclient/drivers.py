@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from realclient.script import Plan, Say, Shell, Tool, Write
+from realclient.script import FillContext, Plan, Say, Shell, Tool, Write
 from realclient.stage import URL
 
 KEY = "not-a-real-key"
@@ -91,19 +91,21 @@ class Codex:
                 return [self._call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")]
             case Plan(items):
                 return [self._call("update_plan", {"plan": [{"step": k, "status": v} for k, v in items.items()]})]
+            case FillContext():
+                return [self._call("exec_command", {"cmd": "true"}, tokens=10_000_000)]
             case Say(text):
                 content = [{"type": "output_text", "text": text}]
                 return [self._response({"type": "message", "role": "assistant", "content": content})]
 
-    def _call(self, name, arguments):
+    def _call(self, name, arguments, tokens=1):
         source = f"text(await tools.{name}({json.dumps(arguments)}))"
         return self._response(
-            {"type": "custom_tool_call", "call_id": f"call_{next(_numbers)}", "name": "exec", "input": source}
+            {"type": "custom_tool_call", "call_id": f"call_{next(_numbers)}", "name": "exec", "input": source}, tokens
         )
 
-    def _response(self, item):
+    def _response(self, item, tokens=1):
         response = {"id": f"resp_{next(_numbers)}"}
-        spent = {"usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+        spent = {"usage": {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}}
         return [
             {"type": "response.created", "response": response},
             {"type": "response.output_item.done", "item": item},

@@ -25,5 +25,9 @@ class Plan(NamedTuple):
     items: dict[str, str]
 
 
+class FillContext(NamedTuple):
+    """Codex only: report so many tokens that it compacts. The next step is the summary."""
+
+
 class Say(NamedTuple):
     text: str
