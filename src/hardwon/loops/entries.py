@@ -32,6 +32,11 @@ class Entry(NamedTuple):
         """Whether it is a question to the person or their answer. The file gives those no number or time."""
         return self.kind in _QUOTED
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What tells it from others of its kind, as far as the file shows that."""
+        return (self.text,) if self.is_exchange else (self.number, self.time)
+
 
 class Block(NamedTuple):
     """A stretch of a section as it stands in the file: an entry, or text that is none."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -88,11 +89,12 @@ def read(front: str, source: str) -> State:
 
 
 def changed(front: str, source: str, state: State) -> str:
+    updated = state.updated or clock.now()
     values = {
         "status": state.status,
         "current_step": str(state.current_step),
         "self_heal_strategy": scalar(state.strategy) if state.strategy else None,
-        "last_updated": _stamp(state.updated or clock.now()),
+        "last_updated": _stamp(updated),
     }
     fields = _fields(front, source)
     for key in sorted(values.keys() & fields.keys(), key=lambda key: -fields[key].start):
@@ -101,7 +103,12 @@ def changed(front: str, source: str, state: State) -> str:
             front = front[: field.key_start] + front[field.end :].lstrip(" ").removeprefix("\n")
         else:
             front = f"{front[: field.start]} {value}{front[field.end :]}"
-    return front + "".join(f"{key}: {value}\n" for key, value in values.items() if value and key not in fields)
+    front += "".join(f"{key}: {value}\n" for key, value in values.items() if value and key not in fields)
+    # YAML has forms, such as anchors and `{…}`, that a change in place would break.
+    with suppress(NotUnderstood):
+        if read(front, source) == state._replace(updated=updated):
+            return front
+    raise NotUnderstood(source, 2, "the front matter must be plain lines of `key: value` to be updated")
 
 
 def _stamp(time: int) -> str:

@@ -4,19 +4,16 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from hardwon.loops import front_matter, journal, shelf
+from hardwon.loops import journal, shelf
 from hardwon.loops.brain import Brain
-from hardwon.loops.front_matter import State
 from hardwon.loops.shelf import Loop
 from hardwon.model import clock, files
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import TextFile
 from hardwon.model.ids import derived_id, new_id
-from hardwon.model.records import GLOBAL, Trace, TraceOutcome
+from hardwon.model.records import GLOBAL, Trace
 from hardwon.store import gate, tombstones, traces
 from hardwon.store.context import Context
-
-_OUTCOMES: dict[str, tuple[TraceOutcome, ...]] = {"COMPLETED": ("success", "partial"), "FAILED": ("failure",)}
 
 
 class Imported(NamedTuple):
@@ -104,17 +101,6 @@ def adopt(ctx: Context, name: str) -> None:
         _register(ctx, Loop(session_id, known.trace if known else new_id(), name), brain, GLOBAL)
 
 
-def follow_file(ctx: Context, trace_id: str, brain: Brain, state: State) -> Trace:
-    """Give the trace the objective and the status that the file has."""
-    trace = traces.require(ctx, trace_id)
-    followed = trace._replace(description=brain.objective or trace.description)
-    if state.status in front_matter.OPEN:
-        followed = followed._replace(outcome="", ended=0)
-    elif trace.outcome not in _OUTCOMES[state.status]:
-        followed = followed._replace(outcome=_OUTCOMES[state.status][0], ended=state.updated or clock.now())
-    return traces.save(ctx, followed) if followed != trace and trace.kind == "loop" else trace
-
-
 def _read_stray(ctx: Context, name: str) -> Brain:
     loop = Loop("", "", name)
     return shelf.parse(ctx, loop, shelf.read(ctx, loop) or TextFile())
@@ -145,5 +131,5 @@ def _register(ctx: Context, loop: Loop, brain: Brain, project: str) -> Loop:
         started = min([updated, *(entry.time for entry in brain.entries() if entry.time)])
         trace = traces.save(ctx, Trace(loop.trace, "loop", project, brain.objective, started, updated=updated))
     journal.absorb(ctx, trace, brain)
-    follow_file(ctx, trace.id, brain, state)
+    journal.follow_file(ctx, trace.id, brain, state)
     return shelf.save(ctx, loop)

@@ -5,11 +5,11 @@ from typing import Final
 from hardwon.loops import entries
 from hardwon.loops.brain import Brain
 from hardwon.loops.entries import Entry
-from hardwon.loops.front_matter import State
+from hardwon.loops.front_matter import OPEN, State
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import normalise
-from hardwon.model.records import Step, Trace
+from hardwon.model.records import Step, Trace, TraceOutcome
 from hardwon.store import gate, traces
 from hardwon.store.context import Context
 from hardwon.store.database import Row
@@ -18,6 +18,7 @@ _SELECT: Final = "SELECT number, time, markdown FROM loop_entries WHERE trace = 
 _EVERY_KIND: Final = "kind IN ('step', 'blocker', 'answer', 'summary')"
 """Always true, but it lets the key's later columns be used."""
 
+_OUTCOMES: dict[str, tuple[TraceOutcome, ...]] = {"COMPLETED": ("success", "partial"), "FAILED": ("failure",)}
 _EVENTS = {
     "blocker": ("report_blocker", "Asked the user"),
     "answer": ("resume_loop", "The user answered"),
@@ -27,12 +28,13 @@ _EVENTS = {
 
 def add(ctx: Context, trace: Trace, entry: Entry, markdown: str) -> Step | None:
     """Keep an entry, and return its step in the trace unless that was there already."""
-    row = {"trace": trace.id, "kind": entry.kind, "number": entry.number, "time": entry.time, "markdown": markdown}
-    attempt = attempt_of(entry) if entry.kind == "step" else ""
-    ctx.db.insert("loop_entries", row | {"attempt": attempt, "failed": int(entry.failed)})
     # From what the file shows of it, so that reading the same file again adds nothing to the trace.
-    identity = (entry.text,) if entry.is_exchange else (entry.number, entry.time)
-    return traces.add_step(ctx, trace, as_step(trace, entry)._replace(id=derived_id(trace.id, entry.kind, *identity)))
+    step_id = derived_id(trace.id, entry.kind, *entry.identity)
+    step = traces.add_step(ctx, trace, as_step(trace, entry)._replace(id=step_id))
+    row = {"trace": trace.id, "step": step_id, "kind": entry.kind, "number": entry.number, "time": entry.time}
+    attempt = attempt_of(entry) if entry.kind == "step" else ""
+    ctx.db.insert("loop_entries", row | {"attempt": attempt, "failed": int(entry.failed), "markdown": markdown})
+    return step
 
 
 def as_step(trace: Trace, entry: Entry) -> Step:
@@ -40,12 +42,7 @@ def as_step(trace: Trace, entry: Entry) -> Step:
         tool, action = _EVENTS[entry.kind]
         return Step(trace.id, action, tool=tool, output=entry.text, time=entry.time)
     return Step(
-        trace.id,
-        entry.text,
-        "command",
-        output=entry.result,
-        outcome="failed" if entry.failed else "passed",
-        time=entry.time,
+        trace.id, entry.text, output=entry.result, outcome="failed" if entry.failed else "passed", time=entry.time
     )
 
 
@@ -55,6 +52,17 @@ def absorb(ctx: Context, trace: Trace, brain: Brain) -> None:
         if block.entry and not as_written(ctx, trace, block.entry):
             markdown = gate.clean(block.markdown, limits.TEXT)
             add(ctx, trace, block.entry._replace(time=block.entry.time or trace.started), markdown)
+
+
+def follow_file(ctx: Context, trace_id: str, brain: Brain, state: State) -> Trace:
+    """Give the trace the objective and the status that the file has."""
+    trace = traces.require(ctx, trace_id)
+    followed = trace._replace(description=brain.objective or trace.description)
+    if state.status in OPEN:
+        followed = followed._replace(outcome="", ended=0)
+    elif trace.outcome not in _OUTCOMES[state.status]:
+        followed = followed._replace(outcome=_OUTCOMES[state.status][0], ended=state.updated or clock.now())
+    return traces.save(ctx, followed) if followed != trace and trace.kind == "loop" else trace
 
 
 def as_written(ctx: Context, trace: Trace, entry: Entry) -> str:
@@ -133,6 +141,11 @@ def last_blocker(ctx: Context, trace: Trace) -> int:
 
 def step_at(ctx: Context, trace: Trace, number: int) -> Entry | None:
     row = ctx.db.one(f"{_SELECT} AND kind = 'step' AND number = :number", trace=trace.id, number=number)
+    return _entry(row) if row else None
+
+
+def entry_of(ctx: Context, step: Step) -> Entry | None:
+    row = ctx.db.one(f"{_SELECT} AND step = :step", trace=step.trace, step=step.id)
     return _entry(row) if row else None
 
 

@@ -133,10 +133,16 @@ def write(ctx: Context, loop: Loop, brain: Brain, like: TextFile) -> None:
 
 
 def remove_file(ctx: Context, loop: Loop) -> None:
-    """Along with any half-written copy that a killed process left."""
+    remove_leftovers(ctx, loop)
+    with _explained(path(ctx, loop)), suppress(FileNotFoundError):
+        os.unlink(path(ctx, loop))
+
+
+def remove_leftovers(ctx: Context, loop: Loop) -> None:
+    """The half-written copies that a killed process left."""
     with _explained(path(ctx, loop)), suppress(FileNotFoundError):
         for name in os.listdir(folder(ctx)):
-            if name == loop.file or (name.startswith(f".{loop.file}.") and name.endswith(".tmp")):
+            if name.startswith(f".{loop.file}.") and name.endswith(".tmp"):
                 os.unlink(os.path.join(folder(ctx), name))
 
 

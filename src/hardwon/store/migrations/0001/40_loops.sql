@@ -11,6 +11,7 @@ CREATE TABLE loops (
 -- Each entry as it was written, which tells a file that fell behind from one that a person edited.
 CREATE TABLE loop_entries (
     trace TEXT NOT NULL REFERENCES traces ON DELETE CASCADE,
+    step TEXT NOT NULL REFERENCES steps ON DELETE CASCADE,
     kind TEXT NOT NULL,
     number INTEGER NOT NULL,
     time BIGINT NOT NULL,
@@ -20,5 +21,6 @@ CREATE TABLE loop_entries (
     markdown TEXT NOT NULL,
     PRIMARY KEY (trace, kind, number, time)
 );
+CREATE INDEX loop_entries_by_step ON loop_entries (step);
 CREATE INDEX loop_entries_by_attempt ON loop_entries (trace, attempt, failed, number);
 CREATE INDEX failed_loop_entries ON loop_entries (trace, number) WHERE failed = 1;

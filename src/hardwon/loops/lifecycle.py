@@ -1,0 +1,112 @@
+"""Starting, listing and removing loops."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hardwon.loops import importing, journal, notebook, shelf
+from hardwon.loops.brain import Brain
+from hardwon.loops.shelf import Loop
+from hardwon.model import clock
+from hardwon.model.errors import InvalidInput, NotFound, Refused, StoreError
+from hardwon.model.files import TextFile
+from hardwon.model.ids import new_id
+from hardwon.model.records import Json, Place, Step, Trace
+from hardwon.model.text import one_line
+from hardwon.store import forgetting, projects, traces
+from hardwon.store.context import Context, Scope
+
+
+def start(ctx: Context, session_id: str, objective: str, project_name: str) -> Trace | None:
+    """None if the id is taken. The file is written before the commit: one left by a crash is adopted."""
+    shelf.check_id(session_id)
+    with shelf.lock(ctx), ctx.db.write():
+        importing.adopt_stray(ctx, session_id)
+        if (known := shelf.find(ctx, session_id)) and not shelf.is_gone(ctx, known):
+            return None
+        project = projects.for_write(ctx, project_name)
+        place = ctx.place if ctx.place and projects.find(ctx, ctx.place) == project else Place("")
+        trace = Trace(new_id(), "loop", project, objective, clock.now(), ctx.conversation)
+        trace = traces.save(ctx, trace._replace(folder=place.folder, branch=place.branch, commit_hash=place.commit))
+        loop = shelf.save(ctx, Loop(session_id, trace.id, shelf.new_file_name(ctx, session_id)))
+        shelf.write(ctx, loop, Brain.new(session_id, objective, trace.started), TextFile())
+    return trace
+
+
+def existing(ctx: Context, scope: Scope) -> list[Loop]:
+    """Most recently active first, with any that a person has put into the folder."""
+    for name in importing.strays(ctx):
+        # Other Markdown may lie there, and a list must work on a store that cannot be written.
+        with suppress(InvalidInput, StoreError), shelf.lock(ctx), ctx.db.write():
+            importing.adopt(ctx, name)
+    return [loop for loop in shelf.latest(ctx, scope) if not shelf.is_gone(ctx, loop)]
+
+
+def overview(ctx: Context, scope: Scope) -> Iterator[Json]:
+    """A record for each loop, read as it is asked for. One that is out of shape has a `problem`."""
+    labels = projects.labels(ctx)
+    for loop in existing(ctx, scope):
+        if trace := traces.get(ctx, loop.trace):
+            yield {
+                "session_id": loop.session_id,
+                **_standing(ctx, loop, trace),
+                "project": labels.get(trace.project, ""),
+                "branch": trace.branch,
+                "updated": clock.iso(trace.updated),
+                "tid": trace.id,
+            }
+
+
+def delete(ctx: Context, session_id: str) -> None:
+    """Erase a loop and its trace, also one whose file is out of shape. The lessons drawn from it stay."""
+    existing(ctx, None)
+    loop = shelf.find(ctx, session_id)
+    trace = traces.get(ctx, loop.trace) if loop else None
+    if not trace:
+        raise notebook.not_found(session_id)
+    ctx.require_writable(trace.project)
+    remove_files(ctx, trace_id=trace.id)
+    with ctx.db.write():
+        ctx.db.execute("DELETE FROM loops WHERE trace = :trace", trace=trace.id)
+        # A mirrored plan shares its conversation's trace, which is not the loop's to take along.
+        if trace.kind == "loop":
+            forgetting.forget(ctx, trace)
+    forgetting.scrub(ctx)
+
+
+def erase_notes(ctx: Context, record: object) -> None:
+    """Call this just before forgetting any record, outside the write: a loop's notes may be it, or show it."""
+    if isinstance(record, Trace):
+        remove_files(ctx, trace_id=record.id)
+    elif isinstance(record, Step):
+        _strike(ctx, record)
+
+
+def remove_files(ctx: Context, *, trace_id: str = "", project: str = "") -> None:
+    """Those of a trace or a project that is about to be forgotten. One left behind would be adopted again."""
+    rows = ctx.db.all(
+        f"{shelf.SELECT} WHERE file <> '' AND (trace = :trace OR (project = :project AND project <> ''))",
+        trace=trace_id,
+        project=project,
+    )
+    if rows and not shelf.has_files(ctx):
+        raise Refused("That has a loop file on the server's machine. Forget it there, with `hardwon forget`.")
+    for loop in map(Loop._make, rows):
+        with shelf.lock(ctx):
+            shelf.remove_file(ctx, loop)
+
+
+def _strike(ctx: Context, step: Step) -> None:
+    session_id = ctx.db.value("SELECT session_id FROM loops WHERE trace = :trace", trace=step.trace)
+    if session_id and (entry := journal.entry_of(ctx, step)):
+        with suppress(NotFound), notebook.editing(ctx, session_id) as book:
+            book.strike(entry)
+
+
+def _standing(ctx: Context, loop: Loop, trace: Trace) -> Json:
+    try:
+        book = notebook.reading(ctx, loop.session_id)
+    except InvalidInput as error:
+        return {"status": "UNREADABLE", "step": 0, "objective": one_line(trace.description, 200), "problem": str(error)}
+    status = book.state.status
+    standing = {"status": status, "step": book.state.current_step, "objective": one_line(book.brain.objective, 200)}
+    return standing | ({"blockers": book.brain.open_blockers()} if status == "BLOCKED" else {})

@@ -1,0 +1,205 @@
+"""The loop tools: the working notes of one long task, kept across compaction and restarts."""
+
+from itertools import islice
+from typing import Annotated
+
+from hardwon.insights import analysis
+from hardwon.loops import healing, journal, lifecycle, notebook, replies
+from hardwon.loops.brain import ACTIVE
+from hardwon.loops.entries import Entry
+from hardwon.loops.markup import count_words, tidy
+from hardwon.loops.notebook import Notebook
+from hardwon.model import limits
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.codec import encode
+from hardwon.operations.declare import Count, LongText, Name, operation, resource, tool
+from hardwon.operations.vocabulary import Outcome
+from hardwon.recall import synthesis
+from hardwon.store import projects, traces
+from hardwon.store.context import Context
+
+Output = Annotated[str, Arg(least=0, most=limits.TEXT)]
+
+
+@tool("loop", "core")
+def init_loop(ctx: Context, session_id: Name, objective: str, project: Name = "") -> str:
+    """Start working notes for a long task, under an id that you choose.
+
+    The loop is a trace of `project`, by default the current one.
+    """
+    trace = lifecycle.start(ctx, session_id, _prose("objective", objective), project)
+    if not trace:
+        raise Refused(
+            f"The loop {session_id!r} already exists. Read it with read_loop or at {replies.uri(session_id)} "
+            "and carry on, or choose another session_id."
+        )
+    return (
+        f"Started loop {session_id} at {replies.uri(session_id)} (tid {trace.id}). "
+        "Call log_step after each significant action."
+    )
+
+
+@tool("loop", "core")
+def log_step(
+    ctx: Context,
+    session_id: Name,
+    action: LongText,
+    result: Output,
+    failed: bool,
+    self_heal_strategy: Annotated[str, Arg("Required if failed: what you will do differently")] = "",
+) -> str:
+    """Log a significant action of a loop.
+
+    The reply warns when it is time to compact, and after a failure gives what was tried and the lessons that match.
+    The third identical failure with one strategy is refused, and goes to the trace only.
+    """
+    action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
+    step = Entry("step", action, tidy(result, limits.OUTPUT), failed, strategy)
+    with notebook.editing(ctx, session_id) as book:
+        _require_unblocked(book)
+        if failed and not strategy:
+            raise InvalidInput(
+                "A failed step needs a self_heal_strategy. Nothing was saved: call log_step again with what you will "
+                "do differently, or call get_tool_suggestions for ideas."
+            )
+        earlier = healing.same_failures(ctx, book.trace, step) if failed else []
+        refused = healing.count_strategy(step, earlier) >= healing.TRIES_ALLOWED
+        if refused:
+            recorded = traces.add_step(ctx, book.trace, journal.as_step(book.trace, step))
+        else:
+            step, recorded = book.add(step)
+        advice = healing.learn_from(ctx, book.trace, step, recorded) if recorded else []
+    remembered = replies.listed("From memory:", advice)
+    if refused:
+        raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
+    words, status = count_words(book.brain.section(ACTIVE)), book.state.status
+    return replies.paragraphs(
+        replies.logged(session_id, step.number, words, ctx.settings.loop_warning_words),
+        replies.seen_before(step, earlier) if earlier else "",
+        remembered,
+        "" if status == "IN_PROGRESS" else f"This loop is marked {status}. For new work, call init_loop.",
+    )
+
+
+@tool("loop", "core")
+def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
+    """When warned, replace a loop's steps by a dense summary: done, learned, left to do.
+
+    The steps stay in the trace. The objective, blockers, answers, what was ruled out and a person's notes stay in view.
+    """
+    summary = Entry("summary", _prose("context_summary", context_summary))
+    with notebook.editing(ctx, session_id) as book:
+        _require_unblocked(book)
+        summary, _ = book.add(summary)
+    return (
+        f"Compacted up to step {summary.number}; those steps stay searchable. "
+        f"{replies.uri(session_id)} now has {count_words(book.brain.body)} words, history included."
+    )
+
+
+@tool("loop", "core")
+def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
+    """Pause a loop when only the user can help, then ask them."""
+    reason = _prose("reason", reason)
+    with notebook.editing(ctx, session_id) as book:
+        book.add(Entry("blocker", reason))
+    return (
+        f"STATUS_BLOCKED: {reason}\n\nStop calling tools and ask the user. Then pass their answer to resume_loop. "
+        "If you need a credential, ask them to set it up, not to type it."
+    )
+
+
+@tool("loop", "core")
+def resume_loop(ctx: Context, session_id: Name, user_input: str) -> str:
+    """Resume a blocked loop with the user's answer. Never pass a secret."""
+    answer = Entry("answer", _prose("user_input", user_input))
+    with notebook.editing(ctx, session_id) as book:
+        if book.state.status != "BLOCKED":
+            raise Refused(
+                f"The loop {session_id!r} is not blocked: it is {book.state.status}. "
+                "If the user has answered in the file or a terminal, read_loop shows it. Go on with log_step."
+            )
+        book.add(answer)
+    return f"Loop {session_id} resumed after step {book.state.current_step}. The answer is in {replies.uri(session_id)}"
+
+
+@tool("loop", "core", read_only=True)
+def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
+    """When stuck: what a loop has tried, and what memory suggests."""
+    if not session_id.strip():
+        return f"{replies.ANOTHER_ROUTE} Give a session_id for advice on that loop's failures."
+    book = notebook.reading(ctx, session_id)
+    failures = healing.unresolved(ctx, book.trace)
+    return replies.paragraphs(
+        replies.listed("These failed and have not passed since:", healing.tried(failures))
+        or "No failure of this loop is unresolved.",
+        replies.listed("From memory:", healing.suggestions(ctx, book.trace, failures)),
+        replies.ANOTHER_ROUTE,
+    )
+
+
+@tool("loop", "core", read_only=True)
+def read_loop(ctx: Context, session_id: Name) -> str:
+    """Read a loop's notes, to pick up where it stood."""
+    return notebook.reading(ctx, session_id).saved.text
+
+
+@tool("loop", read_only=True)
+def list_loops(ctx: Context, project: Name = "", limit: Count = 20) -> Json:
+    """List loops, the latest first.
+
+    A blocked loop has `blockers`. One whose file cannot be understood has the status UNREADABLE and a `problem`.
+    """
+    found = list(islice(lifecycle.overview(ctx, projects.only(ctx, project)), limit + 1))
+    return {"loops": found[:limit], "more": len(found) > limit}
+
+
+@tool("loop", "core", encode=encode)
+def complete_loop(ctx: Context, session_id: Name, summary: str = "", outcome: Outcome = "success") -> Json:
+    """End a loop. Returns what to draw lessons from.
+
+    The result is that of `mem_end_task`. The loop's status becomes COMPLETED, or FAILED for the outcome `failure`.
+    """
+    summary = tidy(summary, limits.PROSE)
+    with notebook.editing(ctx, session_id) as book:
+        trace, stored = book.trace, False
+        if trace.kind == "loop":
+            trace, stored = synthesis.close(ctx, trace, outcome, summary)
+        if stored or trace.kind != "loop":
+            book.close(outcome, summary)
+    return {
+        "stored": stored,
+        "has_insights": synthesis.has_insights(ctx, trace.project),
+        "ctx": synthesis.context(ctx, trace),
+        "needs_proactive": analysis.is_due(ctx),
+    }
+
+
+@operation
+def delete_loop(ctx: Context, session_id: Name) -> Json:
+    """Erase a loop, its file and its trace. The lessons drawn from it stay."""
+    lifecycle.delete(ctx, session_id)
+    return {"deleted": session_id}
+
+
+def _listed_ids(ctx: Context) -> list[str]:
+    return [loop.session_id for loop in lifecycle.existing(ctx, None)[: limits.RESULTS]]
+
+
+@resource("loop://{session_id}", "loop", mime_type="text/markdown", instances=_listed_ids)
+def loop_state(ctx: Context, session_id: str) -> str:
+    """The working notes of a long task."""
+    return read_loop(ctx, session_id)
+
+
+def _prose(argument: str, text: str, limit: int = limits.PROSE) -> str:
+    if tidied := tidy(text, limit):
+        return tidied
+    raise InvalidInput(f"{argument} is required: give text, not blank.")
+
+
+def _require_unblocked(book: Notebook) -> None:
+    if book.state.status == "BLOCKED":
+        raise Refused(replies.blocked(book.loop.session_id, book.brain.open_blockers()))
