@@ -12,13 +12,19 @@ from hardwon.store.context import Context
 PER_PROMPT = 3
 _LINE_CHARS = 600
 _STATED: tuple[LessonKind, ...] = ("habit", "pattern", "anti", "correction")
-_CANDIDATES = 200
-"""More than a briefing holds, since a rule file may state the best of them."""
+_PAGES = 4
+"""Rules are read `max_rules` at a time, and a rule file may state the best of them already."""
 
 
 def standing_rules(ctx: Context, trace: Trace, client: str) -> list[Remark]:
-    rules = lessons.select(ctx, (trace.project, GLOBAL), kinds=_STATED, level=RULE, limit=_CANDIDATES)
-    return _remarks(ctx, trace, client, rules, "Standing rules", ctx.settings.max_rules)
+    most, scope = ctx.settings.max_rules, (trace.project, GLOBAL)
+    remarks: list[Remark] = []
+    for page in range(_PAGES):
+        rules = lessons.select(ctx, scope, kinds=_STATED, level=RULE, limit=most, offset=page * most)
+        remarks += _remarks(ctx, trace, client, rules, "Standing rules")
+        if len(rules) < most or len(remarks) >= most:
+            break
+    return remarks[:most]
 
 
 def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
@@ -27,10 +33,10 @@ def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
     hits = query.search(ctx, event.action, (trace.project, GLOBAL), kinds=_STATED)
     told = speaking.lessons_told(ctx, trace, event.agent)
     found = [hit.id for hit in hits if hit.relevance >= query.CLEARLY_RELATED and hit.id not in told]
-    return _remarks(ctx, trace, event.client, lessons.many(ctx, found), "Learned earlier", PER_PROMPT)
+    return _remarks(ctx, trace, event.client, lessons.many(ctx, found), "Learned earlier")[:PER_PROMPT]
 
 
-def _remarks(ctx: Context, trace: Trace, client: str, found: list[Lesson], heading: str, most: int) -> list[Remark]:
+def _remarks(ctx: Context, trace: Trace, client: str, found: list[Lesson], heading: str) -> list[Remark]:
     if not found:
         return []
     from hardwon.exchange.rules.stated import already_stated
@@ -42,7 +48,7 @@ def _remarks(ctx: Context, trace: Trace, client: str, found: list[Lesson], headi
         Remark(
             f"{one_line(wording.as_instruction(lesson), _LINE_CHARS)} ({_handle(lesson)})", lesson.id, heading=heading
         )
-        for lesson in news[:most]
+        for lesson in news
     ]
 
 
