@@ -54,7 +54,7 @@ def link_task(ctx: Context, event: Event) -> None:
 
 
 def _begun(ctx: Context, event: Event) -> Trace | None:
-    if event.moment == "end":
+    if event.moment == "end" or event.time <= tombstones.forgotten_at(ctx, event.trace):
         return None
     project = projects.for_write(ctx)
     folder = event.place.folder if event.place else ""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 
 from hardwon import clients
+from hardwon.capture import turns
 from hardwon.capture.transcript import Transcript
 from hardwon.clients import trajectories
 from hardwon.model.errors import InvalidInput
@@ -21,7 +22,7 @@ class Recording(Transcript):
     def events(self) -> Iterator[Event]:
         """Each conversation opens with a start, and its times never fall. Raises InvalidInput for another file."""
         try:
-            yield from _completed(self._reader().events(self), int(os.path.getmtime(self.path) * 1000))
+            yield from _completed(turns.settled(self._reader().events(self)), int(os.path.getmtime(self.path) * 1000))
         except (OSError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{self.path} cannot be read: {getattr(error, 'strerror', '') or error}") from error
 

@@ -32,6 +32,11 @@ def sender(payload: Json, client: str, name: str) -> tuple[str, str]:
     """The client and its name for the event. Cursor and Copilot also run Claude Code's hooks, in their own words."""
     if "cursor_version" in payload:
         client = "cursor"
-    elif client == "claude-code" and ("timestamp" in payload or "sessionId" in payload or "tool_result" in payload):
+    elif client == "claude-code" and _is_copilots(payload):
         client = "copilot"
     return client, fields.text(payload, "hook_event_name", "hookEventName") or name
+
+
+def _is_copilots(payload: Json) -> bool:
+    from_claude = "prompt_id" in payload or ".claude" in fields.text(payload, "transcript_path")
+    return not from_claude and any(name in payload for name in ("timestamp", "sessionId", "tool_result"))

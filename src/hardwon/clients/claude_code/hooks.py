@@ -35,6 +35,9 @@ def read(payload: Json, name: str) -> Event | None:
         return results.failed(event, fields.text(payload, "error"))
     response = payload.get("tool_response")
     details = fields.record(response)
+    if "success" in details and event.kind == "command":
+        # Devin runs these hooks too, and its "success" may not mean that the command exited with 0.
+        return calls.ended(event, "unknown", fields.text(details, "output", "error"))
     if event.arguments is not None and details:
         return results.succeeded(event, json.dumps(details), details)
     streams = filter(None, (fields.text(details, "stdout"), fields.text(details, "stderr")))

@@ -10,7 +10,7 @@ from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.store import places
 
-_NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain")
+_NOT_TYPED = ("isMeta", "isCompactSummary")
 
 
 def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
@@ -25,7 +25,6 @@ def events(transcript: Transcript) -> Iterator[Event]:
     # Later lines name whatever folder the agent has moved into.
     root = next(filter(None, (fields.text(record, "cwd") for record in transcript.head())), "")
     running: dict[str, Event] = {}
-    answer: Event | None = None
     turn = ""
     for record in _messages(transcript):
         turn = fields.text(record, "promptId") or turn
@@ -33,12 +32,9 @@ def events(transcript: Transcript) -> Iterator[Event]:
         content = fields.record(record.get("message")).get("content")
         if record.get("subtype") == "compact_boundary":
             yield base._replace(moment="compaction")
-        elif record.get("type") == "assistant" and not base.agent and not record.get("isApiErrorMessage"):
-            answer = base._replace(moment="stop", action=fields.content(content).strip())
+        elif record.get("type") == "assistant" and not record.get("isApiErrorMessage"):
+            yield base._replace(moment="stop", action=fields.content(content).strip())
         elif record.get("type") == "user" and (words := _typed(record, content)):
-            if answer:
-                yield answer
-            answer = None
             yield base._replace(moment="prompt", action=words)
         for block in fields.records(content):
             call_id = fields.text(block, "id", "tool_use_id")
@@ -46,10 +42,7 @@ def events(transcript: Transcript) -> Iterator[Event]:
                 tool, arguments = fields.text(block, "name"), fields.record(block.get("input"))
                 running[call_id] = calls.asked(base._replace(call=call_id), tool, arguments)
             elif block.get("type") == "tool_result" and call_id in running:
-                answer = answer and base._replace(moment="stop", agent="")
                 yield _result(running.pop(call_id)._replace(time=base.time), block, record)
-    if answer:
-        yield answer
 
 
 def _messages(transcript: Transcript) -> Iterator[Json]:
@@ -76,7 +69,7 @@ def _base(record: Json, root: str, turn: str) -> Event:
 
 
 def _typed(record: Json, content: object) -> str:
-    return "" if any(map(record.get, (*_NOT_TYPED, "agentId"))) else prompts.typed(fields.content(content))
+    return "" if any(map(record.get, _NOT_TYPED)) else prompts.typed(fields.content(content))
 
 
 def _result(call: Event, block: Json, record: Json) -> Event:

@@ -29,33 +29,22 @@ def recognises(record: Json) -> bool:
 def events(transcript: Transcript) -> Iterator[Event]:
     session = _session(next(filter(recognises, transcript.head()), {}))
     running = _Running()
-    answer: Event | None = None
-    asked = ""
     for record in transcript:
         # The first rollouts had no envelope around their items.
         payload = fields.record(record.get("payload")) or record
         item = fields.record(payload.get("item")) if payload.get("type") == "item_completed" else payload
-        kind = item.get("type")
+        kind, role = item.get("type"), record.get("role")
         stamp = fields.text(payload, "turn_id") or fields.text(record, "timestamp") or str(transcript.offset)
         base = session._replace(time=fields.time(record.get("timestamp")) or session.time, stamp=stamp)
         if step := results.of_item(base, item) or running.follow(base, item):
             running.forget(step.call)
-            answer, asked = base._replace(moment="stop"), ""
             yield step
         elif kind in ("ContextCompaction", "context_compacted"):
             yield base._replace(moment="compaction")
-        elif kind in ("AgentMessage", "agent_message") or (item is record and item.get("role") == "assistant"):
-            answer, asked = base._replace(moment="stop", action=_words(item).strip()), ""
-        elif kind in ("UserMessage", "user_message") or (item is record and item.get("role") == "user"):
-            words = prompts.typed(_words(item))
-            # Some versions write a prompt in both forms.
-            if words not in ("", asked) and not base.agent:
-                if answer:
-                    yield answer
-                answer, asked = None, words
-                yield base._replace(moment="prompt", action=words)
-    if answer and not answer.agent:
-        yield answer
+        elif kind in ("AgentMessage", "agent_message") or role == "assistant":
+            yield base._replace(moment="stop", action=_words(item).strip())
+        elif (kind in ("UserMessage", "user_message") or role == "user") and (words := prompts.typed(_words(item))):
+            yield base._replace(moment="prompt", action=words)
 
 
 class _Running:

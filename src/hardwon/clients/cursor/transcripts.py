@@ -21,7 +21,6 @@ def recognises(record: Json) -> bool:
 
 def events(transcript: Transcript) -> Iterator[Event]:
     session = _session(transcript)
-    answer: Event | None = None
     for number, record in enumerate(transcript):
         base = session._replace(stamp=str(transcript.offset or number))
         text, uses = fields.content(_content(record)), _tool_uses(record)
@@ -29,17 +28,10 @@ def events(transcript: Transcript) -> Iterator[Event]:
             call = base._replace(stamp=f"{base.stamp}.{position}")
             arguments = fields.record(use.get("input")) or {"input": use.get("input")}
             yield calls.ended(calls.asked(call, fields.text(use, "name"), arguments), "unknown")
-        if session.agent:
-            continue
         if record.get("role") == "assistant":
-            answer = base._replace(moment="stop", action="" if uses else text.strip())
+            yield base._replace(moment="stop", action="" if uses else text.strip())
         elif record.get("role") == "user" and (words := prompts.typed(text)):
-            if answer:
-                yield answer
-            answer = None
             yield base._replace(moment="prompt", action=words)
-    if answer:
-        yield answer
 
 
 def _session(transcript: Transcript) -> Event:

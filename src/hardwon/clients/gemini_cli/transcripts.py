@@ -30,23 +30,15 @@ def events(transcript: Transcript) -> Iterator[Event]:
     conversation = fields.text(header, "sessionId")
     agent = conversation if header.get("kind") == "subagent" else ""
     session = Event("step", "gemini-cli", conversation, 0, place.folder if place else "", place, agent=agent)
-    answer: Event | None = None
     for message in _messages(transcript):
         base = session._replace(time=fields.time(message.get("timestamp")), stamp=fields.text(message, "id"))
         text = fields.content(message.get("displayContent") or message.get("content"))
         tool_calls = fields.records(message.get("toolCalls"))
         yield from filter(None, (_step(base, call) for call in tool_calls))
-        if agent:
-            continue
         if message.get("type") == "gemini":
-            answer = base._replace(moment="stop", action="" if tool_calls else text.strip())
+            yield base._replace(moment="stop", action="" if tool_calls else text.strip())
         elif message.get("type") == "user" and (words := prompts.typed(text.partition(_ATTACHED_FILES)[0])):
-            if answer:
-                yield answer
-            answer = None
             yield base._replace(moment="prompt", action=words)
-    if answer:
-        yield answer
 
 
 def _messages(records: Transcript | Iterator[Json]) -> Iterator[Json]:

@@ -41,7 +41,6 @@ def events(transcript: Transcript) -> Iterator[Event]:
 def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
     folder, own, parent = fields.text(info, "directory"), fields.text(info, "id"), fields.text(info, "parentID")
     session = Event("step", "opencode", parent or own, 0, folder, places.recorded(folder), agent=own if parent else "")
-    answer: Event | None = None
     for message in messages:
         about, parts = fields.record(message.get("info")), fields.records(message.get("parts"))
         created = fields.time(fields.record(about.get("time")).get("created"))
@@ -49,17 +48,10 @@ def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
         steps = list(filter(None, (_step(base, part) for part in parts if part.get("type") == "tool")))
         yield from steps
         text = fields.content([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
-        if session.agent:
-            continue
         if about.get("role") == "assistant":
-            answer = base._replace(moment="stop", action="" if steps or about.get("summary") else text.strip())
+            yield base._replace(moment="stop", action="" if steps or about.get("summary") else text.strip())
         elif words := prompts.typed(text):
-            if answer:
-                yield answer
-            answer = None
             yield base._replace(moment="prompt", action=words)
-    if answer:
-        yield answer
 
 
 def _step(base: Event, part: Json) -> Event | None:
