@@ -62,6 +62,12 @@ def test_a_patch_gives_a_step_for_each_file(machine, shop):
     assert [step.path for step in claude.steps] == ["a.py", "lib/b.py"]
 
 
+def test_an_edit_that_adds_a_suppression_says_so(claude):
+    claude.tool("Edit", {"file_path": "a.py", "old_string": "x", "new_string": "x  # noqa"})
+    claude.tool("Edit", {"file_path": "a.py", "old_string": "x  # noqa", "new_string": "y  # noqa"})
+    assert [step.action for step in claude.steps] == ["Edit a.py (suppresses a lint rule)", "Edit a.py"]
+
+
 def test_a_failure_behind_a_pipe_is_a_failure(claude):
     claude.run("pytest -q | tail -1", "2 failed, 1 passed in 0.1s")
     assert claude.steps[0].outcome == "failed"

@@ -18,6 +18,7 @@ _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split
 _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
 _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
+_PATCH_FIELDS = ("command", "input", "patch", "patchText")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _TASK_STARTERS = ("mem_start_task", "init_loop")
 _ERROR_CHARS = 300
@@ -36,7 +37,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
             return asked(event, "apply_patch", {"input": command})
         return event._replace(action=command)
     if kind in ("edit", "read"):
-        return event._replace(paths=_paths(arguments))
+        return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0][:_ERROR_CHARS]
     plan = arguments if _plain(tool) in _PLAN_TOOLS else None
     return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
@@ -90,6 +91,16 @@ def _command(arguments: Json) -> str:
 def _paths(arguments: Json) -> tuple[str, ...]:
     if path := fields.text(arguments, *_PATH_FIELDS, "path"):
         return (path,)
-    patch = fields.text(arguments, "command", "input", "patch", "patchText")
-    headers = (line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS))
+    headers = (line for line in fields.text(arguments, *_PATCH_FIELDS).splitlines() if line.startswith(_PATCH_HEADERS))
     return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))
+
+
+def _suppresses(arguments: Json) -> bool:
+    """Judged here, since the edit's text goes no further."""
+    from hardwon.learn.lint import suppresses
+
+    patch = fields.text(arguments, *_PATCH_FIELDS).splitlines()
+    changes = [["\n".join(line for line in patch if line.startswith(sign)) for sign in "-+"]]
+    for edit in (arguments, *fields.records(arguments.get("edits"))):
+        changes.append([fields.text(edit, f"{age}_string", f"{age}String", f"{age}_str") for age in ("old", "new")])
+    return any(suppresses(new) and not suppresses(old) for old, new in changes)

@@ -29,7 +29,10 @@ def of(event: Event) -> list[Step]:
     paths = [_in_project(event, path) for path in event.paths]
     if event.kind == "command":
         return [step._replace(path=paths[0] if paths else "")]
-    return [step._replace(action=f"{event.tool} {path}", path=path) for path in paths] or [step]
+    note = ""
+    if event.suppresses:
+        from hardwon.learn.lint import SUPPRESSION_NOTE as note
+    return [step._replace(action=f"{event.tool} {path}{note}", path=path) for path in paths] or [step]
 
 
 def without_contents(event: Event) -> Event:

@@ -21,7 +21,8 @@ def handle(ctx: Context, event: Event) -> Speech:
         if not trace:
             return Speech()
         if event.moment == "before_step":
-            return speaking.refuse(ctx, trace, event, subjects.before_step(ctx, trace, steps.of(event)))
+            reasons = (subjects.before_step(ctx, trace, step) for step in steps.of(event))
+            return speaking.refusal(next(filter(None, reasons), None))
         new, remarks = _record(ctx, trace, event)
         remarks += subjects.advice(ctx, trace, event, new)
         return speaking.say(ctx, trace, event, remarks, new[-1].id if new else "")

@@ -36,6 +36,17 @@ def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
     return _remarks(ctx, trace, event.client, lessons.many(ctx, found), "Learned earlier")[:PER_PROMPT]
 
 
+def without_stated(ctx: Context, client: str, sections: list[list[Remark]]) -> list[list[Remark]]:
+    """Less what the client's rule files say. That a lesson in them has retired is still news."""
+    cited = lessons.many(ctx, [remark.lesson for section in sections for remark in section if remark.lesson])
+    if not cited:
+        return sections
+    from hardwon.exchange.rules.stated import already_stated
+
+    stated = already_stated(ctx, client, [lesson.id for lesson in cited if lesson.state == "active"])
+    return [[r for r in section if r.to == "person" or r.lesson not in stated] for section in sections]
+
+
 def _remarks(ctx: Context, trace: Trace, client: str, found: list[Lesson], heading: str) -> list[Remark]:
     if not found:
         return []

@@ -36,11 +36,8 @@ def say(ctx: Context, trace: Trace, event: Event, remarks: list[Remark], step: s
     return Speech(briefing.layout(said, "agent"), briefing.layout(said, "person"), remarks=tuple(said))
 
 
-def refuse(ctx: Context, trace: Trace, event: Event, reason: Remark | None) -> Speech:
-    if not reason:
-        return Speech()
-    _note_shown(ctx, trace, event, reason, "")
-    return Speech(refusal=briefing.layout([reason], "agent"), remarks=(reason,))
+def refusal(reason: Remark | None) -> Speech:
+    return Speech(refusal=briefing.layout([reason], "agent"), remarks=(reason,)) if reason else Speech()
 
 
 def lessons_told(ctx: Context, trace: Trace, agent: str) -> set[str]:

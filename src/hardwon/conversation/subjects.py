@@ -19,14 +19,21 @@ def judged(step: Step) -> Step:
     return step._replace(outcome=judge(step.action, step.output, 0 if step.outcome == "passed" else step.exit_code))
 
 
-def before_step(ctx: Context, trace: Trace, steps: list[Step]) -> Remark | None:
+def before_step(ctx: Context, trace: Trace, step: Step) -> Remark | None:
     """Why the call should be declined, if it should."""
-    return None
+    from hardwon.learn import guards
+
+    return guards.verdict(ctx, trace, step)
 
 
 def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
     """Learn from a step that is new."""
-    return moments.after_step(ctx, trace, step, event.arguments)
+    remarks = moments.after_step(ctx, trace, step, event.arguments)
+    if step.kind != "command":
+        return remarks
+    from hardwon.learn import steps
+
+    return steps.after_step(ctx, trace, step) + remarks
 
 
 def at_stop(ctx: Context, trace: Trace) -> None:
@@ -43,10 +50,13 @@ def advice(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> list[Re
 
 
 def _sections(ctx: Context, trace: Trace, event: Event) -> list[list[Remark]]:
+    from hardwon.learn.briefing import sections
     from hardwon.loops import glance
 
+    branch = event.place.branch if event.place else ""
+    asked_for = moments.at_start(ctx, trace, compacted=event.moment == "compaction")
     return [
-        moments.at_start(ctx, trace, compacted=event.moment == "compaction"),
         lessons.standing_rules(ctx, trace, event.client),
-        [] if ctx.remote else glance.reminders(ctx, trace.project, event.place.branch if event.place else ""),
+        [] if ctx.remote else glance.reminders(ctx, trace.project, branch),
+        *lessons.without_stated(ctx, event.client, [asked_for, *sections(ctx, trace)]),
     ]

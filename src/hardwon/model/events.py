@@ -45,6 +45,8 @@ class Event(NamedTuple):
     exit_code: int | None = None
     paths: tuple[str, ...] = ()
     """The files read or edited, as the client names them."""
+    suppresses: bool = False
+    """The edit adds a comment that silences a lint rule."""
     arguments: Json | None = None
     """The input of a to-do or plan tool."""
 
