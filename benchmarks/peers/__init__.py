@@ -1,0 +1,1 @@
+"""hardwon beside other local memory servers."""
