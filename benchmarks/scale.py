@@ -1,4 +1,4 @@
-"""What storing and searching cost at 100,000 memories against 10,000, on real steps with real prompts as queries. Linux.
+"""What storing and searching cost at 100,000 memories against 10,000: real steps, real prompts as queries. Linux.
 
 python -m benchmarks.scale [--folder DIR] [--semantic]
 
