@@ -1,15 +1,22 @@
 """Which of two contradicting lessons leads in a project. Neither is changed, so the lead can pass back."""
 
 from collections.abc import Iterable, Sequence
+from typing import LiteralString, NamedTuple
 
 from hardwon.model import stances
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL
-from hardwon.store import lessons as stored
 from hardwon.store.context import Context
+from hardwon.store.lessons import COLUMNS, from_row
 
-SUPPORT = ("observed", "verified", "helped", "imported")
-"""The kinds of entry that speak for a lesson."""
+_SUPPORT = ("observed", "verified", "helped", "imported")
+_BATCH = 500
+
+
+class Clash(NamedTuple):
+    leader: Lesson
+    loser: Lesson
+    project: str
 
 
 def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None) -> list[Lesson]:
@@ -18,34 +25,41 @@ def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None) -> lis
     `project` is as `projects.for_read` gives it: with None, all projects count as one.
     """
     lessons = list(lessons)
-    beaten = overruled(ctx, lessons, project)
+    beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
     return [lesson for lesson in lessons if lesson.id not in beaten]
 
 
-def overruled(ctx: Context, lessons: Sequence[Lesson], project: str | None) -> dict[str, Lesson]:
-    """The ids of the lessons on these lessons' topics that lose in `project`, each with the one that it loses to."""
-    beaten: dict[str, Lesson] = {}
-    for rivals in on_same_topics(ctx, lessons, project):
-        standing: list[Lesson] = []
-        for lesson in sorted(rivals, key=lambda rival: _claim(ctx, rival, project), reverse=True):
-            if leader := next((other for other in standing if contradict(lesson, other)), None):
-                beaten[lesson.id] = leader
-            else:
-                standing.append(lesson)
-    return beaten
+def on_same_topics(ctx: Context, lessons: Iterable[Lesson] | None = None) -> list[list[Lesson]]:
+    """Groups of two or more active lessons that share a topic: the topics of `lessons`, or all."""
+    query: LiteralString = "SELECT topic FROM lessons WHERE state = 'active' AND {} GROUP BY topic HAVING count(*) > 1"
+    if lessons is None:
+        shared = ctx.db.column(query.format("topic <> ''"))
+    else:
+        topics = sorted({stances.of(lesson).topic for lesson in lessons} - {""})
+        batches = (topics[start : start + _BATCH] for start in range(0, len(topics), _BATCH))
+        shared = [topic for batch in batches for topic in ctx.db.column(query.format("topic IN :batch"), batch=batch)]
+    return [_on_topic(ctx, topic) for topic in shared]
 
 
-def contradict(one: Lesson, other: Lesson) -> bool:
-    return stances.of(one).contradicts(stances.of(other))
+def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[Clash]:
+    """The clashes in `project` among lessons of one topic."""
+    present = [rival for rival in rivals if project is None or project in rival.reach or GLOBAL in rival.reach]
+    sides = {rival.id: stances.of(rival) for rival in present}
+    if len(set(sides.values())) < 2:
+        return []
+    standing: list[Lesson] = []
+    found = []
+    for rival in sorted(present, key=lambda rival: _claim(ctx, rival, project), reverse=True):
+        if leader := next((other for other in standing if sides[other.id].contradicts(sides[rival.id])), None):
+            found.append(Clash(leader, rival, project or GLOBAL))
+        else:
+            standing.append(rival)
+    return found
 
 
-def on_same_topics(ctx: Context, lessons: Sequence[Lesson], project: str | None) -> list[list[Lesson]]:
-    """Groups of two or more active lessons that apply in `project` and share a topic with one of `lessons`."""
-    groups: dict[str, list[Lesson]] = {stances.of(lesson).topic: [] for lesson in lessons}
-    groups.pop("", None)
-    for lesson in stored.select(ctx, None if project is None else (project, GLOBAL)) if groups else ():
-        groups.get(stances.of(lesson).topic, []).append(lesson)
-    return [group for group in groups.values() if len(group) > 1]
+def _on_topic(ctx: Context, topic: str) -> list[Lesson]:
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE topic = :topic AND state = 'active'", topic=topic)
+    return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
 
 
 def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[bool, bool, int, str]:
@@ -55,7 +69,7 @@ def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[bool, boo
         "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
         " GROUP BY project, author",
         lesson=lesson.id,
-        kinds=SUPPORT,
+        kinds=_SUPPORT,
     )
     claims = [(where == project, who == author, time, lesson.id) for where, who, time in rows]
     return max(claims, default=(False, False, 0, lesson.id))

@@ -3,12 +3,12 @@
 from typing import Literal, NamedTuple
 
 from hardwon.habits import records
-from hardwon.habits.wording import one_line
 from hardwon.model import clock, keys, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson
 from hardwon.model.records import GLOBAL, Json
+from hardwon.model.text import one_line
 from hardwon.store import gate, ledger, lessons, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -82,7 +82,7 @@ def _identify(ctx: Context, habit: Habit) -> tuple[Identity, Lesson | None]:
 
 def _content(ctx: Context, habit: Habit, known: Lesson | None) -> Json:
     # Redacted before it is cut, since half a secret is no longer recognised.
-    explanation = one_line(gate.clean(habit.explain, limits.PROSE))[: ctx.settings.explain_chars].rstrip()
+    explanation = one_line(gate.clean(habit.explain, limits.PROSE), ctx.settings.explain_chars)
     said = {
         "reason" if known and known.kind != "habit" else "text": explanation,
         "category": records.named_category(habit.category),

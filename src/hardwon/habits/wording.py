@@ -23,15 +23,6 @@ def as_instruction(lesson: Lesson) -> str:
     return _sentences(lesson.text)
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 rule`, `2 rules`, `2 clashes`"""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('sh', 'x')) else 's'}"
-
-
 def _habit(key: keys.Key, explanation: str) -> tuple[str, ...]:
     if key.prefix == "seq" and len(key.parts) > 1:
         return f"Work in this order: {', then '.join(key.parts)}", explanation
@@ -91,5 +82,5 @@ def _capitalised(text: str) -> str:
 
 
 def _sentences(*texts: str) -> str:
-    lines = filter(None, map(one_line, texts))
+    lines = (" ".join(text.split()) for text in texts if text.strip())
     return " ".join(line if line.rstrip("\"')*").endswith(tuple(".!?:。！？")) else f"{line}." for line in lines)

@@ -60,7 +60,7 @@ def of_key(text: str) -> Stance:
     if switch is not None:
         return Stance(topic, str(switch), switch == about.favours)
     # `pref:avoid=tabs` and `pref:avoid=globals` are a list, not a choice.
-    if not about.topic or not about.favours:
+    if not about.favours:
         return _of_sentence(f"{name} {value}")
     return Stance(topic, " ".join(value.casefold().split()))
 

@@ -1,0 +1,22 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_habits import alias_pattern
+
+
+@click.command()
+@habits.pattern_argument
+@click.argument("target", shell_complete=habits.complete_key)
+@output.json_option
+def command(pattern: str, target: str, as_json: bool) -> None:
+    """Merge the key PATTERN into TARGET, with its count and history.
+
+    \b
+    Example:
+      hardwon alias-pattern fix:old-lockfile fix:stale-lockfile
+    """
+    result = alias_pattern(open_context(), pattern, target)
+    if as_json:
+        return output.print_json(result)
+    output.say(f"{result['pattern']} now stands for {result['target']}, whose count is {result['confidence']}.")

@@ -1,0 +1,26 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_upkeep import consolidate
+
+
+@click.command()
+@output.json_option
+def command(as_json: bool) -> None:
+    """Bring levels up to date and detect chains.
+
+    \b
+    Example:
+      hardwon consolidate
+    """
+    result = consolidate(open_context())
+    if as_json:
+        return output.print_json(result)
+    output.fields(
+        {
+            "Promoted": [f"{result[f'promoted_to_{level}']} to {level}" for level in ("mature", "rule", "universal")],
+            "Chains": f"{result['chains_detected']} detected, {result['chains_created']} new",
+            "Lessons": result["total"],
+        }
+    )

@@ -1,0 +1,27 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.judgement import feedback
+
+
+@click.command()
+@click.argument("lesson", shell_complete=habits.complete_key)
+@click.option("--helpful/--not-helpful", default=None, help="Whether it helped. One of the two is required.")
+@click.option("--note", default="", help="What happened, for the lesson's history.")
+@output.json_option
+def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None:
+    """Say whether a lesson helped or misled.
+
+    LESSON is an id or a habit's key. One that keeps misleading is no longer suggested.
+
+    \b
+    Example:
+      hardwon feedback fix:stale-lockfile --not-helpful --note "The registry was down"
+    """
+    if helpful is None:
+        raise click.UsageError("Say --helpful or --not-helpful.")
+    result = feedback(open_context(), lesson, helpful, note)
+    if as_json:
+        return output.print_json(result)
+    output.say(f"Noted. Its score is now {result['c']} in 100.")

@@ -1,0 +1,10 @@
+import click
+
+from hardwon.cli.commands import housekeep
+
+command = click.Command(
+    "gc",
+    params=housekeep.command.params,
+    callback=housekeep.command.callback,
+    help="The older name of housekeep.\n\n\b\nExample:\n  hardwon gc --dry-run",
+)

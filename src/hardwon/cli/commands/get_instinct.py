@@ -1,0 +1,39 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_habits import get_instinct
+from hardwon.model.errors import NotFound
+
+
+@click.command()
+@habits.pattern_argument
+@output.json_option
+def command(pattern: str, as_json: bool) -> None:
+    """Show one habit's record.
+
+    \b
+    Example:
+      hardwon get-instinct pref:pm=pnpm
+    """
+    record = get_instinct(open_context(), pattern)
+    if "error" in record:
+        raise NotFound(f"No habit has the key {pattern!r}. See `hardwon list`.")
+    if as_json:
+        return output.print_json(record)
+    output.fields(
+        {
+            "Pattern": record["pattern"],
+            "Instruction": record["instruction"],
+            "Id": record["id"],
+            "Category": record["category"],
+            "Count": record["confidence"],
+            "Level": habits.level_of(record),
+            "Applies in": habits.reach_of(record),
+            "Source": record["source"],
+            "Metadata": [f"{name}={value}" for name, value in record["metadata"].items()] or None,
+            "Aliases": record["aliases"] or None,
+            "First seen": habits.local_time(record["first_seen"]),
+            "Last seen": habits.local_time(record["last_seen"]),
+        }
+    )

@@ -1,0 +1,45 @@
+import json
+from typing import Any, BinaryIO
+
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_habits import import_patterns
+from hardwon.model.errors import InvalidInput
+from hardwon.model import files
+from hardwon.model.text import counted
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@output.json_option
+def command(file: BinaryIO, as_json: bool) -> None:
+    """Import habits from a JSON list in FILE, or - for stdin.
+
+    The output of `hardwon list --json` will do. Exits with 1 if any item was bad; the rest are imported.
+
+    \b
+    Example:
+      hardwon import-patterns habits.json
+    """
+    result = import_patterns(open_context(), _items(file))
+    if as_json:
+        output.print_json(result)
+    else:
+        output.say(f"{result['imported']} new, {result['updated']} known, {result['skipped']} forgotten before.")
+    for problem in result["problems"]:
+        output.note(problem)
+    if result["errors"]:
+        raise InvalidInput(f"{counted(result['errors'], 'item')} of {file.name} could not be imported.")
+
+
+def _items(file: BinaryIO) -> list[Any]:
+    try:
+        data = json.loads(files.decode(file.read(), file.name).text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{file.name} is not valid JSON: {error}") from None
+    lists = [value for value in (data.values() if isinstance(data, dict) else [data]) if isinstance(value, list)]
+    if len(lists) != 1:
+        raise InvalidInput(f"{file.name} must hold a list of patterns, or an object with one such list.")
+    return lists[0]

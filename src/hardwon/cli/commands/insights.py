@@ -1,0 +1,36 @@
+from typing import get_args
+
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.memory_insights import mem_dismiss_insight, mem_get_insights
+from hardwon.operations.codec import encode
+from hardwon.model.records import InsightType
+
+_SEVERITIES = {"I": "note", "W": "warning", "E": "serious"}
+
+
+@click.command()
+@click.option("--type", "-t", "of_type", type=click.Choice(get_args(InsightType)), help="Only this type.")
+@click.option("--dismiss", metavar="ID", help="Dismiss this insight for good, instead of listing.")
+@click.option("--reason", default="", help="Why it is dismissed.")
+@habits.project_option("Only this project, and what is global.")
+@habits.limit_option(50)
+@output.json_option
+def command(of_type: InsightType | None, dismiss: str | None, reason: str, project: str, limit: int, as_json: bool) -> None:
+    """List warnings about the memory, or dismiss one.
+
+    \b
+    Example:
+      hardwon insights --type risk
+    """
+    ctx = open_context()
+    if dismiss is not None:
+        result = mem_dismiss_insight(ctx, dismiss, reason)
+        return output.print_json(result) if as_json else output.say(f"Dismissed {result['id']}.")
+    result = encode(ctx, mem_get_insights(ctx, of_type, limit, project))
+    if as_json:
+        return output.print_json(result)
+    rows = ((insight["id"], _SEVERITIES[insight["s"]], insight["ts"], insight["d"]) for insight in result["r"])
+    output.table(("ID", "SEVERITY", "RAISED", "INSIGHT"), rows, empty="No insights.")

@@ -1,0 +1,27 @@
+import re
+
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.memory_recall import mem_recall
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--type", "-t", "of_type", default="", help="Only one kind, such as patterns, habits, traces or corrections.")
+@habits.project_option("Only this project, and what is global.")
+@habits.limit_option(10)
+@output.json_option
+def command(query: tuple[str, ...], of_type: str, project: str, limit: int, as_json: bool) -> None:
+    """Search everything that is remembered: lessons, tasks, steps, notes and the wiki.
+
+    \b
+    Example:
+      hardwon recall connection refused
+    """
+    result = mem_recall(open_context(), " ".join(query), limit, of_type, project)
+    if as_json:
+        return output.print_json(result)
+    rows = ((hit["id"], hit["tbl"], re.sub(r">>>(\S*?)<<<", r"\1", hit["snip"])) for hit in result["r"])
+    output.table(("ID", "KIND", "MATCH"), rows, empty="Nothing that is remembered matches.")

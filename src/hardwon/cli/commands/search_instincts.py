@@ -1,0 +1,24 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_habits import search_instincts
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@habits.limit_option(20)
+@output.json_option
+def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Search habits by key, explanation and metadata.
+
+    Words are ANDed; OR, NOT, "a phrase" and prefix* work.
+
+    \b
+    Example:
+      hardwon search-instincts lint OR format
+    """
+    result = search_instincts(open_context(), " ".join(query), limit)
+    if as_json:
+        return output.print_json(result)
+    habits.print_records(result["results"], result["hint"])

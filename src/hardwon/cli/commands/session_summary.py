@@ -1,0 +1,25 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_activity import session_summary
+from hardwon.model.text import counted
+
+
+@click.command()
+@habits.project_option("The current project by default, * for all.")
+@output.json_option
+def command(project: str, as_json: bool) -> None:
+    """Show the last day's habits and the best suggestions.
+
+    \b
+    Example:
+      hardwon session-summary
+    """
+    result = session_summary(open_context(), project)
+    if as_json:
+        return output.print_json(result)
+    output.heading(f"{counted(result['session']['patterns_last_24h'], 'habit')} seen in the last 24 hours")
+    habits.print_records(result["session"]["recent"], "")
+    output.heading(f"\n{counted(result['suggestions']['count'], 'suggestion')}")
+    habits.print_records(result["suggestions"]["top"], "")

@@ -1,0 +1,68 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.status import installation, status
+from hardwon.model.text import counted
+from hardwon.model.errors import StoreError
+from hardwon.model.records import Json
+from hardwon.store.opening import load_settings
+
+
+@click.command()
+@output.json_option
+def command(as_json: bool) -> None:
+    """Show what is remembered, whether capture works, and what waits for you.
+
+    \b
+    Example:
+      hardwon status
+    """
+    try:
+        result = status(open_context())
+    except StoreError as error:
+        # What the hooks met matters most when the store is out of order.
+        known = installation(load_settings())
+        if as_json:
+            output.print_json(known | {"error": str(error)})
+        else:
+            output.fields(_installation(known))
+        raise
+    if as_json:
+        return output.print_json(result)
+    output.fields(_installation(result) | _memory(result))
+    if any(result["review"].values()):
+        output.note("Run `hardwon review` to settle what waits.")
+
+
+def _installation(result: Json) -> Json:
+    store, capture = result["store"], result["capture"]
+    heard = [f"{client} at {habits.local_time(time)}" for client, time in capture["last_event"].items()]
+    working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run yet: see `hardwon init`"
+    troubles = {
+        f"Trouble {number}": f"{habits.local_time(trouble['time'])}, {counted(trouble['count'], 'time')}: {trouble['message']}"
+        for number, trouble in enumerate(capture["trouble"], 1)
+    }
+    return {
+        "Version": result["version"],
+        "Store": store["path"] + (f" ({store['bytes'] / 1e6:,.1f} MB)" if "bytes" in store else ""),
+        "Capture": working if capture["on"] else "off",
+        "Not captured": capture["off_in"] or None,
+        "Spooled": counted(capture["spooled"], "event") if capture["spooled"] else None,
+        **troubles,
+        "Log": capture["log"] if troubles else None,
+    }
+
+
+def _memory(result: Json) -> Json:
+    traces, lessons, advice = result["traces"], result["lessons"], result["advice"]
+    levels = ", ".join(f"{lessons[level]:,} {level}" for level in ("raw", "mature", "rules", "universal"))
+    return {
+        "Project": f"{result['project'] or 'none here'} ({result['projects']:,} known)",
+        "Recorded": [counted(traces["conversations"], "conversation"), counted(traces["total"] - traces["conversations"], "task")],
+        "Lessons": f"{lessons['total']:,} ({levels})",
+        "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
+        f"helped {advice['helped']:,}, failed {advice['failed']:,}",
+        "To review": [f"{number:,} {state}" for state, number in result["review"].items() if number] or "nothing",
+        "Insights": result["insights"],
+    }

@@ -1,0 +1,23 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.instinct_activity import trending
+
+
+@click.command()
+@habits.days_option(7)
+@habits.limit_option(10)
+@output.json_option
+def command(days: int, limit: int, as_json: bool) -> None:
+    """Show the habits that were observed most often lately.
+
+    \b
+    Example:
+      hardwon trending --days 14
+    """
+    result = trending(open_context(), days, limit)
+    if as_json:
+        return output.print_json(result)
+    rows = ((r["observations"], r["confidence"], habits.level_of(r), r["pattern"]) for r in result["trending"])
+    output.table(("LATELY", "COUNT", "LEVEL", "PATTERN"), rows, empty="Nothing was observed in that time.")

@@ -1,0 +1,43 @@
+import click
+
+from hardwon.cli import habits, output
+from hardwon.cli.session import open_context
+from hardwon.operations.oversight import why
+
+
+@click.command()
+@click.argument("lesson", shell_complete=habits.complete_key)
+@habits.limit_option(20)
+@output.json_option
+def command(lesson: str, limit: int, as_json: bool) -> None:
+    """Show where a lesson came from, and what happened when it was used.
+
+    LESSON is an id, a habit's key or a lesson's text.
+
+    \b
+    Example:
+      hardwon why pref:pm=pnpm
+    """
+    result = why(open_context(), lesson, limit)
+    if as_json:
+        return output.print_json(result)
+    output.heading(f"{result['lesson']['instruction']} [{result['lesson']['id']}]")
+    for sentence in result["summary"]:
+        output.say(sentence)
+    if result["aliases"]:
+        output.say(f"It is also known as {', '.join(result['aliases'])}.")
+    output.say()
+    rows = (
+        (
+            habits.local_time(entry["time"]),
+            f"{entry['delta']:+}" if entry["delta"] else "",
+            entry["what"],
+            entry["project"],
+            entry["author"],
+            "; ".join(filter(None, (entry["note"], entry["action"] or entry["task"], entry["source"]))),
+        )
+        for entry in result["evidence"]
+    )
+    output.table(("TIME", "COUNT", "WHAT", "PROJECT", "WHO", "DETAIL"), rows)
+    if len(result["evidence"]) < result["entries"]:
+        output.note(f"The last {len(result['evidence'])} of {result['entries']:,} entries. Raise --limit for more.")

@@ -1,0 +1,77 @@
+"""Finding, in the log of observations, habits that keep following one another."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from hardwon.model import clock, keys, limits
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Identity
+from hardwon.store import ledger, lessons
+from hardwon.store.context import Context
+
+WINDOW_MINUTES = 5
+MIN_OCCURRENCES = 3
+
+
+class Chains(NamedTuple):
+    candidates: int
+    """Pairs of habits that were ever neighbours."""
+    detected: dict[str, list[Entry]]
+    """By key, the evidence for each pair that is frequent enough."""
+
+
+def detect(ctx: Context, window_minutes: float = WINDOW_MINUTES, min_occurrences: int = MIN_OCCURRENCES) -> Chains:
+    """Closeness in time is not enough: one observer must see the second follow the first, as a rule and one way."""
+    pairs: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for stream in _streams(ctx):
+        for (first, earlier), (second, later) in pairwise(stream):
+            if first != second and later.time - earlier.time <= window_minutes * clock.MINUTE:
+                entry_id = derived_id("chain", earlier.id, later.id)
+                pairs[first, second].append(Entry("observed", later.project, id=entry_id, time=later.time))
+    followed: Counter[str] = Counter()
+    for (first, _), entries in pairs.items():
+        followed[first] += len(entries)
+    detected = {
+        f"seq:{keys.parse(first).body}->{keys.parse(second).body}": entries
+        for (first, second), entries in pairs.items()
+        if len(entries) >= max(min_occurrences, followed[first] / 2)
+        and _weight(entries) > _weight(pairs.get((second, first), []))
+    }
+    return Chains(len(pairs), {key: entries for key, entries in detected.items() if len(key) <= limits.NAME})
+
+
+def record(ctx: Context, chains: Chains) -> tuple[int, int]:
+    """How many chains were created, and how many gained evidence. Each occurrence counts once, ever."""
+    created = reinforced = 0
+    for key, entries in chains.detected.items():
+        identity = Identity("habit", key)
+        with ctx.db.write():
+            before = lessons.stored(ctx, identity.id)
+            content = None if before else {"source": "chain", "mined": True}
+            after = ledger.record(ctx, identity, *(e._replace(origin="mined", content=content) for e in entries))
+        created += bool(after and not before)
+        reinforced += bool(after and before and after.confidence > before.confidence)
+    return created, reinforced
+
+
+def _weight(occurrences: list[Entry]) -> tuple[int, int]:
+    """Of two habits that alternate, the one that was seen first comes first."""
+    return len(occurrences), -min((entry.time for entry in occurrences), default=0)
+
+
+def _streams(ctx: Context) -> list[list[tuple[str, Entry]]]:
+    """What each observer stated in each project, in order, with the habits' keys. Mined chains are left out."""
+    habits = {
+        habit.id: habit.key for habit in lessons.select(ctx, None, kinds=["habit"]) if "mined" not in habit.detail
+    }
+    rows = ctx.db.all(
+        f"SELECT {ledger.COLUMNS} FROM evidence WHERE kind = 'observed' AND origin IN ('user', 'agent')"
+        " ORDER BY time, id"
+    )
+    streams = defaultdict(list)
+    for entry in map(ledger.from_row, rows):
+        if entry.lesson in habits and (ctx.allowed is None or entry.project in ctx.allowed):
+            observer = (entry.project, entry.trace, entry.author, (entry.content or {}).get("source"))
+            streams[observer].append((habits[entry.lesson], entry))
+    return list(streams.values())

@@ -1,0 +1,88 @@
+"""Habits whose keys look alike. Keys that differ in one value, number or step look alike too, and are kept apart."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
+
+from hardwon.habits.records import category_of
+from hardwon.model import keys, stances
+from hardwon.model.lessons import Lesson
+from hardwon.store import lessons
+from hardwon.store.context import Context
+
+_SHORTEST_WORD_WITH_A_SLIP = 6
+
+
+class Duplicate(NamedTuple):
+    lesson: Lesson
+    target: Lesson
+    """The better proven of the two."""
+    similarity: float
+    certain: bool
+    """They differ in spelling alone, so they may be merged without anyone looking."""
+
+
+def find(ctx: Context, threshold: float) -> list[Duplicate]:
+    """Most alike first. Each habit is listed once, with its best target."""
+    targets: dict[object, dict[str, Lesson]] = defaultdict(dict)
+    found = []
+    habits = lessons.select(ctx, None, kinds=["habit"])
+    for habit in sorted(habits, key=lambda habit: (-habit.confidence, habit.first_seen)):
+        peers, plain = targets[_shape(habit)], " ".join(map(" ".join, _parts(habit)))
+        alike = process.extract(plain, list(peers), scorer=Indel.normalized_similarity, score_cutoff=threshold)
+        pairs = [
+            Duplicate(habit, peers[text], round(score, 2), _spelt_alike(habit, peers[text]))
+            for text, score, _ in alike
+            if not _reordered(habit, peers[text])
+        ]
+        if pairs:
+            found.append(max(pairs, key=lambda pair: pair.certain))
+        if not pairs or not found[-1].certain:
+            peers.setdefault(plain, habit)
+    return sorted(found, key=lambda pair: -pair.similarity)
+
+
+def _parts(habit: Lesson) -> list[list[str]]:
+    """The words of each step or member. A combination has no order."""
+    key = keys.parse(habit.key)
+    parts = [_words(part) for part in key.parts]
+    return sorted(parts) if key.prefix == "combo" else parts
+
+
+def _words(text: str) -> list[str]:
+    # Only separators are dropped: a flag's dashes and case, and any other sign, may carry the meaning.
+    words = re.findall(r"(?<!\S)-\S+|[^\W_]+|[^\w\s-]", text)
+    return [word if word.startswith("-") else word.casefold() for word in words]
+
+
+def _shape(habit: Lesson) -> tuple[object, ...]:
+    """What must be equal before two keys are compared at all."""
+    key = keys.parse(habit.key)
+    value = key.setting[1].casefold() if key.setting else ""
+    numbers = tuple(re.findall(r"\d+", key.body))
+    return category_of(habit), len(key.parts), value, numbers, stances.of(habit).favours
+
+
+def _reordered(one: Lesson, other: Lesson) -> bool:
+    """Whether steps that both have come in a different order."""
+    first, second = ([stances.stem("".join(part)) for part in _parts(habit)] for habit in (one, other))
+    return any(step in second and step != second[place] for place, step in enumerate(first))
+
+
+def _spelt_alike(one: Lesson, other: Lesson) -> bool:
+    return all(
+        "".join(first) == "".join(second) or (len(first) == len(second) and all(map(_same_word, first, second)))
+        for first, second in zip(_parts(one), _parts(other), strict=True)
+    )
+
+
+def _same_word(one: str, other: str) -> bool:
+    """But for a plural or a slip of the keyboard. A letter changed, or added in front, makes another word."""
+    short, long = sorted((one, other), key=len)
+    if short == long or (long == f"{short}s" and len(short) > 2):
+        return True
+    dropped_or_swapped = OSA.distance(short, long) == 1 and (len(short) < len(long) or sorted(short) == sorted(long))
+    return dropped_or_swapped and len(short) >= _SHORTEST_WORD_WITH_A_SLIP and short[0] == long[0]

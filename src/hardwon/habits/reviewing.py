@@ -1,0 +1,68 @@
+"""What waits for a person's decision, and carrying the decision out."""
+
+from hardwon.habits import disputes
+from hardwon.habits.explaining import last_note
+from hardwon.habits.suggesting import DISCREDITED
+from hardwon.model import clock
+from hardwon.model.lessons import DEFAULT_RATING, RAW, Entry, Lesson
+from hardwon.model.text import counted
+from hardwon.store import insights, ledger, lessons
+from hardwon.store.context import Context, Scope
+from hardwon.habits.clashes import Clash
+
+
+def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
+    """Each with the reason."""
+    waiting = lessons.select(ctx, scope, states=["held"])
+    return [(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in waiting]
+
+
+def clashing(ctx: Context, scope: Scope) -> list[Clash]:
+    """Those that nobody has settled or dismissed."""
+    found = (clash for clash in disputes.find(ctx) if scope is None or clash.project in scope)
+    return [clash for clash in found if not _is_dismissed(ctx, clash)]
+
+
+def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
+    """Lessons that mislead, or that are still delivered though nothing has confirmed them for long."""
+    found = []
+    for lesson in lessons.select(ctx, scope):
+        idle_days = (clock.now() - lesson.last_seen) / clock.DAY
+        if lesson.score < DISCREDITED:
+            found.append((lesson, f"it has mostly not helped (score {lesson.score})"))
+        elif idle_days > ctx.settings.staleness_days and not (lesson.kind == "habit" and lesson.level == RAW):
+            found.append((lesson, f"not confirmed for {counted(int(idle_days), 'day')}"))
+    return sorted(found, key=lambda pair: pair[0].last_seen)
+
+
+def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """A person vouches for it: it is released or restored, counts as confirmed, and leads where it clashes."""
+    with ctx.db.write():
+        home = lesson.projects[0]
+        vouched = [Entry("approved", home, note=note)]
+        if lesson.score < DISCREDITED:
+            vouched.append(Entry("rated", home, DEFAULT_RATING))
+        was_held = lesson.state == "held"
+        lesson = ledger.append(ctx, lesson, *vouched)
+        lost_in = [clash.project for clash in disputes.find(ctx, [lesson]) if clash.loser.id == lesson.id]
+        for project in lost_in or ([] if was_held else [home]):
+            ctx.require_writable(project)
+            lesson = ledger.append(ctx, lesson, Entry("observed", project))
+        disputes.report(ctx)
+        for clash in disputes.find(ctx, [lesson]):
+            if clash.leader.id == lesson.id and (insight := insights.get(ctx, disputes.insight_id(clash))):
+                insights.dismiss(ctx, insight, note or "settled in review")
+    return lesson
+
+
+def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """It is no longer delivered, and keeps its history."""
+    with ctx.db.write():
+        lesson = ledger.append(ctx, lesson, Entry("retired", lesson.projects[0], note=note))
+        disputes.report(ctx)
+    return lesson
+
+
+def _is_dismissed(ctx: Context, clash: Clash) -> bool:
+    insight = insights.get(ctx, disputes.insight_id(clash))
+    return bool(insight and insight.dismissed)

@@ -1,0 +1,45 @@
+"""Choosing the proven lessons to put before an agent."""
+
+from hardwon.habits import clashes, records
+from hardwon.habits.wording import as_instruction
+from hardwon.model.lessons import MATURE, Entry, Lesson
+from hardwon.model.records import GLOBAL
+from hardwon.store import ledger, lessons, projects
+from hardwon.store.context import Context
+from hardwon.store.search.tokens import content_terms
+
+DISCREDITED = 35
+"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
+
+
+def proven(ctx: Context, project_name: str, level: int = MATURE) -> list[Lesson]:
+    """What may be recommended in a project, best proven first."""
+    found = lessons.select(ctx, projects.nearby(ctx, project_name), level=level)
+    sound = [lesson for lesson in found if lesson.kind != "dead_end" and lesson.score >= DISCREDITED]
+    return clashes.leading(ctx, sound, projects.for_read(ctx, project_name))
+
+
+def fitting(found: list[Lesson], task: str) -> list[Lesson]:
+    """Those that share words with the task, the closest first. All of them, if no task is given."""
+    typed, terms = task.strip().casefold(), content_terms(task)
+
+    def fit(lesson: Lesson) -> int:
+        text = f"{records.pattern_of(lesson)} {lesson.text} {lesson.reason} {lesson.trigger}"
+        return len(terms & content_terms(text)) + (typed in text.casefold())
+
+    return sorted(filter(fit, found), key=fit, reverse=True) if typed else found
+
+
+def note_shown(ctx: Context, shown: list[Lesson], project_name: str) -> None:
+    """So that `effectiveness` can tell what came of it."""
+    if not shown:
+        return
+    project = projects.for_read(ctx, project_name)
+    where = project if project and project in projects.labels(ctx) else GLOBAL
+    with ctx.db.write():
+        for lesson in shown:
+            ledger.append(ctx, lesson, Entry("shown", where, note="suggest"))
+
+
+def as_list(found: list[Lesson]) -> str:
+    return "\n".join(f"- {as_instruction(lesson)} [{lesson.id}]" for lesson in found)

@@ -1,0 +1,80 @@
+"""What a person asks of the memory, from the command line or the web page. No agent is offered these."""
+
+from typing import Annotated, Literal
+
+from hardwon.habits import disputes, explaining, records, reviewing
+from hardwon.model.errors import NotFound
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.declare import Count, Name, operation
+from hardwon.store import forgetting, lessons, projects
+from hardwon.store.context import Context
+from hardwon.store.records import require_writable
+
+Decision = Annotated[Literal["approve", "retire"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))]
+
+
+@operation
+def why(ctx: Context, id: str, limit: Count = 20) -> Json:
+    """Where a lesson came from, and what happened when it was used. `id` may be a habit's key or a lesson's text."""
+    return explaining.explain(ctx, _require(ctx, id), limit)
+
+
+@operation
+def review(ctx: Context, project: Name = "") -> Json:
+    """What waits for a decision: lessons that are `held` or `stale`, each with a `reason`, and `clashes`."""
+    scope, labels = projects.anywhere(ctx, project), projects.labels(ctx)
+
+    def with_reasons(found: list[tuple[Lesson, str]]) -> list[Json]:
+        listed = records.as_records(ctx, [lesson for lesson, _ in found])
+        return [record | {"reason": reason} for record, (_, reason) in zip(listed, found, strict=True)]
+
+    held, stale = with_reasons(reviewing.held(ctx, scope)), with_reasons(reviewing.stale(ctx, scope))
+    clashes = [
+        {
+            "project": labels.get(clash.project, ""),
+            "leader": records.as_record(ctx, clash.leader),
+            "loser": records.as_record(ctx, clash.loser),
+        }
+        for clash in reviewing.clashing(ctx, scope)
+    ]
+    return {"held": held, "clashes": clashes, "stale": stale, "count": len(held) + len(clashes) + len(stale)}
+
+
+@operation
+def settle(ctx: Context, id: str, decision: Decision, note: str = "") -> Json:
+    """Approve a lesson (release it, confirm it, let it lead a clash) or retire it. Returns its record."""
+    with ctx.db.write():
+        lesson = _require(ctx, id)
+        require_writable(ctx, lesson)
+        decide = reviewing.approve if decision == "approve" else reviewing.retire
+        return records.as_record(ctx, decide(ctx, lesson, note))
+
+
+@operation
+def find_project(ctx: Context, project: Name) -> Json:
+    """The `id` and `name` of a project that the store knows."""
+    project_id = projects.find_named(ctx, project.strip())
+    known = projects.every(ctx)
+    for found in known:
+        if found.id == project_id:
+            return {"id": found.id, "name": found.name}
+    names = ", ".join(sorted({found.name for found in known})[:20]) or "none"
+    raise NotFound(f"No project is named {project!r}. The store knows: {names}.")
+
+
+@operation
+def forget_project(ctx: Context, project: Name) -> Json:
+    """Erase all that belongs to a project, for good. A habit that others share loses this project's evidence."""
+    with ctx.db.write():
+        found = find_project(ctx, project)
+        ctx.require_writable(found["id"])
+        erased = forgetting.forget_project(ctx, found["id"])
+        disputes.report(ctx)
+    forgetting.scrub(ctx)
+    return {"ok": True, "forgotten": "project", **found, "records": erased}
+
+
+def _require(ctx: Context, reference: str) -> Lesson:
+    return records.find(ctx, reference) or lessons.require(ctx, reference)

@@ -1,0 +1,83 @@
+"""The instinct tools that report figures. None of them changes a lesson."""
+
+from typing import Annotated
+
+from hardwon.habits import activity, ageing, chains, records, suggesting
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.declare import Count, Name, tool
+from hardwon.operations.tools.instinct_habits import Pattern
+from hardwon.store import projects
+from hardwon.store.context import Context
+
+Days = Annotated[int, Arg(most=100_000)]
+
+_RECENT_SHOWN = 10
+_SUGGESTIONS_SHOWN = 5
+
+
+@tool("instinct", read_only=True)
+def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
+    """When and where a habit was observed.
+
+    Lists each change to the count in the window, oldest first, imports and decay included. An unknown key gives an
+    empty list.
+    """
+    lesson = records.find(ctx, pattern)
+    changes = activity.history(ctx, lesson, days) if lesson else []
+    return {
+        "pattern": lesson.key if lesson and lesson.kind == "habit" else pattern,
+        "history": changes,
+        "data_points": len(changes),
+        "projects": sorted({change["project"] for change in changes} - {""}),
+    }
+
+
+@tool("instinct", read_only=True)
+def stats(ctx: Context) -> Json:
+    """Count habits by level and category.
+
+    Covers the active lessons of all projects. Each is counted at one level, so `rules` leaves out the `universal`.
+    """
+    return activity.statistics(ctx)
+
+
+@tool("instinct", read_only=True)
+def trending(ctx: Context, days: Days = 7, limit: Count = 10) -> Json:
+    """The habits observed most often lately.
+
+    Each record has `observations`, the number within the window. Imports do not count.
+    """
+    seen = activity.recently_seen(ctx, None, days)[:limit]
+    found = records.as_records(ctx, [lesson for lesson, _ in seen])
+    ranked = [record | {"observations": count} for record, (_, count) in zip(found, seen, strict=True)]
+    return {"trending": ranked, "count": len(ranked), "days": days}
+
+
+@tool("instinct", read_only=True)
+def effectiveness(ctx: Context, days: Days = 30) -> Json:
+    """Whether suggested habits were seen again, and helped.
+
+    `rate` is `confirmed` over `suggested`, where one later observation confirms one suggestion. That measures
+    recurrence alone. `benefit` is `helped` over `helped` plus `failed`, from feedback and from what the hooks saw
+    happen; it is null until there is an outcome.
+    """
+    return activity.effectiveness(ctx, days) | {"days": days}
+
+
+@tool("instinct", read_only=True)
+def session_summary(ctx: Context, project: Name = "") -> Json:
+    """At the end of a session: the last day's habits, top suggestions and totals.
+
+    Changes nothing: `consolidation` holds what `consolidate` would do.
+    """
+    seen = [lesson for lesson, _ in activity.recently_seen(ctx, projects.nearby(ctx, project), days=1)]
+    recent = sorted(seen, key=lambda lesson: -lesson.last_seen)[:_RECENT_SHOWN]
+    proven = suggesting.proven(ctx, project)
+    pending = ageing.promotions(ageing.misplaced(ctx)) | {"chains_detected": len(chains.detect(ctx).detected)}
+    return {
+        "session": {"patterns_last_24h": len(seen), "recent": records.as_records(ctx, recent)},
+        "suggestions": {"count": len(proven), "top": records.as_records(ctx, proven[:_SUGGESTIONS_SHOWN])},
+        "stats": activity.statistics(ctx),
+        "consolidation": pending | {"applied": False},
+    }

@@ -1,0 +1,128 @@
+"""The instinct tools that tidy the store."""
+
+from typing import Annotated
+
+from hardwon.habits import activity, ageing, aliasing, chains, disputes, duplicates, records
+from hardwon.habits.duplicates import Duplicate
+from hardwon.model import clock
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.declare import tool
+from hardwon.store import ledger
+from hardwon.store.context import Context
+
+Similarity = Annotated[float, Arg(synonyms=("threshold", "dedup_threshold"), most=1)]
+Preview = Annotated[bool, Arg(synonyms=("preview",))]
+
+SIMILARITY = 0.75
+
+
+@tool("instinct")
+def consolidate(ctx: Context) -> Json:
+    """Bring levels up to date and detect chains.
+
+    Observing promotes by itself, so there are promotions to report only after a threshold was changed.
+    """
+    with ctx.db.write():
+        moved = ageing.misplaced(ctx)
+        for lesson, _ in moved:
+            ledger.refold(ctx, lesson)
+    found = chains.detect(ctx)
+    created, _ = chains.record(ctx, found)
+    disputes.report(ctx)
+    return ageing.promotions(moved) | {
+        "chains_detected": len(found.detected),
+        "chains_created": created,
+        "total": activity.statistics(ctx)["total"],
+        "timestamp": clock.iso(clock.now()),
+    }
+
+
+@tool("instinct")
+def detect_chains(
+    ctx: Context,
+    window_minutes: int = chains.WINDOW_MINUTES,
+    min_occurrences: Annotated[int, Arg(least=1)] = chains.MIN_OCCURRENCES,
+) -> Json:
+    """Turn habits that keep following each other into seq: habits.
+
+    A pair counts when one observer saw its habits next to each other in one project. It becomes a chain if the second
+    follows the first at least half of the time, and more often than the other way round. Each occurrence counts once,
+    however often this runs.
+    """
+    found = chains.detect(ctx, window_minutes, min_occurrences)
+    created, reinforced = chains.record(ctx, found)
+    return {
+        "chains_created": created,
+        "chains_reinforced": reinforced,
+        "candidates_seen": found.candidates,
+        "chains": list(found.detected),
+    }
+
+
+@tool("instinct", read_only=True)
+def find_duplicates(ctx: Context, threshold: Similarity = SIMILARITY) -> Json:
+    """Find similar keys, to merge with alias_pattern.
+
+    Keys that differ in a value, a number, a negation or the order of steps are never listed. `certain` marks those
+    that differ in spelling alone.
+    """
+    found = duplicates.find(ctx, threshold)
+    return {"duplicates": list(map(_duplicate, found)), "count": len(found)}
+
+
+@tool("instinct")
+def gc(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: Preview = False) -> Json:
+    """Older name of housekeep."""
+    return housekeep(ctx, dedup_threshold, dry_run)
+
+
+@tool("instinct")
+def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: Preview = False) -> Json:
+    """Now and then: decay idle habits and merge respellings. dry_run previews.
+
+    A lesson loses one point for each full `decay_days` of idleness, charged once. At 0 it is archived (`deleted`
+    counts these), keeps its history, and returns with its next observation. Of the duplicates `found`, only the
+    certain ones are `applied`. The search index is kept current by every write, so `fts_rebuilt` is true for any run
+    but a preview. `changes` says what was done, or would be.
+    """
+    due = ageing.due_for_decay(ctx)
+    if not dry_run:
+        for decay in due:
+            ageing.decay(ctx, decay)
+    archived = {decay.lesson.id for decay in due if decay.left == 0}
+    found = [pair for pair in duplicates.find(ctx, dedup_threshold) if not {pair.lesson.id, pair.target.id} & archived]
+    certain = [pair for pair in found if pair.certain and ageing.may_change(ctx, pair.lesson, pair.target)]
+    orphans = aliasing.orphans(ctx)
+    if not dry_run:
+        for pair in certain:
+            aliasing.alias(ctx, pair.lesson.key, pair.target.key)
+        aliasing.drop(ctx, orphans)
+        disputes.report(ctx)
+    return {
+        "decay": {"decayed": len(due), "deleted": len(archived)},
+        "dedup": {"found": len(found), "applied": 0 if dry_run else len(certain)},
+        "orphans_cleaned": len(orphans),
+        "fts_rebuilt": not dry_run,
+        "dry_run": dry_run,
+        "changes": [*map(_decayed, due), *({"action": "merge"} | _duplicate(pair) for pair in certain)],
+    }
+
+
+def _duplicate(pair: Duplicate) -> Json:
+    return {
+        "pattern": pair.lesson.key,
+        "target": pair.target.key,
+        "similarity": pair.similarity,
+        "certain": pair.certain,
+    }
+
+
+def _decayed(decay: ageing.Decay) -> Json:
+    action = "decay" if decay.left else "archive"
+    return {
+        "action": action,
+        "pattern": records.pattern_of(decay.lesson),
+        "from": decay.lesson.confidence,
+        "to": decay.left,
+    }

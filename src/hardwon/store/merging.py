@@ -1,0 +1,45 @@
+"""Making two lessons one, with the history of both."""
+
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.store import aliases, ledger
+from hardwon.store.context import Context
+from hardwon.store.search import index
+
+_ABOUT_THE_OLD_RECORD = ("held", "approved", "retired")
+
+
+def merge(ctx: Context, old: Lesson, target: Lesson) -> Lesson:
+    """Move `old`'s evidence to `target`, whose words and state stay. `old`'s id and key then lead to `target`."""
+    for project in (*old.projects, *target.projects):
+        ctx.require_writable(project)
+    words = {"text": target.text, "reason": target.reason, **target.detail}
+    spoken = {name for name, value in words.items() if value} | {"category"}
+    moved = [
+        entry._replace(content={name: value for name, value in (entry.content or {}).items() if name not in spoken})
+        for entry in ledger.entries(ctx, old.id)
+        if entry.kind not in _ABOUT_THE_OLD_RECORD
+    ]
+    with ctx.db.write():
+        _move_edges(ctx, old.id, target.id)
+        index.drop(ctx, [old.id])
+        ctx.db.execute("DELETE FROM lessons WHERE id = :id", id=old.id)
+        for old_id in {old.id, old.identity.id}:
+            aliases.add(ctx, old_id, target.id, old.key)
+        merged = ledger.append(ctx, target, *moved)
+        # Imported counts are floors, and two floors do not add up by themselves.
+        total = old.confidence + target.confidence
+        if merged.confidence < total:
+            entry_id = derived_id("merge", old.id, target.id)
+            floor = Entry("imported", target.projects[0], total, note=f"merged with {old.key}", id=entry_id)
+            merged = ledger.append(ctx, merged, floor._replace(time=merged.last_seen + 1))
+    return merged
+
+
+def _move_edges(ctx: Context, old: str, target: str) -> None:
+    rows = ctx.db.all("SELECT id, source, target, relation, created FROM edges WHERE :old IN (source, target)", old=old)
+    ctx.db.execute("DELETE FROM edges WHERE :old IN (source, target)", old=old)
+    for edge_id, start, end, relation, created in rows:
+        ends = {"source": target if start == old else start, "target": target if end == old else end}
+        if ends["source"] != ends["target"]:
+            ctx.db.insert("edges", {"id": edge_id, **ends, "relation": relation, "created": created})
