@@ -9,8 +9,15 @@ from typing import Any
 import click
 
 from hardwon import __version__
-from hardwon.cli import commands
+from hardwon.cli import commands, output
 from hardwon.model.errors import HardwonError
+
+_SECTIONS = {
+    "Set up": "init demo learn status doctor serve completion uninstall",
+    "Ask": "recall brief recap suggest list why insights wiki ui",
+    "Teach": "observe feedback review guard forget",
+    "Share": "export-platform export-skill sync export import backup restore",
+}
 
 
 class Commands(click.Group):
@@ -27,13 +34,36 @@ class Commands(click.Group):
         command.name = cmd_name
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in self.sections(ctx).items():
+            found = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(title):
+                formatter.write_dl([(str(command.name), command.get_short_help_str(limit=200)) for command in found])
+
+    def sections(self, ctx: click.Context) -> dict[str, list[str]]:
+        """The commands by purpose. One that no section names is in the last."""
+        known = self.list_commands(ctx)
+        named = {title: [name for name in names.split() if name in known] for title, names in _SECTIONS.items()}
+        return named | {"More": [name for name in known if not any(name in names for names in named.values())]}
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, known = args[0], self.list_commands(ctx)
+        if name not in known and not name.startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guesses = " or ".join(get_close_matches(name, known, n=2))
+            ctx.fail(f"No such command {name!r}." + (f" Did you mean {guesses}?" if guesses else ""))
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly for a reader that has left
         except HardwonError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(output.harmless(str(error))) from error
         except OSError as error:
             raise click.ClickException(
                 f"{error.filename}: {error.strerror}" if error.filename else str(error)

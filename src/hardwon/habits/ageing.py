@@ -74,7 +74,9 @@ def follow_thresholds(ctx: Context) -> None:
         "rule_at": settings.rule_at,
         "universal": settings.universal_projects,
     }
-    stored: dict[str, int] = dict(ctx.db.all("SELECT name, value FROM counters WHERE name IN :names", names=list(thresholds)))
+    stored: dict[str, int] = dict(
+        ctx.db.all("SELECT name, value FROM counters WHERE name IN :names", names=list(thresholds))
+    )
     if stored != thresholds:
         with ctx.db.write():
             for lesson, _ in misplaced(ctx):

@@ -14,17 +14,14 @@ from hardwon.store.context import Context
 _WORDS = {
     "verified": "seen to work",
     "shown": "shown to an agent",
-    "followed": "followed",
     "helped": "followed, and it worked",
     "recurred": "the mistake was made",
     "refuted": "followed, and it did not work",
-    "edited": "reworded",
     "held": "held for review",
-    "approved": "approved",
-    "retired": "retired",
     "exported": "written to a rule file",
 }
 _OBSERVERS = {"user": "stated by a person", "agent": "stated by an agent"}
+_AUDIENCES = {"me": "It is personal, until `hardwon review --share`.", "machine": "It stays on this machine."}
 _QUOTED_CHARS = 200
 
 
@@ -36,13 +33,14 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
     summary = [
         _standing(ctx, lesson, entries),
         _reach(lesson, labels),
-        "All of its evidence came in one burst, so it has not yet shown that it lasts." * records.is_burst(ctx, lesson),
+        _AUDIENCES.get(lesson.audience),
+        "All of its evidence came in one burst, so it may not last." if records.is_burst(ctx, lesson) else "",
         _worth(lesson, entries),
         *(disputes.describe(clash, labels) for clash in clashes),
     ]
     shown = entries[max(len(entries) - limit, 0) :]
     return {
-        "lesson": records.as_record(ctx, lesson) | {"kind": lesson.kind, "score": lesson.score},
+        "lesson": records.as_record(ctx, lesson) | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
         "summary": list(filter(None, summary)),
         "aliases": aliasing.spellings(ctx, lesson),
         "evidence": [_evidence(ctx, entry, labels) | {"delta": changes.get(entry.id, 0)} for entry in shown],
@@ -113,7 +111,11 @@ def _what(entry: Entry) -> str:
         case "rated":
             return f"rated {entry.value} in 100"
         case "outcome":
-            return {"helped": "it helped", "failed": "it did not help"}.get(activity.verdict(entry), "it helped in part")
+            return {"helped": "it helped", "failed": "it did not help"}.get(
+                activity.verdict(entry), "it helped in part"
+            )
+        case "edited":
+            return f"edited: {', '.join(entry.content or ())}"
         case "imported":
             return f"imported with a count of {entry.value:,}"
         case "decayed":

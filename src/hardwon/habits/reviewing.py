@@ -1,14 +1,15 @@
 """What waits for a person's decision, and carrying the decision out."""
 
 from hardwon.habits import disputes
+from hardwon.habits.clashes import Clash
 from hardwon.habits.explaining import last_note
 from hardwon.habits.suggesting import DISCREDITED
 from hardwon.model import clock
+from hardwon.model.errors import Refused
 from hardwon.model.lessons import DEFAULT_RATING, RAW, Entry, Lesson
 from hardwon.model.text import counted
 from hardwon.store import insights, ledger, lessons
 from hardwon.store.context import Context, Scope
-from hardwon.habits.clashes import Clash
 
 
 def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
@@ -61,6 +62,13 @@ def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
         lesson = ledger.append(ctx, lesson, Entry("retired", lesson.projects[0], note=note))
         disputes.report(ctx)
     return lesson
+
+
+def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """What was one person's becomes the team's."""
+    if lesson.kind == "dead_end":
+        raise Refused("A dead end describes this machine for a few hours, and is never shared.")
+    return ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], note=note, content={"audience": "team"}))
 
 
 def _is_dismissed(ctx: Context, clash: Clash) -> bool:

@@ -19,6 +19,8 @@ def as_instruction(lesson: Lesson) -> str:
         return _sentences(lesson.text, wrong, _labelled("Reason", lesson.reason))
     if lesson.kind == "pattern":
         return _sentences(_conditional(lesson, lesson.text), lesson.reason)
+    if lesson.kind == "veto":
+        return _sentences(lesson.text, _labelled("They said", lesson.reason and f'"{lesson.reason}"'))
     # What is mined is stored as a whole instruction, by the miner that knows its shape.
     return _sentences(lesson.text)
 

@@ -12,7 +12,7 @@ from hardwon.store import forgetting, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.records import require_writable
 
-Decision = Annotated[Literal["approve", "retire"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))]
+Decision = Annotated[Literal["approve", "retire", "share"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))]
 
 
 @operation
@@ -44,11 +44,11 @@ def review(ctx: Context, project: Name = "") -> Json:
 
 @operation
 def settle(ctx: Context, id: str, decision: Decision, note: str = "") -> Json:
-    """Approve a lesson (release it, confirm it, let it lead a clash) or retire it. Returns its record."""
+    """Approve a lesson (release it, confirm it, let it lead a clash), retire it or share it. Returns its record."""
     with ctx.db.write():
         lesson = _require(ctx, id)
         require_writable(ctx, lesson)
-        decide = reviewing.approve if decision == "approve" else reviewing.retire
+        decide = {"approve": reviewing.approve, "retire": reviewing.retire, "share": reviewing.share}[decision]
         return records.as_record(ctx, decide(ctx, lesson, note))
 
 

@@ -18,5 +18,6 @@ def command(pattern: str, target: str, as_json: bool) -> None:
     """
     result = alias_pattern(open_context(), pattern, target)
     if as_json:
-        return output.print_json(result)
-    output.say(f"{result['pattern']} now stands for {result['target']}, whose count is {result['confidence']}.")
+        output.print_json(result)
+    else:
+        output.say(f"{result['pattern']} now stands for {result['target']}, whose count is {result['confidence']}.")

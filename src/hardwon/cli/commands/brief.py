@@ -2,9 +2,9 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.memory_recall import mem_get_briefing
-from hardwon.model.text import counted
 from hardwon.model.records import Json
+from hardwon.model.text import counted
+from hardwon.operations.tools.memory_recall import mem_get_briefing
 
 _TITLES = {
     "habits": "Habits",
@@ -30,7 +30,8 @@ def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
     # These words match nothing, which leaves the standing rules and the insights.
     result = mem_get_briefing(open_context(), " ".join(task).strip() or "any", project)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     parts = {title: result[name] for name, title in _TITLES.items() if result.get(name)}
     for title, items in parts.items():
         output.heading(title)

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_upkeep import consolidate
 
@@ -16,7 +16,8 @@ def command(as_json: bool) -> None:
     """
     result = consolidate(open_context())
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.fields(
         {
             "Promoted": [f"{result[f'promoted_to_{level}']} to {level}" for level in ("mature", "rule", "universal")],

@@ -17,10 +17,13 @@ def command(days: int, as_json: bool) -> None:
     """
     result = effectiveness(open_context(), days)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     total = [result | {"pattern": "(all)"}] if len(result["patterns"]) > 1 else []
     rows = (
         (row["suggested"], f"{row['confirmed']} ({row['rate']:.0%})", row["helped"], row["failed"], row["pattern"])
         for row in result["patterns"] + total
     )
-    output.table(("SUGGESTED", "SEEN AGAIN", "HELPED", "FAILED", "PATTERN"), rows, empty="Nothing was suggested in that time.")
+    output.table(
+        ("SUGGESTED", "SEEN AGAIN", "HELPED", "FAILED", "PATTERN"), rows, empty="Nothing was suggested in that time."
+    )

@@ -23,5 +23,6 @@ def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None
         raise click.UsageError("Say --helpful or --not-helpful.")
     result = feedback(open_context(), lesson, helpful, note)
     if as_json:
-        return output.print_json(result)
-    output.say(f"Noted. Its score is now {result['c']} in 100.")
+        output.print_json(result)
+    else:
+        output.say(f"Noted. Its score is now {result['c']} in 100.")

@@ -2,9 +2,9 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.judgement import forget
-from hardwon.operations.oversight import find_project, forget_project
 from hardwon.model.text import counted
+from hardwon.operations.oversight import find_project, forget_project
+from hardwon.operations.tools.judgement import forget
 
 
 @click.command()
@@ -34,5 +34,6 @@ def command(record: str, project: str, yes: bool, as_json: bool) -> None:
         result = forget_project(ctx, found["id"])
         gone = f"project {found['name']} and its {counted(result['records'], 'record')}"
     if as_json:
-        return output.print_json(result)
-    output.say(f"Forgot the {gone}.")
+        output.print_json(result)
+    else:
+        output.say(f"Forgot the {gone}.")

@@ -2,8 +2,8 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.instinct_habits import get_instinct
 from hardwon.model.errors import NotFound
+from hardwon.operations.tools.instinct_habits import get_instinct
 
 
 @click.command()
@@ -20,7 +20,8 @@ def command(pattern: str, as_json: bool) -> None:
     if "error" in record:
         raise NotFound(f"No habit has the key {pattern!r}. See `hardwon list`.")
     if as_json:
-        return output.print_json(record)
+        output.print_json(record)
+        return
     output.fields(
         {
             "Pattern": record["pattern"],

@@ -18,9 +18,16 @@ def command(pattern: str, days: int, as_json: bool) -> None:
     """
     result = history(open_context(), pattern, days)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     rows = (
-        (habits.local_time(change["timestamp"]), f"{change['delta']:+}", change["kind"], change["project"], change["source"])
+        (
+            habits.local_time(change["timestamp"]),
+            f"{change['delta']:+}",
+            change["kind"],
+            change["project"],
+            change["source"],
+        )
         for change in result["history"]
     )
     output.table(("TIME", "CHANGE", "WHAT", "PROJECT", "SOURCE"), rows, empty=f"No sign of {pattern} in that time.")

@@ -1,14 +1,20 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.instinct_upkeep import SIMILARITY, housekeep
 from hardwon.model.text import counted
+from hardwon.operations.tools.instinct_upkeep import SIMILARITY, housekeep
 
 
 @click.command()
 @click.option("--dry-run", "--preview", is_flag=True, help="Show what would change, and change nothing.")
-@click.option("--dedup-threshold", type=click.FloatRange(0, 1), default=SIMILARITY, show_default=True, help="The least similarity of duplicates.")
+@click.option(
+    "--dedup-threshold",
+    type=click.FloatRange(0, 1),
+    default=SIMILARITY,
+    show_default=True,
+    help="The least similarity of duplicates.",
+)
 @output.json_option
 def command(dry_run: bool, dedup_threshold: float, as_json: bool) -> None:
     """Decay idle lessons, archive spent ones and merge respelt keys.
@@ -21,9 +27,14 @@ def command(dry_run: bool, dedup_threshold: float, as_json: bool) -> None:
     """
     result = housekeep(open_context(), dedup_threshold, dry_run)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     rows = (
-        (change["action"], change["pattern"], f"into {change['target']}" if "target" in change else f"{change['from']} to {change['to']}")
+        (
+            change["action"],
+            change["pattern"],
+            f"into {change['target']}" if "target" in change else f"{change['from']} to {change['to']}",
+        )
         for change in result["changes"]
     )
     output.table(("ACTION", "PATTERN", "CHANGE"), rows, empty="Nothing to decay or merge.")

@@ -3,12 +3,12 @@ from typing import Any, BinaryIO
 
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.instinct_habits import import_patterns
-from hardwon.model.errors import InvalidInput
 from hardwon.model import files
+from hardwon.model.errors import InvalidInput
 from hardwon.model.text import counted
+from hardwon.operations.tools.instinct_habits import import_patterns
 
 
 @click.command()

@@ -4,9 +4,9 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.memory_insights import mem_dismiss_insight, mem_get_insights
-from hardwon.operations.codec import encode
 from hardwon.model.records import InsightType
+from hardwon.operations.codec import encode
+from hardwon.operations.tools.memory_insights import mem_dismiss_insight, mem_get_insights
 
 _SEVERITIES = {"I": "note", "W": "warning", "E": "serious"}
 
@@ -18,7 +18,9 @@ _SEVERITIES = {"I": "note", "W": "warning", "E": "serious"}
 @habits.project_option("Only this project, and what is global.")
 @habits.limit_option(50)
 @output.json_option
-def command(of_type: InsightType | None, dismiss: str | None, reason: str, project: str, limit: int, as_json: bool) -> None:
+def command(
+    of_type: InsightType | None, dismiss: str | None, reason: str, project: str, limit: int, as_json: bool
+) -> None:
     """List warnings about the memory, or dismiss one.
 
     \b
@@ -28,9 +30,12 @@ def command(of_type: InsightType | None, dismiss: str | None, reason: str, proje
     ctx = open_context()
     if dismiss is not None:
         result = mem_dismiss_insight(ctx, dismiss, reason)
-        return output.print_json(result) if as_json else output.say(f"Dismissed {result['id']}.")
-    result = encode(ctx, mem_get_insights(ctx, of_type, limit, project))
+    else:
+        result = encode(ctx, mem_get_insights(ctx, of_type, limit, project))
     if as_json:
-        return output.print_json(result)
-    rows = ((insight["id"], _SEVERITIES[insight["s"]], insight["ts"], insight["d"]) for insight in result["r"])
-    output.table(("ID", "SEVERITY", "RAISED", "INSIGHT"), rows, empty="No insights.")
+        output.print_json(result)
+    elif dismiss is not None:
+        output.say(f"Dismissed {result['id']}.")
+    else:
+        rows = ((insight["id"], _SEVERITIES[insight["s"]], insight["ts"], insight["d"]) for insight in result["r"])
+        output.table(("ID", "SEVERITY", "RAISED", "INSIGHT"), rows, empty="No insights.")

@@ -20,7 +20,8 @@ def command(min_confidence: int, category: str, project: str, limit: int, as_jso
     """
     result = list_instincts(open_context(), min_confidence, category, project, limit)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     habits.print_records(result["instincts"], "Nothing to list. Record a habit with `hardwon observe`.")
     if result["count"] < result["total"]:
         output.note(f"{result['count']:,} of {result['total']:,} shown. Raise --limit, or filter.")

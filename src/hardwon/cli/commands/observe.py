@@ -24,7 +24,8 @@ def command(pattern: str, category: str, explain: str, source: str, project: str
     """
     result = observe(open_context(), pattern, category, source, project, explain)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.say(f"{result['pattern']}: count {result['confidence']}, {habits.level_of(result)}")
     if "hint" in result:
         output.note(result["hint"])

@@ -9,7 +9,9 @@ from hardwon.operations.tools.memory_recall import mem_recall
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@click.option("--type", "-t", "of_type", default="", help="Only one kind, such as patterns, habits, traces or corrections.")
+@click.option(
+    "--type", "-t", "of_type", default="", help="Only one kind, such as patterns, habits, traces or corrections."
+)
 @habits.project_option("Only this project, and what is global.")
 @habits.limit_option(10)
 @output.json_option
@@ -22,6 +24,7 @@ def command(query: tuple[str, ...], of_type: str, project: str, limit: int, as_j
     """
     result = mem_recall(open_context(), " ".join(query), limit, of_type, project)
     if as_json:
-        return output.print_json(result)
-    rows = ((hit["id"], hit["tbl"], re.sub(r">>>(\S*?)<<<", r"\1", hit["snip"])) for hit in result["r"])
-    output.table(("ID", "KIND", "MATCH"), rows, empty="Nothing that is remembered matches.")
+        output.print_json(result)
+    else:
+        rows = ((hit["id"], hit["tbl"], re.sub(r">>>(\S*?)<<<", r"\1", hit["snip"])) for hit in result["r"])
+        output.table(("ID", "KIND", "MATCH"), rows, empty="Nothing that is remembered matches.")

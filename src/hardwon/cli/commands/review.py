@@ -1,21 +1,26 @@
 import sys
+from functools import partial
 
 import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.oversight import review, settle
 from hardwon.model.records import Json
+from hardwon.operations.oversight import Decision, review, settle
 from hardwon.store.context import Context
 
 
+_lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=habits.complete_key)
+
+
 @click.command()
-@click.option("--approve", multiple=True, metavar="LESSON", shell_complete=habits.complete_key, help="Release or confirm it, and let it lead its clashes.")
-@click.option("--retire", multiple=True, metavar="LESSON", shell_complete=habits.complete_key, help="Stop delivering it, and keep its history.")
+@_lessons_option("--approve", help="Release or confirm it, and let it lead its clashes.")
+@_lessons_option("--retire", help="Stop delivering it, and keep its history.")
+@_lessons_option("--share", help="Let a personal lesson go to the team, by sync and in rule files.")
 @click.option("--note", default="", help="Why, for the lesson's history.")
 @habits.project_option("Only this project, and what is global.")
 @output.json_option
-def command(approve: tuple[str, ...], retire: tuple[str, ...], note: str, project: str, as_json: bool) -> None:
+def command(approve: tuple[str, ...], retire: tuple[str, ...], share: tuple[str, ...], note: str, project: str, as_json: bool) -> None:
     """Settle the lessons that are held, clashing or stale.
 
     On a terminal it asks about each in turn. Otherwise it lists them, to be settled by id or key.
@@ -26,11 +31,15 @@ def command(approve: tuple[str, ...], retire: tuple[str, ...], note: str, projec
       hardwon review --approve pref:pm=pnpm
     """
     ctx = open_context()
-    if approve or retire:
+    decisions: dict[Decision, tuple[str, ...]] = {"approve": approve, "share": share, "retire": retire}
+    if any(decisions.values()):
         with ctx.db.write():
-            settled = [settle(ctx, lesson, "approve", note) for lesson in approve]
-            settled += [settle(ctx, lesson, "retire", note) for lesson in retire]
-        return output.print_json({"settled": settled}) if as_json else habits.print_records(settled, "")
+            settled = [settle(ctx, lesson, decision, note) for decision, named in decisions.items() for lesson in named]
+        if as_json:
+            output.print_json({"settled": settled})
+        else:
+            habits.print_records(settled, "")
+        return
     waiting = review(ctx, project)
     if as_json:
         output.print_json(waiting)

@@ -20,5 +20,6 @@ def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
     """
     result = search_instincts(open_context(), " ".join(query), limit)
     if as_json:
-        return output.print_json(result)
-    habits.print_records(result["results"], result["hint"])
+        output.print_json(result)
+    else:
+        habits.print_records(result["results"], result["hint"])

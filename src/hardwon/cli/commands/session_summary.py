@@ -2,8 +2,8 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.instinct_activity import session_summary
 from hardwon.model.text import counted
+from hardwon.operations.tools.instinct_activity import session_summary
 
 
 @click.command()
@@ -18,7 +18,8 @@ def command(project: str, as_json: bool) -> None:
     """
     result = session_summary(open_context(), project)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.heading(f"{counted(result['session']['patterns_last_24h'], 'habit')} seen in the last 24 hours")
     habits.print_records(result["session"]["recent"], "")
     output.heading(f"\n{counted(result['suggestions']['count'], 'suggestion')}")

@@ -2,10 +2,10 @@ import click
 
 from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
-from hardwon.operations.status import installation, status
-from hardwon.model.text import counted
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
+from hardwon.model.text import counted
+from hardwon.operations.status import installation, status
 from hardwon.store.opening import load_settings
 
 
@@ -29,7 +29,8 @@ def command(as_json: bool) -> None:
             output.fields(_installation(known))
         raise
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.fields(_installation(result) | _memory(result))
     if any(result["review"].values()):
         output.note("Run `hardwon review` to settle what waits.")
@@ -40,7 +41,8 @@ def _installation(result: Json) -> Json:
     heard = [f"{client} at {habits.local_time(time)}" for client, time in capture["last_event"].items()]
     working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run yet: see `hardwon init`"
     troubles = {
-        f"Trouble {number}": f"{habits.local_time(trouble['time'])}, {counted(trouble['count'], 'time')}: {trouble['message']}"
+        f"Trouble {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
+        f"last at {habits.local_time(trouble['time'])})"
         for number, trouble in enumerate(capture["trouble"], 1)
     }
     return {
@@ -59,7 +61,10 @@ def _memory(result: Json) -> Json:
     levels = ", ".join(f"{lessons[level]:,} {level}" for level in ("raw", "mature", "rules", "universal"))
     return {
         "Project": f"{result['project'] or 'none here'} ({result['projects']:,} known)",
-        "Recorded": [counted(traces["conversations"], "conversation"), counted(traces["total"] - traces["conversations"], "task")],
+        "Recorded": [
+            counted(traces["conversations"], "conversation"),
+            counted(traces["total"] - traces["conversations"], "task"),
+        ],
         "Lessons": f"{lessons['total']:,} ({levels})",
         "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
         f"helped {advice['helped']:,}, failed {advice['failed']:,}",

@@ -20,5 +20,6 @@ def command(task: tuple[str, ...], category: str, project: str, limit: int, as_j
     """
     result = suggest(open_context(), project, category, " ".join(task), limit)
     if as_json:
-        return output.print_json(result)
-    habits.print_records(result["suggestions"], result["hint"])
+        output.print_json(result)
+    else:
+        habits.print_records(result["suggestions"], result["hint"])

@@ -18,6 +18,7 @@ def command(days: int, limit: int, as_json: bool) -> None:
     """
     result = trending(open_context(), days, limit)
     if as_json:
-        return output.print_json(result)
-    rows = ((r["observations"], r["confidence"], habits.level_of(r), r["pattern"]) for r in result["trending"])
-    output.table(("LATELY", "COUNT", "LEVEL", "PATTERN"), rows, empty="Nothing was observed in that time.")
+        output.print_json(result)
+    else:
+        rows = ((r["observations"], r["confidence"], habits.level_of(r), r["pattern"]) for r in result["trending"])
+        output.table(("LATELY", "COUNT", "LEVEL", "PATTERN"), rows, empty="Nothing was observed in that time.")

@@ -20,7 +20,8 @@ def command(lesson: str, limit: int, as_json: bool) -> None:
     """
     result = why(open_context(), lesson, limit)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     output.heading(f"{result['lesson']['instruction']} [{result['lesson']['id']}]")
     for sentence in result["summary"]:
         output.say(sentence)

@@ -18,7 +18,8 @@ def command(section: str, project: str, as_json: bool) -> None:
     """
     result = mem_get_wiki(open_context(), project, section)
     if as_json:
-        return output.print_json(result)
+        output.print_json(result)
+        return
     for page in result["pages"]:
         output.heading(f"# {page['sec']} ({page['j'] or 'all projects'}, version {page['ver']})")
         output.say(f"\n{page['x'].strip()}\n")
