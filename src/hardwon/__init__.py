@@ -10,7 +10,16 @@ from hardwon.model.errors import HardwonError, InvalidInput, NotFound, Refused, 
 if TYPE_CHECKING:
     from hardwon.api import Memory
 
-__all__ = ["HardwonError", "InvalidInput", "Memory", "NotFound", "Refused", "SettingsError", "StoreError", "__version__"]
+__all__ = [
+    "HardwonError",
+    "InvalidInput",
+    "Memory",
+    "NotFound",
+    "Refused",
+    "SettingsError",
+    "StoreError",
+    "__version__",
+]
 __version__ = "0.1.0"
 
 

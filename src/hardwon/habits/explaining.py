@@ -40,7 +40,8 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
     ]
     shown = entries[max(len(entries) - limit, 0) :]
     return {
-        "lesson": records.as_record(ctx, lesson) | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
+        "lesson": records.as_record(ctx, lesson)
+        | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
         "summary": list(filter(None, summary)),
         "aliases": aliasing.spellings(ctx, lesson),
         "evidence": [_evidence(ctx, entry, labels) | {"delta": changes.get(entry.id, 0)} for entry in shown],

@@ -9,7 +9,6 @@ from hardwon.model.records import Json
 from hardwon.operations.oversight import Decision, review, settle
 from hardwon.store.context import Context
 
-
 _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=habits.complete_key)
 
 
@@ -20,7 +19,9 @@ _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_c
 @click.option("--note", default="", help="Why, for the lesson's history.")
 @habits.project_option("Only this project, and what is global.")
 @output.json_option
-def command(approve: tuple[str, ...], retire: tuple[str, ...], share: tuple[str, ...], note: str, project: str, as_json: bool) -> None:
+def command(
+    approve: tuple[str, ...], retire: tuple[str, ...], share: tuple[str, ...], note: str, project: str, as_json: bool
+) -> None:
     """Settle the lessons that are held, clashing or stale.
 
     On a terminal it asks about each in turn. Otherwise it lists them, to be settled by id or key.

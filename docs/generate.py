@@ -1,0 +1,148 @@
+"""Writes docs/reference/ from the code. With --check it writes nothing, and fails if a page is stale."""
+
+import ast
+import difflib
+import inspect
+import json
+import sys
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import click
+
+from hardwon.cli.main import cli
+from hardwon.model import settings
+from hardwon.operations import catalog
+from hardwon.operations.arguments import REQUIRED, fields, unwrap
+
+FOLDER = Path(__file__).parent / "reference"
+NOTICE = "<!-- Generated from the code by `python docs/generate.py`. -->"
+TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false", dict: "object"}
+
+
+def table(headers, rows):
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def quoted(names):
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def type_name(kind):
+    if get_origin(kind) is Literal:
+        return "one of " + quoted(get_args(kind))
+    if get_origin(kind) in (list, tuple):
+        return f"list, each {type_name(unwrap(get_args(kind)[0])[0])}"
+    return TYPE_NAMES.get(get_origin(kind) or kind, "object")
+
+
+def argument_rows(declared, prefix=""):
+    for field in fields(declared):
+        if field.default is REQUIRED:
+            default = "required"
+        else:
+            default = "" if field.default in (None, "", ()) else f"`{json.dumps(field.default)}`"
+        notes = [field.arg.doc, f"also {quoted(field.arg.synonyms)}" if field.arg.synonyms else ""]
+        yield f"`{prefix}{field.name}`", type_name(field.type), default, "; ".join(filter(None, notes))
+        item = unwrap(get_args(field.type)[0])[0] if get_origin(field.type) is list else None
+        if hasattr(item, "_fields"):
+            yield from argument_rows(item, f"{prefix}{field.name}[].")
+
+
+def operation_section(operation):
+    yield f"### {operation.name}"
+    yield inspect.cleandoc(operation.doc)
+    if rows := list(argument_rows(operation.function)):
+        yield table(["Argument", "Type", "Default", "Notes"], rows)
+
+
+def tools_page():
+    offered = catalog.load()
+    yield "# MCP tools, prompts and resources"
+    yield (
+        "A model reads the first paragraph of each tool. `hardwon serve --tools SET` offers one or more of these sets,"
+        " and all of them by default."
+    )
+    sets = ((f"`{group}`", quoted(catalog.load(group).tools)) for group in catalog.GROUPS)
+    yield table(["Set", "Tools"], sets)
+    for title, operations in (("Tools", offered.tools), ("Prompts", offered.prompts)):
+        yield f"## {title}"
+        for name in sorted(operations):
+            yield from operation_section(operations[name])
+    yield "## Resources"
+    rows = ((f"`{item.uri}`", item.mime_type, " ".join(item.read.__doc__.split())) for item in offered.resources)
+    yield table(["URI", "Type", "Content"], sorted(rows))
+
+
+def command_section(command, name, parent):
+    # A fixed width, so that the page does not depend on the terminal that made it.
+    context = click.Context(command, parent, name, terminal_width=110)
+    yield f"### {context.command_path}"
+    yield f"```text\n{command.get_help(context)}\n```"
+    if isinstance(command, click.Group):
+        for inner in command.list_commands(context):
+            yield from command_section(command.get_command(context, inner), inner, context)
+
+
+def commands_page():
+    root = click.Context(cli, info_name="hardwon", **cli.context_settings)
+    yield "# Commands"
+    yield (
+        "Data goes to stdout and all else to stderr. The exit status is 0 for success, 1 for a failure and 2 for a"
+        " command line that was not understood. `NO_COLOR` turns styling off."
+    )
+    for title, names in cli.sections(root).items():
+        yield f"## {title}"
+        for name in names:
+            yield from command_section(cli.get_command(root, name), name, root)
+
+
+def settings_page():
+    (declared,) = ast.parse(inspect.getsource(settings.Settings)).body
+    meanings = {
+        field.target.id: " ".join(following.value.value.split())
+        for field, following in pairwise(declared.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(following, ast.Expr)
+    }
+    variables = {key: f"`{variable}`" for variable, key in settings.VARIABLES.items()}
+    yield "# Settings"
+    yield (
+        "These are the keys of `config.toml`, in `HARDWON_HOME` (`~/.hardwon` by default). All are optional. A bad"
+        " value is an error that names the file and the key; an unknown key is ignored. A variable wins over the file."
+    )
+    rows = (
+        (
+            f"`{key}`",
+            type_name(settings.Settings.__annotations__[key]),
+            f"`{json.dumps(settings.Settings._field_defaults[key])}`",
+            variables.get(key, ""),
+            meanings.get(key, ""),
+        )
+        for key in settings.KEYS
+    )
+    yield table(["Key", "Type", "Default", "Variable", "Meaning"], rows)
+
+
+PAGES = {"tools.md": tools_page, "commands.md": commands_page, "settings.md": settings_page}
+
+
+@click.command(help=__doc__)
+@click.option("--check", is_flag=True)
+def main(check):
+    stale = False
+    for name, page in PAGES.items():
+        path, text = FOLDER / name, "\n\n".join([NOTICE, *page()]) + "\n"
+        found = path.read_text(encoding="utf-8") if path.exists() else ""
+        if not check:
+            path.write_text(text, encoding="utf-8", newline="\n")
+        elif found != text:
+            stale = True
+            sys.stdout.writelines(difflib.unified_diff(found.splitlines(True), text.splitlines(True), name, "the code"))
+    if stale:
+        raise click.ClickException("docs/reference is stale. Run `python docs/generate.py`.")
+
+
+if __name__ == "__main__":
+    main()
