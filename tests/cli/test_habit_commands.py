@@ -3,13 +3,22 @@ import os
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 from support.machine import executable
 
+from hardwon.cli.main import cli
 from hardwon.model import clock as the_clock
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger, lessons
 
 HOSTILE = "[bold]red[/] \x1b[31mred\x1b]0;title\x07"
+
+
+@pytest.fixture
+def invoke(machine, monkeypatch):
+    """Runs a command line in this process, which is quicker than starting one."""
+    monkeypatch.chdir(machine.home)
+    return lambda line: CliRunner(env=machine.env, catch_exceptions=False).invoke(cli, line)
 
 
 def seed(machine, *items):
@@ -81,14 +90,14 @@ def test_a_habit_from_two_repositories_reaches_a_third_and_leaves_it_again(machi
         ("status", "2 (1 raw"),
     ],
 )
-def test_a_command_prints_for_people_and_for_scripts(machine, tools, command, shown):
+def test_a_command_prints_for_people_and_for_scripts(invoke, tools, command, shown):
     items = [{"pattern": "fix:stale-lockfile", "confidence": 10, "explain": "Reinstall"}, "fix:stale-lockfiles"]
     tools.call("import_patterns", patterns=items)
     tools.call("observe", pattern="fix:stale-lockfile")
     tools.call("suggest")
     tools.call("mem_commit_wiki", sections=[{"sec": "err", "x": "Ports collide"}])
-    assert shown in machine.run(*command.split()).stdout
-    assert machine.json(*command.split())
+    assert shown in invoke(command).stdout
+    assert json.loads(invoke(f"{command} --json").stdout)
 
 
 def test_an_empty_result_leaves_stdout_empty(machine):
@@ -107,9 +116,9 @@ def test_an_empty_result_leaves_stdout_empty(machine):
         ("list --limit many", 2, "--limit"),
     ],
 )
-def test_a_mistake_is_named_on_stderr(machine, command, status, named):
-    done = machine.run(*command.split(), status=status)
-    assert (done.stdout, named in done.stderr) == ("", True)
+def test_a_mistake_is_named_on_stderr(invoke, command, status, named):
+    done = invoke(command)
+    assert (done.exit_code, done.stdout, named in done.stderr) == (status, "", True)
 
 
 def test_a_bad_setting_is_named_with_its_file_and_key(machine):

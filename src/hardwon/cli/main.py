@@ -43,8 +43,9 @@ class Commands(click.Group):
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
         """The commands by purpose. One that no section names is in the last."""
         known = self.list_commands(ctx)
-        named = {title: [name for name in names.split() if name in known] for title, names in _SECTIONS.items()}
-        return named | {"More": [name for name in known if not any(name in names for names in named.values())]}
+        sections = {title: [name for name in names.split() if name in known] for title, names in _SECTIONS.items()}
+        sections["More"] = [name for name in known if not any(name in names for names in sections.values())]
+        return {title: names for title, names in sections.items() if names}
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -82,7 +82,8 @@ def _spelt_alike(one: Lesson, other: Lesson) -> bool:
 def _same_word(one: str, other: str) -> bool:
     """But for a plural or a slip of the keyboard. A letter changed, or added in front, makes another word."""
     short, long = sorted((one, other), key=len)
-    if short == long or (long == f"{short}s" and len(short) > 2):
+    # Only a word that can be spoken has a plural: `https` is not several `http`.
+    if short == long or (long == f"{short}s" and len(short) > 2 and re.search("[aeiouy]", short)):
         return True
     dropped_or_swapped = OSA.distance(short, long) == 1 and (len(short) < len(long) or sorted(short) == sorted(long))
     return dropped_or_swapped and len(short) >= _SHORTEST_WORD_WITH_A_SLIP and short[0] == long[0]
