@@ -165,7 +165,7 @@ def test_review_lists_what_waits_and_settles_it_by_id(machine, tools):
     assert all(words in listed for words in ("it forces", "not confirmed for 45 days", "loses to"))
     assert "contradicts" in machine.run("insights").stdout
     machine.run("review", "--approve", "fix:old", "--retire", "fix:unknown", status=1)
-    assert machine.json("status")["review"] == {"held": 1, "clashes": 1, "stale": 1}
+    assert machine.json("status")["review"] == {"held": 1, "clashing": 1, "stale": 1}
     machine.run("review", "--approve", held, "--approve", "fix:old", "--retire", "pref:pm=pnpm")
     assert machine.json("review")["count"] == 0
     assert tools.call("get_instinct", pattern=held)["state"] == "active"

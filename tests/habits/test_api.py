@@ -1,6 +1,8 @@
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -48,3 +50,12 @@ def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, hardwon; print(*sys.modules); [getattr(hardwon, name) for name in hardwon.__all__]"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"sqlite3", "click", "rich", "mcp", "pydantic", "numpy", "hardwon.api"} & set(loaded)
+
+
+def test_the_documented_example_prints_what_it_says(machine):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    code, printed = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=machine.home, env=machine.env, capture_output=True, text=True
+    )
+    assert done.stdout == printed, done.stderr

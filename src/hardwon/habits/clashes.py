@@ -1,7 +1,7 @@
 """Which of two contradicting lessons leads in a project. Neither is changed, so the lead can pass back."""
 
 from collections.abc import Iterable, Sequence
-from typing import LiteralString, NamedTuple
+from typing import Final, NamedTuple
 
 from hardwon.model import stances
 from hardwon.model.lessons import Lesson
@@ -11,6 +11,10 @@ from hardwon.store.lessons import COLUMNS, from_row
 
 _SUPPORT = ("observed", "verified", "helped", "imported")
 _BATCH = 500
+_SHARED: Final = (
+    "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
+    " (SELECT 1 FROM lessons other WHERE other.topic = one.topic AND other.id <> one.id AND other.state = 'active')"
+)
 
 
 class Clash(NamedTuple):
@@ -30,15 +34,14 @@ def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None) -> lis
 
 
 def on_same_topics(ctx: Context, lessons: Iterable[Lesson] | None = None) -> list[list[Lesson]]:
-    """Groups of two or more active lessons that share a topic: the topics of `lessons`, or all."""
-    query: LiteralString = "SELECT topic FROM lessons WHERE state = 'active' AND {} GROUP BY topic HAVING count(*) > 1"
+    """The active lessons of each topic that has more than one: of the topics of `lessons`, or of all."""
     if lessons is None:
-        shared = ctx.db.column(query.format("topic <> ''"))
+        shared = ctx.db.column(_SHARED)
     else:
-        topics = sorted({stances.of(lesson).topic for lesson in lessons} - {""})
-        batches = (topics[start : start + _BATCH] for start in range(0, len(topics), _BATCH))
-        shared = [topic for batch in batches for topic in ctx.db.column(query.format("topic IN :batch"), batch=batch)]
-    return [_on_topic(ctx, topic) for topic in shared]
+        ids = [lesson.id for lesson in lessons]
+        batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+        shared = [topic for batch in batches for topic in ctx.db.column(f"{_SHARED} AND one.id IN :ids", ids=batch)]
+    return [_on_topic(ctx, topic) for topic in sorted(set(shared))]
 
 
 def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[Clash]:

@@ -1,10 +1,11 @@
 """A lesson of any kind in the shape of the instinct tools: the RECORD."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
 
 from hardwon.habits.wording import as_instruction
 from hardwon.model import clock, keys
-from hardwon.model.lessons import LEVELS, MATURE, Lesson
+from hardwon.model.lessons import LEVELS, MATURE, Lesson, LessonKind
 from hardwon.model.records import GLOBAL, Json
 from hardwon.store import lessons, projects
 from hardwon.store.context import Context
@@ -34,7 +35,9 @@ def find(ctx: Context, pattern: str) -> Lesson | None:
     pattern = pattern.strip()
     if (lesson := lessons.named(ctx, pattern)) or keys.parse(pattern).prefix:
         return lesson
-    ids = ctx.db.column("SELECT id FROM lessons WHERE kind <> 'habit' AND text = :text ORDER BY id", text=pattern)
+    kinds = [kind for kind in get_args(LessonKind) if kind != "habit"]
+    query = "SELECT id FROM lessons WHERE kind IN :kinds AND text = :text ORDER BY id"
+    ids = ctx.db.column(query, kinds=kinds, text=pattern)
     visible = [lesson for lesson_id in ids if (lesson := lessons.get(ctx, lesson_id))]
     here = projects.for_read(ctx)
     return max(visible, key=lambda lesson: here in lesson.projects, default=None)
@@ -52,10 +55,10 @@ def named_category(name: str) -> str:
     return keys.CATEGORIES.get(name, name)
 
 
-def in_category(found: Sequence[Lesson], category: str) -> list[Lesson]:
+def in_category(found: Iterable[Lesson], category: str) -> Iterator[Lesson]:
     """All of them, if no category is given."""
     wanted = named_category(category)
-    return [lesson for lesson in found if not wanted or category_of(lesson) == wanted]
+    return (lesson for lesson in found if not wanted or category_of(lesson) == wanted)
 
 
 def is_burst(ctx: Context, lesson: Lesson) -> bool:

@@ -1,5 +1,8 @@
 """Choosing the proven lessons to put before an agent."""
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
 from hardwon.habits import clashes, records
 from hardwon.habits.wording import as_instruction
 from hardwon.model.lessons import MATURE, Entry, Lesson
@@ -11,23 +14,28 @@ from hardwon.store.search.tokens import content_terms
 DISCREDITED = 35
 """The score below which a lesson has failed too often to be recommended, however often it was repeated."""
 
-
-def proven(ctx: Context, project_name: str, level: int = MATURE) -> list[Lesson]:
-    """What may be recommended in a project, best proven first."""
-    found = lessons.select(ctx, projects.nearby(ctx, project_name), level=level)
-    sound = [lesson for lesson in found if lesson.kind != "dead_end" and lesson.score >= DISCREDITED]
-    return clashes.leading(ctx, sound, projects.for_read(ctx, project_name))
+_FIRST_PAGE = 50
 
 
-def fitting(found: list[Lesson], task: str) -> list[Lesson]:
-    """Those that share words with the task, the closest first. All of them, if no task is given."""
+def proven(ctx: Context, project_name: str, level: int = MATURE) -> Iterator[Lesson]:
+    """What may be recommended in a project, best proven first. Most callers want a few, so it reads as it goes."""
+    scope, project = projects.nearby(ctx, project_name), projects.for_read(ctx, project_name)
+    read = 0
+    while page := lessons.select(ctx, scope, level=level, limit=_FIRST_PAGE + 8 * read, offset=read):
+        read += len(page)
+        sound = (lesson for lesson in page if lesson.kind != "dead_end" and lesson.score >= DISCREDITED)
+        yield from clashes.leading(ctx, sound, project)
+
+
+def best(found: Iterable[Lesson], task: str, limit: int) -> list[Lesson]:
+    """The first `limit`; given a task, of those that share words with it, the closest first."""
     typed, terms = task.strip().casefold(), content_terms(task)
 
     def fit(lesson: Lesson) -> int:
         text = f"{records.pattern_of(lesson)} {lesson.text} {lesson.reason} {lesson.trigger}"
         return len(terms & content_terms(text)) + (typed in text.casefold())
 
-    return sorted(filter(fit, found), key=fit, reverse=True) if typed else found
+    return list(islice(sorted(filter(fit, found), key=fit, reverse=True) if typed else found, limit))
 
 
 def note_shown(ctx: Context, shown: list[Lesson], project_name: str) -> None:

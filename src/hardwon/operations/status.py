@@ -28,7 +28,7 @@ def status(ctx: Context) -> Json:
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
         "review": {
             "held": len(reviewing.held(ctx, None)),
-            "clashes": len(reviewing.clashing(ctx, None)),
+            "clashing": len(reviewing.clashing(ctx, None)),
             "stale": len(reviewing.stale(ctx, None)),
         },
         "insights": len(insights.active(ctx, None)),

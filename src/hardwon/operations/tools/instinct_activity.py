@@ -73,7 +73,7 @@ def session_summary(ctx: Context, project: Name = "") -> Json:
     """
     seen = [lesson for lesson, _ in activity.recently_seen(ctx, projects.nearby(ctx, project), days=1)]
     recent = sorted(seen, key=lambda lesson: -lesson.last_seen)[:_RECENT_SHOWN]
-    proven = suggesting.proven(ctx, project)
+    proven = list(suggesting.proven(ctx, project))
     pending = ageing.promotions(ageing.misplaced(ctx)) | {"chains_detected": len(chains.detect(ctx).detected)}
     return {
         "session": {"patterns_last_24h": len(seen), "recent": records.as_records(ctx, recent)},

@@ -65,12 +65,12 @@ def suggest(
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
     lesson whose score has fallen below 35. What is returned is noted for `effectiveness`.
     """
-    found = suggesting.fitting(records.in_category(suggesting.proven(ctx, project), category), keyword)[:limit]
+    found = suggesting.best(records.in_category(suggesting.proven(ctx, project), category), keyword, limit)
     suggesting.note_shown(ctx, found, project)
     if not found:
         hint = f"Nothing proven fits yet. A habit is suggested once observed {ctx.settings.mature_at} times."
     else:
-        hint = "Follow those that fit, and observe each that you use."
+        hint = "Follow those that fit. Call feedback with the id of one that helps or misleads."
     return {"suggestions": records.as_records(ctx, found), "count": len(found), "hint": hint}
 
 
@@ -175,7 +175,7 @@ def import_patterns(
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
     """The rules that this project has earned, as instructions."""
-    found = suggesting.proven(ctx, project, RULE)[: ctx.settings.max_rules]
+    found = suggesting.best(suggesting.proven(ctx, project, RULE), "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
     return _instructions(ctx, f"Follow {counted(len(found), 'rule')} learned in this project:", found, project)
@@ -186,7 +186,7 @@ def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
     """The proven habits that fit a task, as instructions."""
-    found = suggesting.fitting(suggesting.proven(ctx, project), task)[: ctx.settings.max_rules]
+    found = suggesting.best(suggesting.proven(ctx, project), task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."
     return _instructions(ctx, "These habits have proven themselves here. Follow those that fit:", found, project)
