@@ -70,7 +70,7 @@ def test_respellings_are_merged_into_the_better_proven(tools, observe, kept, res
         ("fix:python-3.11-build", "fix:python-3.12-build", 0),
         ("pref:use-type-hints", "pref:dont-use-type-hints", 0),
         ("fix:missing-import", "fix:missing-export", 1),
-        ("combo:eslint+jest", "combo:tslint+jest", 1),
+        ("combo:eslint+vite", "combo:tslint+vite", 1),
         ("fix:use-sync-client", "fix:use-async-client", 1),
         ("fix:proxy-over-http", "fix:proxy-over-https", 1),
         ("seq:fetch->git branch -d", "seq:fetch->git branch -D", 1),

@@ -65,7 +65,7 @@ def is_burst(ctx: Context, lesson: Lesson) -> bool:
     """Whether it was promoted by one burst of observations. An imported count says nothing of its timing."""
     if lesson.level < MATURE or lesson.last_seen - lesson.first_seen > BURST:
         return False
-    return not ctx.db.one("SELECT 1 FROM evidence WHERE lesson = :id AND kind = 'imported' AND value > 1", id=lesson.id)
+    return "imported" not in ctx.db.column("SELECT kind FROM evidence WHERE lesson = :id AND value > 1", id=lesson.id)
 
 
 def _record(ctx: Context, lesson: Lesson, labels: dict[str, str]) -> Json:

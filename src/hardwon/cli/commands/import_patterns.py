@@ -1,5 +1,5 @@
 import json
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
@@ -12,9 +12,9 @@ from hardwon.operations.tools.instinct_habits import import_patterns
 
 
 @click.command()
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @output.json_option
-def command(file: BinaryIO, as_json: bool) -> None:
+def command(file: str, as_json: bool) -> None:
     """Import habits from a JSON list in FILE, or - for stdin.
 
     The output of `hardwon list --json` will do. Exits with 1 if any item was bad; the rest are imported.
@@ -31,15 +31,17 @@ def command(file: BinaryIO, as_json: bool) -> None:
     for problem in result["problems"]:
         output.note(problem)
     if result["errors"]:
-        raise InvalidInput(f"{counted(result['errors'], 'item')} of {file.name} could not be imported.")
+        raise InvalidInput(f"{counted(result['errors'], 'item')} of {file} could not be imported.")
 
 
-def _items(file: BinaryIO) -> list[Any]:
+def _items(file: str) -> list[Any]:
+    with click.open_file(file, "rb") as opened:
+        text = files.decode(opened.read(), file).text
     try:
-        data = json.loads(files.decode(file.read(), file.name).text)
+        data = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"{file.name} is not valid JSON: {error}") from None
+        raise InvalidInput(f"{file} is not valid JSON: {error}") from None
     lists = [value for value in (data.values() if isinstance(data, dict) else [data]) if isinstance(value, list)]
     if len(lists) != 1:
-        raise InvalidInput(f"{file.name} must hold a list of patterns, or an object with one such list.")
+        raise InvalidInput(f"{file} must hold a list of patterns, or an object with one such list.")
     return lists[0]
