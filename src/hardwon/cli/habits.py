@@ -73,6 +73,12 @@ def reach_of(record: Json) -> str:
     return "all projects" if not record["project"] or record["level"] == "universal" else ", ".join(record["projects"])
 
 
+def fix_figures(fixes: Json) -> str:
+    """One line, or none before any fix has been mined."""
+    uses = ", ".join(f"{use} {fixes[use]:,}" for use in ("shown", "followed", "helped", "refuted", "recurred"))
+    return f"{fixes['active']:,} of {fixes['fixes']:,} in use; {uses}" if fixes["fixes"] else ""
+
+
 def local_time(iso: str) -> str:
     """`2026-03-02 10:15`, in the reader's zone."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(iso) // clock.SECOND))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from hardwon.habits import records
+from hardwon.learn.evidence import TO_PERSON
 from hardwon.model import clock
 from hardwon.model.lessons import MATURE, RAW, RULE, UNIVERSAL, Entry, Lesson, count_changes
 from hardwon.model.records import Json
@@ -27,7 +28,7 @@ def history(ctx: Context, lesson: Lesson, days: float) -> list[Json]:
             "kind": entry.kind,
         }
         for entry, change in count_changes(ledger.entries(ctx, lesson.id))
-        if entry.time >= _start(days)
+        if entry.time >= _start(days) and (change or entry.kind != "decayed")
     ]
 
 
@@ -83,6 +84,11 @@ def effectiveness(ctx: Context, days: float) -> Json:
     return _rates(total) | {"patterns": patterns}
 
 
+def is_delivery(entry: Entry) -> bool:
+    """Whether it was put before an agent, rather than pointed out to a person."""
+    return entry.kind == "shown" and entry.note != TO_PERSON
+
+
 def verdict(entry: Entry) -> str:
     """`helped`, `failed`, or "" for an entry that says nothing of a lesson's worth."""
     if entry.kind == "helped" or (entry.kind == "outcome" and entry.value > GOOD_OUTCOME):
@@ -94,7 +100,7 @@ def verdict(entry: Entry) -> str:
 def _tally(entries: Iterable[Entry]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for entry in entries:
-        if entry.kind == "shown":
+        if is_delivery(entry):
             tally["suggested"] += 1
         elif entry.kind in SIGHTINGS and tally["confirmed"] < tally["suggested"]:
             tally["confirmed"] += 1

@@ -26,7 +26,8 @@ def due_for_decay(ctx: Context) -> list[Decay]:
         periods = (clock.now() - lesson.last_seen) // period
         if periods < 1 or lesson.guard or lesson.kind == "veto" or not may_change(ctx, lesson):
             continue
-        since = max([lesson.last_seen, *(entry.time for entry in ledger.entries(ctx, lesson.id, ["decayed"]))])
+        charged = (entry.time for entry in ledger.entries(ctx, lesson.id, ["decayed"]) if entry.value)
+        since = max([lesson.last_seen, *charged])
         times = range(since + period, clock.now() + 1, period)[: lesson.confidence]
         charges = [Entry("decayed", lesson.projects[0], 1, id=derived_id("decay", time), time=time) for time in times]
         if charges:

@@ -24,11 +24,11 @@ class Clash(NamedTuple):
 
 
 def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None) -> list[Lesson]:
-    """`lessons`, in order, without those that lose to any active lesson that applies in `project`.
+    """`lessons`, in order, without those under doubt and those that lose to any active lesson in `project`.
 
     `project` is as `projects.for_read` gives it: with None, all projects count as one.
     """
-    lessons = list(lessons)
+    lessons = [lesson for lesson in lessons if not lesson.detail.get("withheld")]
     beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
     return [lesson for lesson in lessons if lesson.id not in beaten]
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from hardwon.habits import activity, aliasing, disputes, records
 from hardwon.habits.suggesting import DISCREDITED
+from hardwon.learn import figures
 from hardwon.model import clock
 from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Lesson, count_changes
 from hardwon.model.records import GLOBAL, Json
@@ -35,7 +36,7 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
         _reach(lesson, labels),
         _AUDIENCES.get(lesson.audience),
         "All of its evidence came in one burst, so it may not last." if records.is_burst(ctx, lesson) else "",
-        _worth(lesson, entries),
+        *(figures.in_words(figures.of_lesson(ctx, lesson)) if lesson.kind == "fix" else [_worth(lesson, entries)]),
         *(disputes.describe(clash, labels) for clash in clashes),
     ]
     shown = entries[max(len(entries) - limit, 0) :]
@@ -75,7 +76,7 @@ def _reach(lesson: Lesson, labels: dict[str, str]) -> str:
 
 
 def _worth(lesson: Lesson, entries: list[Entry]) -> str:
-    shown = [entry.time for entry in entries if entry.kind == "shown"]
+    shown = [entry.time for entry in entries if activity.is_delivery(entry)]
     # The mistake that a lesson was learned from is no failure of the lesson.
     judged = (entry for entry in entries if entry.kind != "recurred" or (shown and entry.time > shown[0]))
     verdicts = Counter(map(activity.verdict, judged))
@@ -120,5 +121,7 @@ def _what(entry: Entry) -> str:
         case "imported":
             return f"imported with a count of {entry.value:,}"
         case "decayed":
-            return f"lost {counted(entry.value, 'point')} for being idle"
+            return f"lost {counted(entry.value, 'point')} for being idle" if entry.value else "checked again"
+        case "shown" if not activity.is_delivery(entry):
+            return "pointed out to a person"
     return _WORDS.get(entry.kind, entry.kind)

@@ -4,6 +4,7 @@ from hardwon.habits import disputes
 from hardwon.habits.clashes import Clash
 from hardwon.habits.explaining import last_note
 from hardwon.habits.suggesting import DISCREDITED
+from hardwon.learn.staleness import TRUSTED
 from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import DEFAULT_RATING, RAW, Entry, Lesson
@@ -13,8 +14,8 @@ from hardwon.store.context import Context, Scope
 
 
 def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
-    """Each with the reason."""
-    waiting = lessons.select(ctx, scope, states=["held"])
+    """Each with the reason. Risky fixes come first."""
+    waiting = sorted(lessons.select(ctx, scope, states=["held"]), key=lambda lesson: lesson.kind != "fix")
     return [(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in waiting]
 
 
@@ -29,7 +30,9 @@ def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
     found = []
     for lesson in lessons.select(ctx, scope):
         idle_days = (clock.now() - lesson.last_seen) / clock.DAY
-        if lesson.score < DISCREDITED:
+        if doubt := lesson.detail.get("withheld"):
+            found.append((lesson, f"withheld, since {doubt}"))
+        elif lesson.score < DISCREDITED:
             found.append((lesson, f"it has mostly not helped (score {lesson.score})"))
         elif idle_days > ctx.settings.staleness_days and not (lesson.kind == "habit" and lesson.level == RAW):
             found.append((lesson, f"not confirmed for {counted(int(idle_days), 'day')}"))
@@ -40,7 +43,7 @@ def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """A person vouches for it: it is released or restored, counts as confirmed, and leads where it clashes."""
     with ctx.db.write():
         home = lesson.projects[0]
-        vouched = [Entry("approved", home, note=note)]
+        vouched = [Entry("approved", home, note=note, content=TRUSTED if lesson.detail.get("withheld") else None)]
         if lesson.score < DISCREDITED:
             vouched.append(Entry("rated", home, DEFAULT_RATING))
         was_held = lesson.state == "held"

@@ -6,6 +6,7 @@ import re
 from hardwon import __version__
 from hardwon.capture.report import capture_report
 from hardwon.habits import activity, reviewing
+from hardwon.learn import figures, reminders
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.operations.declare import operation
@@ -26,6 +27,8 @@ def status(ctx: Context) -> Json:
         "traces": statistics.overview(ctx)["traces"],
         "lessons": activity.statistics(ctx),
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
+        "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},
+        "reminders": reminders.standing(ctx, projects.nearby(ctx) if ctx.place else None),
         "review": {
             "held": len(reviewing.held(ctx, None)),
             "clashing": len(reviewing.clashing(ctx, None)),

@@ -27,3 +27,4 @@ def command(days: int, as_json: bool) -> None:
     output.table(
         ("SUGGESTED", "SEEN AGAIN", "HELPED", "FAILED", "PATTERN"), rows, empty="Nothing was suggested in that time."
     )
+    output.fields({"Mined fixes": habits.fix_figures(result["fixes"])})

@@ -32,6 +32,8 @@ def command(as_json: bool) -> None:
         output.print_json(result)
         return
     output.fields(_installation(result) | _memory(result))
+    for reminder in result["reminders"]:
+        output.say(f"\n{reminder['message']}")
     if any(result["review"].values()):
         output.note("Run `hardwon review` to settle what waits.")
 
@@ -66,6 +68,7 @@ def _memory(result: Json) -> Json:
             counted(traces["total"] - traces["conversations"], "task"),
         ],
         "Lessons": f"{lessons['total']:,} ({levels})",
+        "Fixes": habits.fix_figures(result["fixes"]),
         "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
         f"helped {advice['helped']:,}, failed {advice['failed']:,}",
         "To review": [f"{number:,} {state}" for state, number in result["review"].items() if number] or "nothing",

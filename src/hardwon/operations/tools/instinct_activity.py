@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from hardwon.habits import activity, ageing, chains, records, suggesting
+from hardwon.learn import figures
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Count, Name, tool
@@ -12,6 +13,7 @@ from hardwon.store.context import Context
 
 Days = Annotated[int, Arg(most=100_000)]
 
+_FIXES_SHOWN = 10
 _RECENT_SHOWN = 10
 _SUGGESTIONS_SHOWN = 5
 
@@ -60,9 +62,13 @@ def effectiveness(ctx: Context, days: Days = 30) -> Json:
 
     `rate` is `confirmed` over `suggested`, where one later observation confirms one suggestion. That measures
     recurrence alone. `benefit` is `helped` over `helped` plus `failed`, from feedback and from what the hooks saw
-    happen; it is null until there is an outcome.
+    happen; it is null until there is an outcome. `fixes` has the all-time figures of the fixes that were mined.
     """
-    return activity.effectiveness(ctx, days) | {"days": days}
+    fixes = figures.of_fixes(ctx, None)
+    return activity.effectiveness(ctx, days) | {
+        "days": days,
+        "fixes": fixes | {"lessons": fixes["lessons"][:_FIXES_SHOWN]},
+    }
 
 
 @tool("instinct", read_only=True)
