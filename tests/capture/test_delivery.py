@@ -1,3 +1,5 @@
+import json
+
 from support.hooks import Claude, send
 
 from hardwon.model.lessons import Entry, Identity
@@ -101,3 +103,27 @@ def test_copilot_is_briefed_again_at_the_first_tool_after_compaction(machine, sh
     assert "decimals" in send(machine, "copilot", common, "sessionStart")["additionalContext"]
     assert send(machine, "copilot", common, "preCompact") == {}
     assert "decimals" in send(machine, "copilot", common, "postToolUse")["additionalContext"]
+
+
+def test_gemini_is_briefed_again_once_its_transcript_shows_a_compaction(machine, shop):
+    teach(machine, shop, "pref:decimal", "Keep money in decimals")
+    transcript = machine.home / "session.jsonl"
+    common = {"session_id": "c", "cwd": str(shop), "transcript_path": str(transcript)}
+
+    def prompt_after(*records):
+        with transcript.open("a") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)
+        return "decimals" in str(send(machine, "gemini-cli", common | {"prompt": "Go on"}, "BeforeAgent"))
+
+    send(machine, "gemini-cli", common, "SessionStart")
+    assert not prompt_after({"sessionId": "c", "projectHash": "0"})
+    assert prompt_after({"type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]})
+    assert not prompt_after({"type": "gemini", "toolCalls": [{"name": "glob", "status": "cancelled"}]})
+
+
+def test_the_open_loop_of_the_branch_is_in_the_briefing(machine, shop, claude):
+    with machine.connect(shop) as tools:
+        tools.text("init_loop", session_id="cart", objective="Mend the cart totals")
+    assert "Mend the cart totals" in claude.start()
+    machine.git(shop, "checkout", "-q", "-b", "other")
+    assert Claude(machine, shop).start() == ""

@@ -7,7 +7,7 @@ from hardwon.capture.expiry import expire
 from hardwon.model.events import trace_id
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Trace
-from hardwon.store import forgetting, ledger, projects, traces
+from hardwon.store import forgetting, ledger, lessons, projects, traces
 from hardwon.store.search.query import search
 
 
@@ -110,6 +110,19 @@ def test_a_call_to_our_own_server_is_no_step_and_ties_its_task_to_the_conversati
     assert claude.steps == []
     with machine.context() as ctx:
         assert traces.get(ctx, "abcdefghijkl").conversation == claude.id
+
+
+def test_a_fix_that_the_agent_also_reports_by_tool_is_one_piece_of_evidence(machine, shop, claude):
+    attempts = [("pytest a.py", "bash: pytest: command not found", 127), ("python -m pytest a.py", "1 passed", 0)]
+    with machine.connect(shop) as tools:
+        started = tools.text("mem_start_task", d="Run the tests")
+        claude.tool("mcp__hardwon__mem_start_task", {}, started)
+        for command, output, exit_code in attempts:
+            claude.run(command, output, exit_code)
+            report = {"action": command, "tool": "Bash", "result": output, "ok": not exit_code}
+            tools.call("mem_record_step", tid=json.loads(started)["tid"], **report)
+    with machine.context() as ctx:
+        assert [fix.confidence for fix in lessons.select(ctx, None, kinds=["fix"])] == [1]
 
 
 def test_one_variable_switches_capture_off(machine, claude):

@@ -23,6 +23,8 @@ _INSERTED = (
     "subagent_notification",
     "user-prompt-submit-hook",
     "turn_aborted",
+    "scratchpad",
+    "state_snapshot",
 )
 _NOT_TYPED = (
     "[Request interrupted",

@@ -1,7 +1,7 @@
 """All that is particular to one coding client: a package each, whose parts load separately.
 
 A `hooks` part has `EVENTS` and `GUARD_EVENT` (what to register), `read(payload, name)`, `reply(name, speech)` and
-`UNHOOKED` (bytes by which its transcript gives away a call that no hook reports).
+`UNHOOKED` (what no hook reports, of `rejection`, `plan` and `compaction`, and the bytes that show it in a transcript).
 A `transcripts` part has `whereabouts(user_home, environ)`, `recognises(record)` and `events(transcript)`.
 """
 

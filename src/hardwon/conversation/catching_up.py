@@ -1,4 +1,4 @@
-"""Calls that no hook reports, such as those that the person refused, found in the transcript's new lines."""
+"""What no hook reports, such as a call that the person refused, found in the transcript's new lines."""
 
 from hardwon import clients
 from hardwon.capture import bookmarks, transcript
@@ -15,7 +15,8 @@ _CALL_BYTES = 128 * 1024
 
 def read_unhooked(ctx: Context, event: Event) -> None:
     """Lines are parsed only if the bytes show that there is something to find."""
-    telltales = clients.part(event.client, "hooks").UNHOOKED
+    unhooked = clients.part(event.client, "hooks").UNHOOKED
+    telltales = [telltale for marks in unhooked.values() for telltale in marks]
     if not telltales or not event.transcript.endswith(".jsonl"):
         return
     bookmark = bookmarks.get(ctx, derived_id("hook", event.transcript))
@@ -24,15 +25,13 @@ def read_unhooked(ctx: Context, event: Event) -> None:
     except (OSError, ValueError):
         return
     if found := [position for telltale in telltales if (position := new.find(telltale)) >= 0]:
-        _absorb(ctx, event, max(start + min(found) - _CALL_BYTES, 0))
+        lines = transcript.Transcript(event.transcript, max(start + min(found) - _CALL_BYTES, 0))
+        for past in clients.part(event.client, "transcripts").events(lines):
+            if past.outcome == "rejected" or (past.arguments is not None and "plan" in unhooked):
+                here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
+                flow.absorb(ctx, here._replace(time=past.time or event.time))
+            elif past.moment == "compaction" and "compaction" in unhooked and lines.offset >= start:
+                flow.handle(ctx, event._replace(moment="compaction", action="", listeners=()))
     # A line that is still being written is looked at again.
     if whole_lines := new.rfind(b"\n") + 1:
         bookmarks.save(ctx, bookmark._replace(position=start + whole_lines))
-
-
-def _absorb(ctx: Context, event: Event, start: int) -> None:
-    reader = clients.part(event.client, "transcripts")
-    for past in reader.events(transcript.Transcript(event.transcript, start)):
-        if past.outcome == "rejected" or past.arguments is not None:
-            here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
-            flow.absorb(ctx, here._replace(time=past.time or event.time))

@@ -8,7 +8,7 @@ from hardwon.model.remarks import Speech
 EVENTS: dict[str, Moment] = {"PreInvocation": "pause", "PostToolUse": "step", "Stop": "stop"}
 # A pre-tool hook here must approve or deny, and hardwon never approves a command.
 GUARD_EVENT = ""
-UNHOOKED = ()
+UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 
 def read(payload: Json, name: str) -> Event | None:

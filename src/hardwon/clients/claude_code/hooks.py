@@ -17,7 +17,7 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
 }
 GUARD_EVENT = "PreToolUse"
-UNHOOKED = (b"want to proceed with this tool use",)
+UNHOOKED = {"rejection": (b"want to proceed with this tool use",)}
 
 reply = hook_dialect.reply
 

@@ -14,7 +14,7 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
 }
 GUARD_EVENT = "PreToolUse"
-UNHOOKED = (b'"declined"', b"rejected by user", b'"update_plan"')
+UNHOOKED = {"rejection": (b'"declined"', b"rejected by user"), "plan": (b'"update_plan"',)}
 
 # The line is nearly always the last, but it holds the command's whole output.
 _TAILS = (64 * 1024, 4 * 1024 * 1024)

@@ -18,7 +18,7 @@ EVENTS: dict[str, Moment] = {
     "sessionEnd": "end",
 }
 GUARD_EVENT = "preToolUse"
-UNHOOKED = ()
+UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 _OWN_NAMES = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
 # After a failure only exit code 2 is heard, and this hook always exits with 0.

@@ -15,7 +15,7 @@ EVENTS: dict[str, Moment] = {
     "sessionEnd": "end",
 }
 GUARD_EVENT = "preToolUse"
-UNHOOKED = ()
+UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 
 def read(payload: Json, name: str) -> Event | None:

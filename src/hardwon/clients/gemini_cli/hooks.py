@@ -16,7 +16,7 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
 }
 GUARD_EVENT = "BeforeTool"
-UNHOOKED = (b'"cancelled"',)
+UNHOOKED = {"rejection": (b'"cancelled"',), "compaction": (results.AFTER_SUMMARY.encode(),)}
 
 
 def read(payload: Json, name: str) -> Event | None:

@@ -3,6 +3,9 @@
 from hardwon.capture import calls, prompts
 from hardwon.model.events import Event
 
+AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+"""What the client makes the model say after a compaction, which leaves no other mark."""
+
 _TRAILERS = ("Error: ", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")
 
 
