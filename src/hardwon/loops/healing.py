@@ -106,7 +106,7 @@ def _note_correction(ctx: Context, trace: Trace, passed: Entry) -> None:
     content |= {"trigger": f"error:{cause}"} if cause else {}
     seen = model.Entry("observed", trace.project, trace=trace.id, origin="mined", content=content)
     evidence = [seen._replace(id=derived_id("healed", trace.id, identity.id))]
-    if danger := risk.risk(passed.text):
+    if danger := risk.risk(passed.text) or risk.risk(failure.strategy):
         evidence.append(
             seen._replace(kind="held", id=derived_id("held", identity.id), note=f"it {danger}", content=None)
         )
