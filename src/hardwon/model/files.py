@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import time
+from contextlib import suppress
 from typing import NamedTuple
 
 from hardwon.model.errors import InvalidInput
@@ -71,10 +73,19 @@ def replace_file(path: str | os.PathLike[str], content: bytes, *, private: bool 
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(scratch, target)
+        _move(scratch, target)
     finally:
         if os.path.exists(scratch):
             os.unlink(scratch)
+
+
+def _move(source: str, target: str) -> None:
+    # Windows refuses while another process has the target open, which for a reader is a moment.
+    for _ in range(50 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.02)
+    return os.replace(source, target)
 
 
 def make_private_folder(path: str) -> None:

@@ -1,7 +1,7 @@
 """Ids: 12 characters of base 32, random or derived from what they name."""
 
 import os
-from hashlib import blake2b
+from _blake2 import blake2b  # the one in hashlib, without the 3 ms that loading OpenSSL costs a hook
 
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz234567"
 

@@ -109,6 +109,11 @@ class Lesson(NamedTuple):
         return Identity(self.kind, self.key, self.project)
 
     @property
+    def is_usable(self) -> bool:
+        """Whether it may reach an agent. A doubted fix is withheld for a while before it is retired."""
+        return self.state == "active" and not self.detail.get("withheld")
+
+    @property
     def reach(self) -> list[str]:
         """The projects that it applies in, GLOBAL standing for all."""
         return sorted({*self.projects, GLOBAL}) if self.level == UNIVERSAL else self.projects

@@ -22,24 +22,43 @@ class Settings(NamedTuple):
 
     # Each field below is a key of config.toml.
     author: str = ""
+    """The name that your evidence carries; your login name by default."""
     codec: str = "compact"
+    """`compact` shortens the results of the memory tools; `verbose` does not."""
     log_level: str = "info"
+    """How much the server writes to stderr: `debug`, `info`, `warn` or `error`."""
     analysis_minutes: float = 30
+    """The time between two searches for insights."""
     staleness_days: float = 30
+    """How long a lesson may go unconfirmed before it is put up for review."""
     mature_at: int = 5
+    """The count from which a lesson is suggested."""
     rule_at: int = 10
+    """The count from which a lesson is a rule, and is exported."""
     universal_projects: int = 2
+    """In how many projects a rule needs evidence to apply in all."""
     decay_days: int = 90
+    """How long a lesson is idle for each point that `housekeep` takes from it."""
     explain_chars: int = 300
+    """The longest explanation that a habit keeps."""
     max_rules: int = 25
+    """The most rules in one rule file or prompt."""
     briefing_chars: int = 2_000
+    """The longest briefing that a hook gives."""
     task_briefing_chars: int = 6_000
+    """The longest briefing that a tool returns."""
     loop_warning_words: int = 3_000
+    """The length from which a loop asks to be compacted."""
     capture: bool = True
+    """Whether hooks record and say anything."""
     capture_off: tuple[str, ...] = ()
+    """The projects or folders in which hooks do nothing."""
     retention_days: int = 90
+    """How long captured steps are kept."""
     handoff_days: int = 14
+    """How long unfinished work is offered to a new conversation."""
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    """The embedding model of the `[semantic]` extra."""
 
     @property
     def config_file(self) -> str:
@@ -59,7 +78,7 @@ KEYS = Settings._fields[Settings._fields.index("author") :]
 _CHOICES = {"codec": ("compact", "verbose"), "log_level": ("debug", "info", "warn", "error")}
 _MAY_BE_ZERO = ("analysis_minutes", "staleness_days", "retention_days")
 _LARGEST = 1_000_000
-_VARIABLES = {
+VARIABLES = {
     "SELF_LEARNING_MCP_PROACTIVE_MIN": "analysis_minutes",
     "SELF_LEARNING_MCP_STALENESS_DAYS": "staleness_days",
     "SELF_LEARNING_MCP_CODEC": "codec",
@@ -90,7 +109,7 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
     for key, value in _read_config(settings.config_file).items():
         if key in KEYS:
             values[key] = _checked(key, value, f"{settings.config_file}: {key}")
-    for variable, key in _VARIABLES.items():
+    for variable, key in VARIABLES.items():
         if text := environ.get(variable, "").strip():
             values[key] = _checked(key, _from_text(key, text), variable)
     settings = settings._replace(**values)

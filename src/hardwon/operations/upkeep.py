@@ -7,12 +7,14 @@ from hardwon.store import log
 from hardwon.store.context import Context
 
 # Named rather than imported, so that a process pays only for those that it runs.
-FIRST: tuple[str, ...] = ()
+FIRST = ("conversation.flow.drain", "habits.ageing.follow_thresholds")
 """Done before the first answer, which would be wrong without them."""
-QUICK: tuple[str, ...] = FIRST
+QUICK = (*FIRST, "learn.dead_ends.expire")
 """Cheap when there is nothing to do: run by commands as well."""
-BACKGROUND: tuple[str, ...] = ("insights.analysis.run_if_due",)
+BACKGROUND = ("insights.analysis.run_if_due", "habits.disputes.report", "capture.expiry.expire")
 """Run by the server, beside its requests."""
+EAGER = ("store.search.semantic.embedding.keep_up",)
+"""Run by the server every few seconds."""
 
 
 def run(ctx: Context, chores: tuple[str, ...]) -> None:

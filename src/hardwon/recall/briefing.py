@@ -5,9 +5,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from hardwon.habits import clashes
+from hardwon.learn import briefing as traps
+from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import RULE, Entry, Lesson, LessonKind, normalise
-from hardwon.model.records import Json, Trace
+from hardwon.model.records import GLOBAL, Json, Trace
 from hardwon.recall import relevant, shapes
 from hardwon.store import insights, ledger, lessons, traces
 from hardwon.store.context import Context, in_scope
@@ -28,7 +30,7 @@ SECTIONS = {
     "cor": Section(("correction",), 5, shapes.correction),
     "anti": Section(("anti",), 5, shapes.anti_pattern),
     "habits": Section(("habit", "preference", "veto"), 8, shapes.instruction),
-    "fixes": Section(("fix", "dead_end", "lint"), 5, shapes.instruction),
+    "fixes": Section(("fix", "dead_end", "lint"), 12, shapes.instruction),
 }
 KINDS = [kind for section in SECTIONS.values() for kind in section.kinds]
 
@@ -36,8 +38,9 @@ KINDS = [kind for section in SECTIONS.values() for kind in section.kinds]
 def for_task(ctx: Context, description: str, project: str | None, trace: Trace | None) -> Json:
     trace = trace or _open_task(ctx, description, project)
     similar = relevant.similar_tasks(ctx, description, project, besides=trace.id if trace else "")
-    found = relevant.lessons_for(ctx, description, project, KINDS, similar) + _standing(ctx, project)
+    found = relevant.lessons_for(ctx, description, project, KINDS, similar, by_meaning=True) + _standing(ctx, project)
     alerts = [shapes.insight(item) for item in insights.active(ctx, relevant.around(project), limit=_INSIGHTS)]
+    found += _traps(ctx, trace or Trace("", "task", project or GLOBAL, description, clock.now()))
     sections = within_budget(found, ctx.settings.task_briefing_chars - len(to_json(alerts)))
     if trace:
         _note_shown(ctx, trace, [item["id"] for items in sections.values() for item in items])
@@ -68,6 +71,12 @@ def _standing(ctx: Context, project: str | None) -> list[Lesson]:
     section = SECTIONS["habits"]
     rules = lessons.select(ctx, relevant.around(project), kinds=section.kinds, level=RULE, limit=3 * section.most)
     return clashes.leading(ctx, rules, project)
+
+
+def _traps(ctx: Context, trace: Trace) -> list[Lesson]:
+    """What keeps going wrong here, whatever the task is."""
+    warnings = [remark.lesson for section in traps.sections(ctx, trace) for remark in section]
+    return [lesson for lesson in lessons.many(ctx, warnings) if lesson.is_usable and ctx.sees(lesson.project)]
 
 
 def _open_task(ctx: Context, description: str, project: str | None) -> Trace | None:

@@ -29,11 +29,19 @@ def similar_tasks(ctx: Context, text: str, project: str | None, *, besides: str 
 
 
 def lessons_for(
-    ctx: Context, text: str, project: str | None, kinds: Sequence[LessonKind], similar: Sequence[tuple[Trace, float]]
+    ctx: Context,
+    text: str,
+    project: str | None,
+    kinds: Sequence[LessonKind],
+    similar: Sequence[tuple[Trace, float]],
+    *,
+    by_meaning: bool = False,
 ) -> list[Lesson]:
     """Active lessons that are about `text`, or were learned in the `similar` tasks. Best first; no two clash."""
     hits = [
-        hit for hit in search(ctx, text, around(project), kinds=kinds, limit=_CANDIDATES) if hit.relevance >= RELATED
+        hit
+        for hit in search(ctx, text, around(project), kinds=kinds, limit=_CANDIDATES, by_meaning=by_meaning)
+        if hit.relevance >= RELATED
     ]
     fit = {hit.id: hit.score / hits[0].score for hit in hits}
     for trace, relevance in similar[:_TEACHING_TASKS]:
@@ -43,7 +51,7 @@ def lessons_for(
     found = [
         lesson
         for lesson in lessons.many(ctx, list(fit))
-        if lesson.kind in kinds and lesson.state == "active" and (scope is None or set(scope) & set(lesson.reach))
+        if lesson.kind in kinds and lesson.is_usable and (scope is None or set(scope) & set(lesson.reach))
     ]
     # Fit comes first, but a lesson that keeps failing gives way to one that fits a little less.
     found.sort(key=lambda lesson: (fit[lesson.id] * (100 + lesson.score), lesson.confidence), reverse=True)

@@ -30,10 +30,14 @@ def recorded(folder: str, remote: str = "", branch: str = "", commit: str = "") 
 
 def normalise_remote(url: str) -> str:
     """`git@host:Owner/repo.git` and `https://user:token@host/Owner/repo` are both `host/owner/repo`."""
-    found = re.match(r"(?:\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?|(?:[^/@]+@)?([^/:\\]{2,}):)/*([^?#]+)", url.strip())
-    if not found or url.startswith("file:"):
-        return url.strip().removeprefix("file://").rstrip("/\\").removesuffix(".git").rstrip("/\\")
-    return f"{found[1] or found[2]}/{found[3].rstrip('/').removesuffix('.git')}".lower()
+    url = url.strip()
+    scheme, marked, rest = url.partition("://")
+    host, separator, path = rest.partition("/") if marked else url.partition(":")
+    host = host.rpartition("@")[2].partition(":")[0]
+    path = path.partition("?")[0].partition("#")[0].strip("/")
+    if scheme == "file" or not separator or len(host) < 2 or "/" in host or "\\" in host or not path:
+        return url.removeprefix("file://").rstrip("/\\").removesuffix(".git").rstrip("/\\")
+    return f"{host}/{path.removesuffix('.git')}".lower()
 
 
 def _holds(folder: str, inner: str) -> bool:

@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from hardwon.insights import analysis
+from hardwon.learn.steps import after_step
 from hardwon.model import clock, limits
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import Entry, Lesson
@@ -49,13 +50,15 @@ def mem_record_step(
 ) -> Json:
     """Record a step of a task; ok=false if it failed.
 
-    A task that has ended still takes steps. The result's `ok` means that the step was stored.
+    A task that has ended still takes steps. The result's `ok` means that the step was stored, and `hint` holds a
+    known fix for its error.
     """
     with ctx.db.write():
         trace = _writable_trace(ctx, tid)
         step = Step(trace.id, action, tool=tool, output=result, outcome="passed" if ok else "failed", id=new_id())
-        traces.add_step(ctx, trace, step)
-    return {"id": step.id, "ok": True}
+        stored = traces.add_step(ctx, trace, step)
+        hints = [remark.text for remark in after_step(ctx, trace, stored) if remark.to == "agent"] if stored else []
+    return {"id": step.id, "ok": True} | ({"hint": "\n".join(hints)} if hints else {})
 
 
 @tool("memory", "core")

@@ -80,6 +80,7 @@ CREATE TABLE lessons (
 );
 CREATE INDEX lessons_by_kind ON lessons (kind, project);
 CREATE INDEX lessons_by_level ON lessons (level, confidence);
+CREATE INDEX lessons_by_rank ON lessons (state, confidence DESC, score DESC, last_seen DESC, id);
 CREATE INDEX lessons_by_topic ON lessons (topic);
 CREATE INDEX lessons_by_revision ON lessons (revision);
 
@@ -106,6 +107,7 @@ CREATE TABLE evidence (
     PRIMARY KEY (lesson, id)
 );
 CREATE INDEX evidence_by_lesson ON evidence (lesson, time);
+CREATE INDEX evidence_by_lesson_kind ON evidence (lesson, kind, time);
 CREATE INDEX evidence_by_trace ON evidence (trace, kind);
 CREATE INDEX evidence_by_kind ON evidence (kind, time);
 CREATE INDEX evidence_by_step ON evidence (step) WHERE step <> '';
