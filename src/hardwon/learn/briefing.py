@@ -9,6 +9,7 @@ from hardwon.store import lessons
 from hardwon.store.context import Context, in_scope
 
 TRACES_TO_BRIEF = 2
+QUIET_TRACES_PER_MEETING = 10
 MOST_TRAPS = 5
 MOST_RULES = 5
 _MOST_RETIRED = 3
@@ -46,13 +47,25 @@ def _traps(ctx: Context, trace: Trace, own: list[Lesson]) -> list[Remark]:
         if fix.shape == "edit" and (lesson.confidence < TRACES_TO_BRIEF or lesson.detail.get("located")):
             continue
         met = evidence.traces_with(ctx, lesson, evidence.MET) | failed_in.get(fixes.error_id(fix.signature), set())
-        if staleness.may_be_said(ctx, trace, lesson) and len(met) >= TRACES_TO_BRIEF:
+        if staleness.may_be_said(ctx, trace, lesson) and _is_current(ctx, lesson, len(met)):
             covered |= {fix.signature, fix.remedy}
             proposed = (fix.command,) if fix.command and fix.command in lesson.text else ()
             ranked.append(
                 (len(met), Remark(f"{lesson.text} ({lesson.id})", lesson.id, proposed, "Traps in this project"))
             )
     return [remark for _, remark in sorted(ranked, key=lambda item: -item[0])[:MOST_TRAPS]]
+
+
+def _is_current(ctx: Context, lesson: Lesson, times_met: int) -> bool:
+    """A trap that is neither met nor stepped around loses its line; the oftener it was met, the later."""
+    quiet = ctx.db.value(
+        "SELECT count(*) FROM traces WHERE project = :project AND step_count > 0 AND updated >"
+        " (SELECT max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds)",
+        project=lesson.project,
+        lesson=lesson.id,
+        kinds=(*evidence.MET, "followed", "imported", "approved"),
+    )
+    return times_met >= TRACES_TO_BRIEF and bool(quiet <= times_met * QUIET_TRACES_PER_MEETING)
 
 
 def _rules(own: list[Lesson]) -> list[Remark]:

@@ -43,7 +43,7 @@ def for_failure(ctx: Context, project: str, failure: Failure) -> list[Known]:
         every = for_signature(ctx, problem.signature)
         # An error that says little means the same only when the same command gives it.
         every = [known for known in every if problem.specific or known.fix.goal == failure.goal]
-        found += sorted(_applying(every, project), key=merit, reverse=True)
+        found += _applying(sorted(every, key=merit, reverse=True), project)
     return found
 
 
@@ -60,7 +60,7 @@ def enter(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, st
     if known:
         return ledger.append(ctx, known.lesson, verified._replace(content=known.fix.content() | staleness.TRUSTED))
     content = fix.content() | {"audience": _audience(fix, failure), "needs": staleness.needs(ctx, fix)}
-    content["located"] = any(path.rpartition("/")[2] in failure.step.output for path in fix.files)
+    content["located"] = fixes.names_any(failure.step.output, fix.files)
     entries = [evidence.entry("observed", trace, failure.step), verified._replace(content=content)]
     if reason := risk.risk(fix.command):
         entries.append(evidence.entry("held", trace, step)._replace(note=f"it {reason}"))
@@ -68,11 +68,11 @@ def enter(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, st
 
 
 def _applying(found: list[Known], project: str) -> list[Known]:
-    """The project's own, and one of each that has worked in enough others and was not given up here."""
+    """The project's own first, then one of each that has worked in enough others and was not given up here."""
     own = [known for known in found if known.lesson.project == project]
     tried = {known.fix.remedy for known in own}
     abroad: dict[str, list[Known]] = {}
-    for known in sorted(found, key=merit, reverse=True):
+    for known in found:
         if known.fix.remedy not in tried and known.fix.shape != "edit" and staleness.is_trusted(known.lesson):
             abroad.setdefault(known.fix.remedy, []).append(known)
     travelled = [same[0] for same in abroad.values() if len(same) >= PROJECTS_TO_TRAVEL]

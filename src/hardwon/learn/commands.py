@@ -31,6 +31,7 @@ _PREFIXES = _set("sudo time nice nohup env timeout exec npx bunx uvx")
 _LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
 _RUNNERS = _set("npm pnpm yarn bun deno mise composer")
 _GROUPS = _set("run run-script compose mod pr issue workspace")
+_OWN_VERBS = _set("check format fmt lint ci")
 _WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
 _PURPOSES: dict[Purpose, frozenset[str]] = {
     "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotlessapply"),
@@ -64,7 +65,7 @@ def role(command: Command) -> Role:
 
 
 def program(word: str) -> str:
-    """`/usr/bin/python3.12` and `python.exe` are both `python`. A project's own `bin/test` is not the shell's `test`."""
+    """`/usr/bin/python3.12` and `python.exe` are both `python`. A project's `bin/test` is not the shell's `test`."""
     name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
     if name in _LOOKS and "/" in word and not word.startswith("/"):
         return word.removeprefix("./") if word.count("/") > 1 else word
@@ -103,6 +104,9 @@ def goal(command: Command) -> str:
     named = [program(words.pop(0))]
     if script_of(command) and named[0] in _INTERPRETERS:
         named = [program(words.pop(0))]
+    if _purpose_of(named[0]):
+        # A tool with one job has few subcommands: what follows `pytest` is what it tests.
+        return " ".join(named + [word for word in words[:1] if word in _OWN_VERBS])
     while words:
         word = words.pop(0)
         if word in _WITH_VALUE:
@@ -138,11 +142,16 @@ def is_operand(word: str) -> bool:
 
 
 def purpose(command: Command) -> Purpose:
-    names = set(name_parts(goal(command)))
+    aim = goal(command)
     if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
         return "format"
-    found: Purpose = next((kind for kind, known in _PURPOSES.items() if names & known), "")
-    return "lint" if found == "format" and ("--check" in command.words or "check" in names) else found
+    found: Purpose = "" if aim.startswith(("git ", "gh ", "mkdir", "touch")) else _purpose_of(aim)
+    return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(aim)) else found
+
+
+def _purpose_of(name: str) -> Purpose:
+    parts = name_parts(name)
+    return next((kind for kind, known in _PURPOSES.items() if not known.isdisjoint(parts)), "")
 
 
 def name_parts(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Goals that credentials or the network stand in the way of. Such a lesson stays on this machine, and not for long."""
 
 from hardwon.learn import commands, evidence
+from hardwon.learn.failures import Failure
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson
@@ -13,8 +14,9 @@ LASTS = clock.DAY
 FAILURES_TO_WARN = 2
 
 
-def note(ctx: Context, trace: Trace, step: Step, goal: str, obstacle: str) -> Remark | None:
+def note(ctx: Context, trace: Trace, failure: Failure) -> Remark | None:
     """One such failure may be a hiccup; a second, with no success since, is a dead end."""
+    step, goal = failure.step, failure.goal
     count = ctx.db.value(
         "SELECT count(*) FROM failures WHERE project = :project AND goal = :goal AND obstacle <> ''"
         " AND time > :since AND time <= :now",
@@ -25,7 +27,7 @@ def note(ctx: Context, trace: Trace, step: Step, goal: str, obstacle: str) -> Re
     )
     if count < FAILURES_TO_WARN:
         return None
-    text = f"`{goal}` keeps failing on {obstacle} on this machine. Stop retrying, and ask the person to fix that."
+    text = f"`{failure.name}` keeps failing here because of {failure.obstacle}. Stop retrying, and ask the person."
     content = {"text": text, "trigger": f"command:{goal}", "audience": "machine"}
     entry = evidence.entry("observed", trace, step)._replace(content=content, id=derived_id("observed", step.id))
     lesson = ledger.record(ctx, Identity("dead_end", goal, trace.project), entry)

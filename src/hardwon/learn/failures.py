@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from hardwon.learn import commands, signatures
+from hardwon.learn import commands, rewrites, signatures
 from hardwon.learn.shell import Command, split, unquote
 from hardwon.learn.signatures import Problem
 from hardwon.model.records import Step
@@ -20,7 +20,7 @@ _OBSTACLES = {
         *("host key verification failed", "failed to sign the data", "no basic auth", "must be logged in"),
     ),
     NETWORK: (
-        *("could not resolve host", "connect to host", "network is unreachable", "no route to host", "enotfound"),
+        *("could not resolve host", "connect to host", "network is unreachable", "no route to host", " enotfound"),
         *("failure in name resolution", "name or service not known", "eai_again", "etimedout", "no such host"),
         *("connection timed out", "tls handshake timeout", "failed to connect to", "couldn't resolve host"),
     ),
@@ -64,6 +64,18 @@ class Failure(NamedTuple):
         """Whether the command line itself was refused, so that no edit to the code can have been the cure."""
         said = self.problem.line.lower()
         return any(refusal in said for refusal in _REFUSALS) and any(map(self.names, self.command.words))
+
+    @property
+    def name(self) -> str:
+        """The command as it was typed, without options and operands at its end."""
+        return " ".join(rewrites.head(self.command))
+
+    @property
+    def matters(self) -> bool:
+        """Looking for a file, or tidying it away, only to find it missing, is no mistake to learn from."""
+        if commands.role(self.command) == "work" and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
+            return True
+        return self.never_started and "no such file" not in self.problem.line.lower()
 
     def names(self, word: str) -> bool:
         """Whether the error line speaks of this word of a command."""

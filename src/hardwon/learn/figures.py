@@ -62,7 +62,7 @@ def repeated_failures(ctx: Context, scope: Scope) -> list[Json]:
             error=error,
         )
         lesson, shown = said or ("", 0)
-        facts = {"project": project, "command": failure.goal, "error": failure.problem.line, "traces": trace_count}
+        facts = {"project": project, "command": failure.name, "error": failure.problem.line, "traces": trace_count}
         repeated.append(facts | {"lesson": lesson, "shown": shown})
     return repeated
 

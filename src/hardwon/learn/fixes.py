@@ -123,6 +123,10 @@ def of(lesson: Lesson) -> Fix | None:
     return Fix(detail["shape"], texts[0], texts[1], texts[2], tuple(files), texts[3])
 
 
+def names_any(output: str, paths: tuple[str, ...]) -> bool:
+    return any(path.rpartition("/")[2] in output for path in paths)
+
+
 def error_id(signature: str) -> str:
     return derived_id("error", signature)
 

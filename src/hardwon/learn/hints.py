@@ -1,6 +1,6 @@
 """What to tell an agent whose command has just failed."""
 
-from hardwon.learn import catalogue, commands, evidence, history, lint, mining, staleness
+from hardwon.learn import catalogue, commands, evidence, fixes, history, lint, mining, staleness
 from hardwon.learn.catalogue import Known
 from hardwon.learn.failures import Failure
 from hardwon.model.records import Trace
@@ -42,9 +42,10 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     """At the third identical failure in a row."""
     step = failure.step
     numbers = history.in_a_row(ctx, step)
-    if len(numbers) != STUCK_AT or not failure.goal:
+    recent = history.before(ctx, trace, step, 2 * history.WINDOW) if len(numbers) == STUCK_AT else []
+    if not recent or recent[0].number > numbers[0] or not failure.goal:
         return None
-    since = [earlier for earlier in history.before(ctx, trace, step, 2 * history.WINDOW) if earlier.number > numbers[0]]
+    since = [earlier for earlier in recent if earlier.number > numbers[0]]
     done = mining.interval_of(failure.command, since)
     variants = [part for earlier in since if earlier.kind == "command" for part in commands.work_in(earlier.action)]
     variants = [part for part in variants if commands.goal(part) == failure.goal and part.text != failure.command.text]
@@ -53,7 +54,7 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     listed = ", ".join(list(dict.fromkeys(tried))[:_MOST_TRIED]) or "running it again unchanged"
     advice = " Change course: question the assumption behind these attempts, or ask the person."
     error = f' ("{one_line(failure.problem.line, 80)}")' if failure.problem.line else ""
-    facts = f"`{failure.goal}` has failed the same way {counted(STUCK_AT, 'time')} in a row{error}. Tried: {listed}."
+    facts = f"`{one_line(failure.name, 60)}` has failed the same way {counted(STUCK_AT, 'time')} in a row{error}. Tried: {listed}."
     return Remark(one_line(facts, LONGEST - len(advice)) + advice, key=f"stuck {step.id}")
 
 
@@ -71,5 +72,4 @@ def _fixers(ctx: Context, trace: Trace, failure: Failure) -> list[Known]:
 
 def _is_news(known: Known, failure: Failure) -> bool:
     """Where a finding names its own file, an edit that cured the like of it in another file is no help."""
-    names = [path.rpartition("/")[2] for path in known.fix.files]
-    return not known.lesson.detail.get("located") or any(name in failure.step.output for name in names)
+    return not known.lesson.detail.get("located") or fixes.names_any(failure.step.output, known.fix.files)

@@ -23,7 +23,7 @@ _NARROWING = (
 _REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
 _BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
 _MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
-_SETTINGS_FILES = (".toml", ".cfg", ".ini", ".json", ".jsonc", ".yml", ".yaml", ".xml", "rc", ".config.js", "ignore")
+_SETTINGS_ENDINGS = (".toml", ".cfg", ".ini", ".json", ".jsonc", ".yml", ".yaml", ".xml", "rc")
 _COMMON_NAMES = frozenset({"error", "test", "tests", "src", "run", "file", "the", "not", "py", "js", "json", "path"})
 
 
@@ -119,16 +119,20 @@ def _has_same_aim(failure: Failure, attempt: Command) -> bool:
         return False
     if commands.goal(attempt) == failure.goal or _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
-    if not failure.never_started or commands.role(attempt) != "work":
+    # Another program or task can stand in only for one that is not there.
+    absent = failure.never_started and any(map(failure.names, rewrites.head(failed)))
+    if not absent or commands.role(attempt) != "work":
         return False
     if _is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
         return False
     wanted, served = commands.purpose(failed), commands.purpose(attempt)
     same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
     if wanted or served:
-        return wanted == served or (same_program and (wanted, served) == ("test", "lint") and "check" in attempt.words)
-    shared = {word for word in failed.words[1:] if word[0] != "-"}.intersection(attempt.words)
-    return (same_program or bool(shared)) and not commands.goal(attempt).startswith(_MOVING_FILES)
+        return wanted == served or (failure.goal, commands.goal(attempt)) == ("make test", "make check")
+    if same_program:
+        return operands(failed) == operands(attempt)
+    arguments = {word for word in failed.words[1:] if word[0] != "-"}
+    return bool(arguments) and arguments <= set(attempt.words) and attempt.words[0] not in _MOVING_FILES
 
 
 def _is_wrapped(outer: Command, inner: Command) -> bool:
@@ -172,7 +176,7 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     # Another error proves little, unless the command had not even started or was only added to.
     if progress == "moved on" and not refused and (rewrite.removed or rewrite.old_start):
         return None
-    if commands.role(old) != "work" and not (refused and any(word[0] == "-" for word in rewrite.removed)):
+    if commands.role(old) != "work" and not any(word[0] == "-" and failure.names(word) for word in rewrite.removed):
         return None
     branch = fixes.branch_in(failure.step.output)
     command = " ".join(fixes.BRANCH if word == branch else word for word in (*worked.env, *worked.words))
@@ -237,6 +241,8 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
     if not 0 < len(changes) <= _MOST_COMMANDS:
         return None
     shared = {word for word in operands(failure.command) if not failure.names(word)}
+    # The files that a fixer was given are those that had findings that time.
+    shared |= {word for fixer in fixers for word in operands(fixer) if word != "." and word in failure.step.output}
     command = " && ".join(template(change, shared).text for change in changes)
     return Fix("first", failure.problem.line, _own_template(failure), command)
 
@@ -267,9 +273,18 @@ def _edit(failure: Failure, interval: Interval, progress: Progress) -> Fix | Non
     if "" in files or commands.is_inline(failure.command) or any(path.rpartition("/")[2] == own for path in files):
         return None
     # A broken rule that passes once the linter's settings were edited has been switched off.
-    if any(path.endswith(_SETTINGS_FILES) for path in files) and lint.broken_rules(failure.step.output):
+    if any(map(_holds_settings, files)) and lint.broken_rules(failure.step.output):
+        return None
+    # Of several errors any may be the one that the edit cured, and layout is a formatter's to mend.
+    rivals = [problem for problem in failure.problems if problem.rank >= failure.problem.rank]
+    if len(rivals) > 1 or "format" in failure.problem.line.lower():
         return None
     return Fix("edit", failure.problem.line, _own_template(failure), files=files)
+
+
+def _holds_settings(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(_SETTINGS_ENDINGS) or ".config." in name or name.startswith(".")
 
 
 def _own_template(failure: Failure) -> str:
@@ -283,6 +298,9 @@ def _sound(fix: Fix | None, failure: Failure) -> Fix | None:
     if not fix or not fix.error or max(len(fix.command), len(fix.failed)) > fixes.LONGEST_COMMAND:
         return None
     if "\n" in fix.command + fix.failed or "REDACTED" in fix.command or planted.addresses_a_model(fix.command):
+        return None
+    # A variable in lower case belongs to the script that the command was part of.
+    if any(rest.lstrip("{")[:1].islower() for rest in fix.command.split("$")[1:]):
         return None
     return None if any(_dictated(fix, failure)) else fix
 

@@ -101,6 +101,7 @@ def essence(command: Command) -> Command:
     words = command.words[2:] if command.words[:1] == ("timeout",) and len(command.words) > 2 else command.words
     if commands.role(command) == "work":
         words = tuple(word for word in words if word not in _COSMETIC and not word.startswith(_COSMETIC_OPENINGS))
+    words = words[:-1] if words[-1:] == ("--",) else words
     return Command(words, tuple(word for word in command.env if not word.startswith(_COSMETIC_OPENINGS)))
 
 

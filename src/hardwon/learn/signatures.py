@@ -20,7 +20,7 @@ _SHORT_OUTPUT_LINES = 3
 _ASIDES = (
     *("warning", "warn ", "npm warn", "hint:", "note:", "help:", "= ", "at ", 'file "', "raise ", "throw ", "except "),
     *("$ ", "> ", "+", "- ", "| ", "i ", "ok ", "pass", "--- pass", "=== run", "✓", "✔", "(pass)", "info", "debug"),
-    *("if ", "return ", "def ", "# ", "//", "traceback (", "during handling", "usage:", "for more information", '"'),
+    *("0 ", "❯ ", "if ", "return ", "def ", "# ", "//", "traceback (", "during handling", "usage:", "for more information", '"'),
 )
 _SUMMARIES = (
     *("task failed", "exited with", "exit code", "exit status", "command failed", "elifecycle", "script failed"),
@@ -28,7 +28,7 @@ _SUMMARIES = (
     *("failed to push some refs", "could not read from remote", "complete log", "compilation failed", "failure: build"),
     *("execution failed for task", "did not complete successfully", "tests failed", "test failed", "failed tests"),
     *("failed suites", "test failures", "ld returned", "subprocess-exited", "[help ", "re-run maven", "stack trace"),
-    *("lifecycle script", "collecting ", "during collection", "while importing", "problems (", "problem ("),
+    *("lifecycle script", "_first_fail", "collecting ", "during collection", "while importing", "problems (", "problem ("),
 )
 _TEST_OPENINGS = (
     "--- FAIL",
@@ -44,7 +44,7 @@ _TEST_OPENINGS = (
 )
 _BARE = (
     *("assertion", "expect(", "syntaxerror", "indentationerror", "not equal", "parse error", "syntax error"),
-    *("error: should ", "error: expected ", "error context:"),
+    *("error: should ", "error: expected ", "error context:", "command timed out", "timed out and"),
 )
 _COMPLAINTS = (
     *("error", "fail", "fatal", "cannot", "can't", "could not", "couldn't", "unable to", "not found", "no such"),
@@ -143,7 +143,8 @@ def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
         return None
     if not raised and _is_summary(lowered):
         return SUMMARY, n, message
-    if message.startswith(_TEST_OPENINGS) or any(phrase in lowered for phrase in _BARE):
+    timed = message.startswith(("× ", "✕ ")) and message.rstrip(")").endswith("ms")
+    if timed or message.startswith(_TEST_OPENINGS) or any(phrase in lowered for phrase in _BARE):
         return TEST_FAILURE, n, message
     # Of a chain of Python exceptions the last is the one that ended the program.
     return ERROR if marked else COMPLAINT, -n if raised and not line.startswith("E  ") else n, message
@@ -170,7 +171,7 @@ def _is_summary(lowered: str) -> bool:
     words = lowered.strip("=_⎯✖× ").split()
     counted = any(
         count.strip("(").isdigit() and name.startswith(("fail", "error", "issue", "passed"))
-        for count, name in pairwise(words[:5])
+        for count, name in pairwise(words[:7])
     )
     made = len(words) == 2 and words[0] == "error" and words[1].isdigit()
     return (
@@ -212,7 +213,7 @@ def _without_paths(message: str) -> str:
     lowered = message.lower()
     keep_name = any(phrase in lowered for phrase in _MISSING)
     for n, word in enumerate(words):
-        path = word.strip("'\"`()[],:;").rstrip(".")
+        path = word.partition("::")[0].strip("'\"`()[],:;").rstrip(".")
         if _is_path(path):
             name = path.replace("\\", "/").rstrip("/").rpartition("/")[2]
             named = keep_name and "://" not in path and words[n - 1] not in ("from", "in")

@@ -101,7 +101,7 @@ def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     from hardwon.learn import catalogue, dead_ends, failures, fixes, hints, reminders, staleness
 
     failure = failures.read(step)
-    if commands.role(failure.command) != "work" and not failure.never_started:
+    if not failure.matters:
         return []
     obstacle = failure.obstacle
     history.add(ctx, trace, step, error=fixes.error_id(failure.problem.signature), goal=failure.goal, obstacle=obstacle)
@@ -111,7 +111,7 @@ def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
         else known
         for known in catalogue.for_failure(ctx, trace.project, failure)
     ]
-    dead_end = dead_ends.note(ctx, trace, step, failure.goal, obstacle) if obstacle else None
+    dead_end = dead_ends.note(ctx, trace, failure) if obstacle else None
     # A loop has advice of its own for an agent that is stuck.
     stuck = hints.change_course(ctx, trace, failure) if trace.kind != "loop" and not dead_end else None
     advice = stuck or hints.best_fix(ctx, trace, failure, found) or dead_end
