@@ -1,5 +1,8 @@
 import pytest
 
+from hardwon.operations.tools.instinct_upkeep import housekeep
+from hardwon.store import projects
+
 
 def count(tools, pattern):
     return tools.call("get_instinct", pattern=pattern)["confidence"]
@@ -141,3 +144,27 @@ def test_a_habit_that_is_followed_by_anything_starts_no_chain(tools, observe, cl
         observe(f"fix:{follower}")
         clock.advance(hours=1)
     assert tools.call("detect_chains")["chains"] == []
+
+
+def test_a_chain_from_one_batch_is_not_delivered_until_it_returns(tools, observe, suggested, clock):
+    def work(times):
+        for _ in range(times):
+            observe("fix:a")
+            observe("fix:b")
+        tools.call("consolidate")
+
+    work(10)
+    assert (count(tools, "seq:a->b"), "seq:a->b" in suggested()) == (10, False)
+    clock.advance(days=1)
+    work(1)
+    assert "seq:a->b" in suggested()
+
+
+def test_a_limited_token_tidies_only_its_own_projects(machine, observe, clock):
+    observe("fix:theirs", 2, project="blog")
+    observe("fix:global", 2, project="*")
+    observe("fix:ours", 2, project="shop")
+    clock.advance(days=100)
+    with machine.context() as ctx:
+        limited = ctx._replace(allowed=(projects.find_named(ctx, "shop"),), remote=True)
+        assert [change["pattern"] for change in housekeep(limited)["changes"]] == ["fix:ours"]

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from hardwon.habits import records
 from hardwon.learn.evidence import TO_PERSON
 from hardwon.model import clock
-from hardwon.model.lessons import MATURE, RAW, RULE, UNIVERSAL, Entry, Lesson, count_changes
+from hardwon.model.lessons import COUNTED, MATURE, RAW, RULE, UNIVERSAL, Entry, Lesson, count_changes
 from hardwon.model.records import Json
 from hardwon.store import ledger, lessons, projects
 from hardwon.store.context import Context, Scope, in_scope
 
-SIGHTINGS = ("observed", "verified", "helped")
 GOOD_OUTCOME = 50
 """The value above which an outcome speaks for a lesson, and below which it speaks against."""
 
@@ -37,7 +36,7 @@ def recently_seen(ctx: Context, scope: Scope, days: float) -> list[tuple[Lesson,
     rows = ctx.db.all(
         "SELECT lesson, count(*) FROM evidence WHERE kind IN :kinds AND time >= :start"
         " AND (:everywhere = 1 OR project IN :scope) GROUP BY lesson",
-        kinds=SIGHTINGS,
+        kinds=COUNTED,
         start=_start(days),
         **in_scope(ctx.narrow(scope)),
     )
@@ -66,7 +65,7 @@ def effectiveness(ctx: Context, days: float) -> Json:
     """`rate` is how often advice was seen again. Only `benefit` says whether it did any good."""
     rows = ctx.db.all(
         f"SELECT {ledger.COLUMNS} FROM evidence WHERE kind IN :kinds AND time >= :start ORDER BY time, id",
-        kinds=("shown", *SIGHTINGS, "refuted", "recurred", "outcome"),
+        kinds=("shown", *COUNTED, "refuted", "recurred", "outcome"),
         start=_start(days),
     )
     ledgers = defaultdict(list)
@@ -102,7 +101,7 @@ def _tally(entries: Iterable[Entry]) -> Counter[str]:
     for entry in entries:
         if is_delivery(entry):
             tally["suggested"] += 1
-        elif entry.kind in SIGHTINGS and tally["confirmed"] < tally["suggested"]:
+        elif entry.kind in COUNTED and tally["confirmed"] < tally["suggested"]:
             tally["confirmed"] += 1
         if tally["suggested"]:
             tally[verdict(entry)] += 1

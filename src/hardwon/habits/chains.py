@@ -1,9 +1,11 @@
 """Finding, in the log of observations, habits that keep following one another."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from hardwon.habits.records import BURST
 from hardwon.model import clock, keys, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity
@@ -28,7 +30,9 @@ def detect(ctx: Context, window_minutes: float = WINDOW_MINUTES, min_occurrences
         for (first, earlier), (second, later) in pairwise(stream):
             if first != second and later.time - earlier.time <= window_minutes * clock.MINUTE:
                 entry_id = derived_id("chain", earlier.id, later.id)
-                pairs[first, second].append(Entry("observed", later.project, id=entry_id, time=later.time))
+                pairs[first, second].append(
+                    Entry("observed", later.project, id=entry_id, time=later.time, origin="mined")
+                )
     followed: Counter[str] = Counter()
     for (first, _), entries in pairs.items():
         followed[first] += len(entries)
@@ -48,11 +52,19 @@ def record(ctx: Context, chains: Chains) -> tuple[int, int]:
         identity = Identity("habit", key)
         with ctx.db.write():
             before = lessons.stored(ctx, identity.id)
-            content = None if before else {"source": "chain", "mined": True}
-            after = ledger.record(ctx, identity, *(e._replace(origin="mined", content=content) for e in entries))
+            stated = before and "mined" not in before.detail
+            after = ledger.record(ctx, identity, *(entries if stated else _described(entries)))
         created += bool(after and not before)
         reinforced += bool(after and before and after.confidence > before.confidence)
     return created, reinforced
+
+
+def _described(entries: list[Entry]) -> Iterator[Entry]:
+    """A batch of unrelated observations repeats its order too, so a chain is not delivered until it outlasts one."""
+    start = min(entry.time for entry in entries)
+    for entry in entries:
+        doubt = "it was seen in one burst only" if entry.time - start <= BURST else ""
+        yield entry._replace(content={"source": "chain", "mined": True, "withheld": doubt})
 
 
 def _weight(occurrences: list[Entry]) -> tuple[int, int]:

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 from hardwon.model import stances
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import COUNTED, Lesson
 from hardwon.model.records import GLOBAL
 from hardwon.store.context import Context
 from hardwon.store.lessons import COLUMNS, from_row
 
-_SUPPORT = ("observed", "verified", "helped", "imported")
 _BATCH = 500
 _SHARED: Final = (
     "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
@@ -72,7 +71,7 @@ def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[bool, boo
         "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
         " GROUP BY project, author",
         lesson=lesson.id,
-        kinds=_SUPPORT,
+        kinds=(*COUNTED, "imported"),
     )
     claims = [(where == project, who == author, time, lesson.id) for where, who, time in rows]
     return max(claims, default=(False, False, 0, lesson.id))

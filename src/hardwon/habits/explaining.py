@@ -59,6 +59,8 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
         reason = last_note(entries, lesson.state)
         verdict = "It is held until a person approves it" if lesson.state == "held" else "It is retired"
         return f"{verdict}{f' ({reason})' if reason else ''}, and is not delivered."
+    if doubt := lesson.detail.get("withheld"):
+        return f"It is not delivered, since {doubt}."
     levels = {
         RAW: f"raw: it is suggested from {ctx.settings.mature_at}",
         MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",

@@ -28,12 +28,14 @@ class Habit(NamedTuple):
     metadata: Json | None = None
 
 
-def observe(ctx: Context, habit: Habit, trace: str = "") -> tuple[Lesson, bool]:
-    """Add one to the count. Returns the lesson, and whether it is new."""
+def observe(ctx: Context, habit: Habit) -> tuple[Lesson, bool]:
+    """Add one to the count, which also lifts the doubt on a mined chain. Returns the lesson, and whether it is new."""
     with ctx.db.write():
         identity, known = _identify(ctx, habit)
-        entry = Entry("observed", habit.project, trace=trace, content=_content(ctx, habit, known))
-        lesson = ledger.record(ctx, identity, entry)
+        content = _content(ctx, habit, known)
+        if known and known.kind == "habit" and known.detail.get("withheld"):
+            content["withheld"] = ""
+        lesson = ledger.record(ctx, identity, Entry("observed", habit.project, content=content))
     assert lesson, "an explicit observation outlives any tombstone"
     return lesson, known is None
 

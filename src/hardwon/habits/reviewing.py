@@ -26,15 +26,17 @@ def clashing(ctx: Context, scope: Scope) -> list[Clash]:
 
 
 def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
-    """Lessons that mislead, or that are still delivered though nothing has confirmed them for long."""
+    """Lessons that are in doubt, mislead or have long gone unconfirmed. A raw habit is not worth a person's time."""
     found = []
     for lesson in lessons.select(ctx, scope):
         idle_days = (clock.now() - lesson.last_seen) / clock.DAY
+        if lesson.kind == "habit" and lesson.level == RAW:
+            continue
         if doubt := lesson.detail.get("withheld"):
             found.append((lesson, f"withheld, since {doubt}"))
         elif lesson.score < DISCREDITED:
             found.append((lesson, f"it has mostly not helped (score {lesson.score})"))
-        elif idle_days > ctx.settings.staleness_days and not (lesson.kind == "habit" and lesson.level == RAW):
+        elif idle_days > ctx.settings.staleness_days:
             found.append((lesson, f"not confirmed for {counted(int(idle_days), 'day')}"))
     return sorted(found, key=lambda pair: pair[0].last_seen)
 
