@@ -21,7 +21,6 @@ _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "sub
 _PATCH_FIELDS = ("command", "input", "patch", "patchText")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _TASK_STARTERS = ("mem_start_task", "init_loop")
-_ERROR_CHARS = 300
 
 
 def kind_of(tool: str) -> StepKind:
@@ -38,7 +37,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
         return event._replace(action=command)
     if kind in ("edit", "read"):
         return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
-    subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0][:_ERROR_CHARS]
+    subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
     plan = arguments if _plain(tool) in _PLAN_TOOLS else None
     return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
 
@@ -49,7 +48,7 @@ def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int |
         output = output if event.tool.endswith(_TASK_STARTERS) else ""
     elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
         # Below its first line, an edit tool's error quotes the file.
-        output = output.strip().partition("\n")[0][:_ERROR_CHARS] if outcome == "failed" else ""
+        output = output.strip().partition("\n")[0] if outcome == "failed" else ""
     return event._replace(moment="step", outcome=outcome, output=output, exit_code=exit_code)
 
 

@@ -3,11 +3,12 @@
 import re
 
 from hardwon.capture import calls, fields
-from hardwon.model import clock
+from hardwon.model import clock, limits
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Step, Trace
-from hardwon.store import projects, tombstones, traces
+from hardwon.model.text import one_line
+from hardwon.store import gate, projects, tombstones, traces
 from hardwon.store.context import Context
 
 _DESCRIPTION_CHARS = 300
@@ -22,7 +23,8 @@ def trace_of(ctx: Context, event: Event) -> Trace | None:
     if not trace or event.time <= tombstones.forgotten_at(ctx, trace.id, trace.project):
         return None
     if event.moment == "prompt" and not trace.description:
-        trace = trace._replace(description=_opening(event.action))
+        # Cleaned before it is cut, since the gate might not know half a secret.
+        trace = trace._replace(description=one_line(gate.clean(event.action, limits.ACTION), _DESCRIPTION_CHARS))
     if event.place and event.place.branch and not trace.branch:
         trace = trace._replace(branch=event.place.branch, commit_hash=event.place.commit)
     return trace if trace == before else traces.save(ctx, trace)
@@ -59,11 +61,6 @@ def _begun(ctx: Context, event: Event) -> Trace | None:
     project = projects.for_write(ctx)
     folder = event.place.folder if event.place else ""
     return Trace(event.trace, "conversation", project, "", event.time, event.conversation, event.client, folder)
-
-
-def _opening(prompt: str) -> str:
-    # Cut between words, so that no secret is cut to a part that the gate would not know.
-    return prompt if len(prompt) <= _DESCRIPTION_CHARS else prompt[:_DESCRIPTION_CHARS].rpartition(" ")[0] + "…"
 
 
 def _seen_before(ctx: Context, likeness: str, stamp: str, event: Event) -> bool:

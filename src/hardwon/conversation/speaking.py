@@ -21,6 +21,9 @@ def say(ctx: Context, trace: Trace, event: Event, remarks: list[Remark], step: s
     if event.moment in ("start", "compaction"):
         # The agent knows nothing of what it was told before.
         ctx.db.execute("DELETE FROM remarks WHERE trace = :trace AND agent = :agent", trace=trace.id, agent=event.agent)
+    elif event.moment == "end":
+        # It may quote what is later forgotten.
+        ctx.db.execute("DELETE FROM remarks WHERE trace = :trace AND waiting <> ''", trace=trace.id)
     for position, remark in enumerate(remarks):
         _queue(ctx, trace, event, remark, position)
     due = {remark: row for row, remark in _waiting(ctx, trace, event) if remark.to in event.listeners}
