@@ -5,6 +5,10 @@ import re
 from hardwon.capture import fields
 from hardwon.model.events import Event
 from hardwon.model.records import Json, StepKind, StepOutcome
+from hardwon.store import gate
+
+_LOOKED_AT = 64_000
+"""Of a huge text only the ends are worked on. The cut lies far beyond what the gate keeps, so it splits no secret."""
 
 # Tool names are compared in lower case and without underscores.
 _KINDS: dict[StepKind, str] = {
@@ -34,7 +38,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
     if kind == "command" and (command := _command(arguments)):
         if command.startswith(("apply_patch ", "apply_patch\n")):
             return asked(event, "apply_patch", {"input": command})
-        return event._replace(action=command)
+        return event._replace(action=gate.clip(command, _LOOKED_AT))
     if kind in ("edit", "read"):
         return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
@@ -49,7 +53,7 @@ def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int |
     elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
         # Below its first line, an edit tool's error quotes the file.
         output = output.strip().partition("\n")[0] if outcome == "failed" else ""
-    return event._replace(moment="step", outcome=outcome, output=output, exit_code=exit_code)
+    return event._replace(moment="step", outcome=outcome, output=gate.clip(output, _LOOKED_AT), exit_code=exit_code)
 
 
 def exited(event: Event, exit_code: int | None, output: str) -> Event:
