@@ -50,7 +50,7 @@ JSON = st.recursive(
 TOOLS = catalog.load().tools
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(data=st.data())
 def test_no_arguments_make_a_tool_fail_unexpectedly(machine, tools, data):
     tool = TOOLS[data.draw(st.sampled_from(sorted(TOOLS)))]

@@ -58,7 +58,7 @@ def test_a_briefing_keeps_to_its_budget_and_gives_each_section_a_turn(machine):
         tid = start(tools)
         long = [f"Stream upload number {n}. " + "Take care. " * 30 for n in range(20)]
         tools.call("mem_commit_synthesis", tid=tid, patterns=long, anti=["Buffering the upload"])
-        briefing = tools.call("mem_get_briefing", d=UPLOAD)
+        briefing = tools.call("mem_get_briefing", d="Stream the upload")
     assert briefing["pat"] and briefing["anti"]
     assert len(json.dumps([briefing["pat"], briefing["anti"]], separators=(",", ":"))) <= 1500
 

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from hardwon.habits import clashes
+from hardwon.habits.suggesting import DISCREDITED
 from hardwon.learn import briefing as traps
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
@@ -70,7 +71,7 @@ def _standing(ctx: Context, project: str | None) -> list[Lesson]:
     """What holds here whatever the task is."""
     section = SECTIONS["habits"]
     rules = lessons.select(ctx, relevant.around(project), kinds=section.kinds, level=RULE, limit=3 * section.most)
-    return clashes.leading(ctx, rules, project)
+    return clashes.leading(ctx, [rule for rule in rules if rule.score >= DISCREDITED], project)
 
 
 def _traps(ctx: Context, trace: Trace) -> list[Lesson]:

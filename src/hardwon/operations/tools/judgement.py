@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from hardwon.loops import lifecycle
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
@@ -32,10 +33,10 @@ def forget(ctx: Context, id: Reference) -> Json:
 
     Its text, evidence and index entries go. No import, sync or miner brings it back; stating it again starts it afresh.
     """
-    with ctx.db.write():
-        record = records.require(ctx, id)
-        records.require_writable(ctx, record)
-        forgetting.forget(ctx, record)
+    record = records.require(ctx, id)
+    records.require_writable(ctx, record)
+    lifecycle.erase_notes(ctx, record)
+    forgetting.forget(ctx, record)
     forgetting.scrub(ctx)
     kind = record.kind if isinstance(record, Lesson) else type(record).__name__.lower()
     return {"ok": True, "id": record.id, "forgotten": kind}

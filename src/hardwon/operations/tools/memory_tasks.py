@@ -2,6 +2,7 @@
 
 from typing import Annotated, NamedTuple
 
+from hardwon.habits import disputes
 from hardwon.insights import analysis
 from hardwon.learn.steps import after_step
 from hardwon.model import clock, limits
@@ -70,6 +71,7 @@ def mem_record_correction(ctx: Context, tid: TaskId, wrong: str, fix: str, cause
     with ctx.db.write():
         trace = _writable_trace(ctx, tid)
         lesson = stated.state(ctx, stated.correction(trace.project, wrong, fix, cause), trace)
+        disputes.report(ctx, [lesson])
     return {"id": lesson.id, "ok": True}
 
 
@@ -106,6 +108,7 @@ def mem_commit_synthesis(
         trace = _writable_trace(ctx, tid)
         committed = [_commit_pattern(ctx, trace, item, f"patterns[{n}].id") for n, item in items]
         avoided = [stated.state(ctx, stated.anti_pattern(trace.project, *item), trace) for item in anti or []]
+        disputes.report(ctx, [lesson for lesson, _ in committed] + avoided)
     created = sum(is_new for _, is_new in committed)
     counts = {"ok": True, "pat_new": created, "pat_upd": len(committed) - created, "anti": len(avoided)}
     ids = {"ids": [lesson.id for lesson, _ in committed], "anti_ids": [lesson.id for lesson in avoided]}
