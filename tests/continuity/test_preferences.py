@@ -9,10 +9,12 @@ def preferences(ctx, state):
     return lessons.select(ctx, None, kinds=["preference"], states=[state])
 
 
-def test_remember_takes_effect_at_once_and_can_be_undone(ctx, converse):
+def test_remember_takes_effect_at_once_and_can_be_undone(machine, shop, ctx, converse):
+    machine.git(shop, "switch", "-c", "topic")
     conversation = converse()
     assert "British spelling" in conversation.ask("Remember: write British spelling\n\nNow fix the build")
     undo = re.search(r"hardwon forget (\w+)", conversation.told_person)
+    conversation.answer()
     told = converse().briefing
     assert "British spelling" in told and "fix the build" not in told
     lesson = lessons.require(ctx, undo[1])

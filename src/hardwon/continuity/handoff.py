@@ -33,7 +33,7 @@ def at_start(ctx: Context, trace: Trace) -> list[Remark]:
     if trace.step_count or not ctx.place:
         return []
     latest = stints.latest(ctx, trace.project, ctx.place.branch, 1, but=trace.id)
-    return [_remark(ctx, stint) for stint in latest if standing(ctx, stint) == "open"]
+    return _remarks(ctx, latest[0]) if latest and standing(ctx, latest[0]) == "open" else []
 
 
 def at_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
@@ -46,7 +46,7 @@ def at_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
     meant = next((stint for stint in recent if is_young and _is_about(ctx, stint, words)), None)
     if recent and not meant and (re.search(_LOOKS_BACK, words) or (is_young and re.search(_GOES_ON, words))):
         meant = recent[0]
-    return [_remark(ctx, meant)] if meant else []
+    return _remarks(ctx, meant) if meant else []
 
 
 def standing(ctx: Context, stint: Stint) -> Standing:
@@ -76,8 +76,9 @@ def _is_about(ctx: Context, stint: Stint, words: str) -> bool:
     return len(shared) >= 2 and 2 * len(shared) > len(terms)
 
 
-def _remark(ctx: Context, stint: Stint) -> Remark:
-    return Remark(_text(recap.of(ctx, stint)), key="handoff")
+def _remarks(ctx: Context, stint: Stint) -> list[Remark]:
+    work = recap.of(ctx, stint)
+    return [Remark(_text(work), key="handoff")] if work.request or work.files or work.check or work.todos else []
 
 
 def _text(work: recap.Recap) -> str:

@@ -8,7 +8,8 @@ from hardwon.store import traces
 from hardwon.store.context import Context
 
 _CHECKS = ("test", "lint", "build")
-_COMMANDS_LOOKED_AT = 40
+_STEPS_LOOKED_AT = 40
+_NOT_WORK = ("remember:", "remember everywhere:", "/compact", "/clear", "/exit")
 _WITHIN: Final = "trace = :trace AND number BETWEEN :first AND :last"
 
 
@@ -49,7 +50,8 @@ def of(ctx: Context, stint: Stint) -> Recap:
 
 def request(ctx: Context, stint: Stint) -> str:
     """It may be from before the conversation came to this branch."""
-    return next((step.action for step in _last(ctx, stint._replace(first_step=0), ("prompt",), 1)), "")
+    prompts = (step.action for step in _last(ctx, stint._replace(first_step=0), ("prompt",), _STEPS_LOOKED_AT))
+    return next((words for words in prompts if not words.lower().startswith(_NOT_WORK)), "")
 
 
 def files(ctx: Context, stint: Stint) -> list[str]:
@@ -65,7 +67,7 @@ def files(ctx: Context, stint: Stint) -> list[str]:
 def _last_check(ctx: Context, stint: Stint) -> tuple[str, str]:
     from hardwon.learn import commands
 
-    for step in _last(ctx, stint, ("command",), _COMMANDS_LOOKED_AT):
+    for step in _last(ctx, stint, ("command",), _STEPS_LOOKED_AT):
         checks = [command.text for command in commands.work_in(step.action) if commands.purpose(command) in _CHECKS]
         if checks and step.outcome != "rejected":
             return " && ".join(checks), step.outcome

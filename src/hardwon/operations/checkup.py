@@ -9,7 +9,9 @@ from hardwon.model.errors import StoreError
 from hardwon.model.settings import Settings, unknown_keys
 from hardwon.model.text import counted
 from hardwon.store import repair
+from hardwon.store.context import Context
 from hardwon.store.opening import Store
+from hardwon.store.search.semantic import embedding
 
 _REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
 
@@ -21,17 +23,24 @@ def of_settings(settings: Settings) -> Iterator[Check]:
 
 
 def of_store(settings: Settings) -> Iterator[Check]:
-    name = "PostgreSQL" if settings.on_postgres else settings.database
     try:
         faults = repair.check(settings)
         yield from (Check("hardwon", "store", "fault", fault, _REPAIR) for fault in faults)
         if not faults:
-            with closing(Store(settings)) as store, store.connection() as db, db.write():
-                lessons, steps = db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM steps")
-            yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
+            with closing(Store(settings)) as store, store.connection() as db:
+                yield from _of_sound_store(Context(db, settings))
     except StoreError as error:
         remedy = "Check that the store can be reached and written, or point HARDWON_DB at another."
         yield Check("hardwon", "store", "fault", str(error), "" if "hardwon " in str(error) else remedy)
+
+
+def _of_sound_store(ctx: Context) -> Iterator[Check]:
+    with ctx.db.write():  # to see that it can be written
+        lessons, steps = ctx.db.value("SELECT count(*) FROM lessons"), ctx.db.value("SELECT count(*) FROM steps")
+    name = "PostgreSQL" if ctx.settings.on_postgres else ctx.settings.database
+    yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
+    if notice := embedding.notice(ctx):
+        yield Check("hardwon", "search", "warning", notice)
 
 
 def of_capture(settings: Settings) -> Iterator[Check]:

@@ -100,7 +100,10 @@ class Examination:
         if key not in self.handshakes:
             try:
                 tools = handshake.count_tools(command, variables)
-                self.handshakes[key] = ("ok", f"The server answered with {counted(tools, 'tool')}.")
+                self.handshakes[key] = (
+                    "ok" if tools else "fault",
+                    f"The server answered with {counted(tools, 'tool')}.",
+                )
             except Refused as error:
                 self.handshakes[key] = ("fault", f"`{shlex.join(command)}` did not answer: {error}")
         return self.handshakes[key]
