@@ -1,0 +1,19 @@
+import click
+
+from hardwon.cli import output
+from hardwon.cli.rule_files import show_written
+from hardwon.cli.session import open_context
+from hardwon.operations.tools.rule_files import inject_claude_md
+
+
+@click.command()
+@click.argument("path", type=click.Path(dir_okay=False))
+@output.json_option
+def command(path: str, as_json: bool) -> None:
+    """Write the rules into a marked block of any rule file.
+
+    \b
+    Example:
+      hardwon inject-claude-md CLAUDE.md
+    """
+    show_written(inject_claude_md(open_context(), path), as_json)

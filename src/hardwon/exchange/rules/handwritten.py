@@ -1,0 +1,145 @@
+"""Finding the instructions in Markdown that a person wrote, among its descriptions, examples and lists of files.
+
+A list item counts unless it plainly only describes; running text counts only where it plainly instructs.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+LONGEST = 1_000
+_LONGEST_LEAD = 100
+
+_DIRECTIVE = re.compile(
+    r"\b(?:must|never|always|should|shall|do not|don['’]t|avoid|prefer|forbidden|required|make sure|instead of)\b",
+    re.IGNORECASE,
+)
+_IMPERATIVE = re.compile(
+    r"(?:^|[.:,;]\W* )\W*(?:only |please )?(?:add|ask|call|check|commit|document|ensure|fix|follow|format|include|"
+    r"install|keep|log|name|pass|put|read|remove|return|run|stop|test|treat|update|use|validate|verify|write) ",
+    re.IGNORECASE,
+)
+_DESCRIBING = re.compile(
+    r"\b(?:overview|architecture|structure|layout|stack|technologies|components|contents|references?|impact)\b",
+    re.IGNORECASE,
+)
+_WARNING = re.compile(
+    r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|bad|wrong|anti-?patterns?|red flags?|mistakes)\b",
+    re.IGNORECASE,
+)
+
+
+class Instruction(NamedTuple):
+    text: str
+    """Whole in itself: with the words that introduce it, and the command that follows it."""
+    quote: str
+    """As it stands in the file."""
+
+
+class _Setting(NamedTuple):
+    heading: str = ""
+    lead: str = ""
+    """The words that introduce the list, such as "When opening a pull request:"."""
+    listed: bool = False
+
+
+def parse(markdown: str) -> SyntaxTreeNode:
+    # Without HTML, since people wrap rules in tags such as <important>, which would hide them.
+    uncommented = re.sub(r"(?ms)^[ \t]*+<!--.*?(?:-->|\Z)", "", markdown)
+    return SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(uncommented))
+
+
+def lines(tree: SyntaxTreeNode) -> list[str]:
+    """Every line of text that is not code, without its list marker."""
+    return [line for node in tree.walk() if node.type == "inline" for line in node.content.splitlines()]
+
+
+def instructions(tree: SyntaxTreeNode) -> list[Instruction]:
+    return list(_walk(tree, _Setting()))
+
+
+def _walk(parent: SyntaxTreeNode, setting: _Setting) -> Iterator[Instruction]:
+    lead = setting.lead
+    following = [*parent.children[1:], None]
+    for node, after in zip(parent.children, following, strict=False):
+        if node.type == "heading":
+            setting = setting._replace(heading=_plain(node.children[0].content))
+            lead = ""
+        elif node.type.endswith("_list"):
+            for item in node.children:
+                yield from _walk(item, setting._replace(lead=lead, listed=True))
+            lead = setting.lead
+        elif node.type == "blockquote":
+            yield from _walk(node, setting)
+        elif node.type == "paragraph":
+            *statements, last = _statements(node.children[0].content, setting)
+            introduces = after is not None and after.type.endswith("_list") and _is_lead(last)
+            lead = _joined(setting.lead, _plain(last)) if introduces else setting.lead
+            for statement in statements if introduces else [*statements, last]:
+                yield from _judged(statement, _command(after) if statement is last else "", setting)
+
+
+def _statements(paragraph: str, setting: _Setting) -> list[str]:
+    """Outside lists people also write one rule a line, which Markdown takes for one paragraph."""
+    if setting.listed:
+        return [paragraph]
+    statements: list[list[str]] = []
+    for line in paragraph.split("\n"):
+        instructs = line[:1].isupper() and (_IMPERATIVE.match(line) or _DIRECTIVE.match(line))
+        if not statements or instructs or statements[-1][-1].endswith((".", "!", "。")):
+            statements.append([])
+        statements[-1].append(line)
+    return ["\n".join(wrapped) for wrapped in statements]
+
+
+def _is_lead(statement: str) -> bool:
+    return _plain(statement).endswith((":", "：")) or (statement.startswith("**") and statement.endswith("**"))
+
+
+def _command(node: SyntaxTreeNode | None) -> str:
+    code = node.content.strip() if node and node.type == "fence" else ""
+    return "" if "\n" in code or "`" in code else code
+
+
+def _judged(quote: str, command: str, setting: _Setting) -> Iterator[Instruction]:
+    words = _plain(quote)
+    if words.endswith(":") and command:
+        words += f" `{command}`"
+    if len(words) > LONGEST or words.endswith((":", "?", "：", "？")) or not _is_instruction(words, setting):
+        return
+    # Under "Never:" or "Forbidden commands", an item alone would say the opposite of what was meant.
+    text = _joined(setting.lead, words)
+    if setting.listed and _WARNING.search(setting.heading) and not _WARNING.search(text):
+        text = _joined(setting.heading, text)
+    yield Instruction(text, " ".join(quote.split()))
+
+
+def _is_instruction(words: str, setting: _Setting) -> bool:
+    prose = re.sub(r"`[^`]*`", "code", words)
+    if _DIRECTIVE.search(prose):
+        return True
+    if _DESCRIBING.search(f"{setting.heading} {setting.lead}"):
+        return False
+    if _IMPERATIVE.search(prose) or prose.endswith(": code"):
+        return True
+    if not setting.listed:
+        return False
+    if _WARNING.search(setting.lead or setting.heading):
+        return True
+    unspaced = not prose.isascii() and len(prose) >= 6
+    return len(prose.split()) >= 3 or unspaced
+
+
+def _joined(lead: str, words: str) -> str:
+    if len(lead) > _LONGEST_LEAD:
+        lead = lead.rpartition(". ")[2]
+    return f"{lead.rstrip(':：')}: {words}" if lead else words
+
+
+def _plain(inline: str) -> str:
+    """On one line, without bold marks, check boxes and tags around it."""
+    unmarked = re.sub(r"(`[^`]*`)|\*\*", lambda found: found[1] or "", " ".join(inline.split()))
+    return re.sub(r"^\[[ xX]\] |^<\w+> ?| ?</\w+>$", "", unmarked)

@@ -1,0 +1,108 @@
+"""Taking lessons from a rule file: the keys in backticks, what people wrote in words, and our own block."""
+
+import os
+import re
+
+from hardwon.exchange.report import Fate, Report
+from hardwon.exchange.rules import block, handwritten
+from hardwon.exchange.rules.lines import Bullet, read_bullet
+from hardwon.exchange.rules.locations import Location
+from hardwon.habits import disputes
+from hardwon.habits.observing import Habit, import_habit
+from hardwon.habits.wording import as_instruction
+from hardwon.model import keys
+from hardwon.model.errors import InvalidInput, NotFound
+from hardwon.model.files import read_text
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Identity, fold
+from hardwon.recall import stated
+from hardwon.store import ledger, lessons, projects, tombstones
+from hardwon.store.context import Context
+
+LARGEST_BYTES = 1024 * 1024
+
+_KEY = re.compile(rf"`((?:{'|'.join(keys.CATEGORIES)}):[^`\s][^`]*)`")
+_COUNTED = re.compile(r"`([^`]+)`\W{0,3} ?[(\[](?:(\w+), )?conf(?:idence)?\W{1,3}(\d{1,6})[^)\]]{0,60}[)\]](.*)")
+
+
+def import_rule_file(ctx: Context, location: Location) -> Report:
+    """Its lessons belong to the project that holds it, and to all projects if it is the user's own."""
+    if not os.path.isfile(location.path):
+        raise NotFound(f"path: there is no file {location.path}.")
+    text = read_text(location.path, LARGEST_BYTES).text
+    if "\0" in text:
+        raise InvalidInput(f"{location.path} is not a text file.")
+    ours: list[str] = []
+    if (found := block.find(text, location.path)) and found.owner == "hardwon":
+        text, ours = block.remove(text, found), text[found.start : found.end].splitlines()
+    tree = handwritten.parse(text.removeprefix(block.front_matter(text)))
+    with ctx.db.write():
+        reading = _Reading(ctx._replace(place=location.place), location)
+        for own in filter(None, (read_bullet(line.rstrip()) for line in ours)):
+            reading.take_back(own)
+        for line in handwritten.lines(tree):
+            reading.take_keys(line)
+        for instruction in handwritten.instructions(tree):
+            if not _KEY.search(instruction.quote) and not _COUNTED.match(instruction.quote):
+                reading.take_words(instruction)
+        disputes.report(ctx)
+    return reading.report
+
+
+class _Reading:
+    def __init__(self, ctx: Context, location: Location) -> None:
+        self.ctx = ctx
+        self.project = projects.for_write(ctx)
+        self.source = os.path.basename(location.path)
+        self.personal = location.personal
+        self.report = Report("rule file", location.path)
+
+    def take_back(self, own: Bullet) -> None:
+        """Our own output is no evidence. It counts only in a store that lacks the lesson, such as a teammate's."""
+        lesson_id = own.lesson or Identity("habit", own.key).id
+        kind = "habits" if own.key else "rules"
+        if lessons.stored(self.ctx, lesson_id):
+            self.report.count(kind, "updated")
+        elif tombstones.forgotten_at(self.ctx, lesson_id):
+            self.report.count(kind, "forgotten")
+        elif own.key:
+            self._take_habit(own.key, self._explanation(own), own.confidence)
+        else:
+            self.take_words(handwritten.Instruction(own.words, own.words), own.confidence)
+
+    def take_keys(self, line: str) -> None:
+        if counted := _COUNTED.match(line.strip("* ")):
+            key, category, confidence, rest = counted.groups("")
+            self._take_habit(key, rest.lstrip(" :-–—"), int(confidence), category)
+            return
+        named = _KEY.findall(line)
+        for key in dict.fromkeys(named):
+            explains = len(named) == 1 and line.lstrip("* ").startswith(f"`{key}`")
+            self._take_habit(key, line.partition(f"`{key}`")[2].lstrip("* :-–—") if explains else "")
+
+    def take_words(self, instruction: handwritten.Instruction, confidence: int = 1) -> None:
+        identity, content = stated.pattern(self.project, instruction.text)
+        fate: Fate = "updated"
+        if not lessons.find(self.ctx, identity):
+            content |= {"quote": instruction.quote, "source": self.source}
+            content |= {"audience": "me"} if self.personal else {}
+            entry_id = derived_id("import", identity.id, confidence)
+            entry = Entry("imported", self.project, confidence, content=content, id=entry_id, origin="imported")
+            fate = "imported" if ledger.record(self.ctx, identity, entry) else "forgotten"
+        self.report.count("rules", fate)
+
+    def _take_habit(self, key: str, explanation: str, confidence: int = 1, category: str = "") -> None:
+        habit = Habit(key, self.project, category, self.source, explanation)
+        if known := lessons.named(self.ctx, key):
+            habit = Habit(key, self.project, explain="" if known.text else explanation)
+        try:
+            self.report.count("habits", import_habit(self.ctx, habit, confidence)[1])
+        except InvalidInput as error:
+            self.report.skip("habits", repr(key[:60]), str(error))
+
+    def _explanation(self, own: Bullet) -> str:
+        """What the line says beyond the words that its key alone would be given."""
+        bare = fold("", Identity("habit", own.key), [], self.ctx.settings)
+        if own.words == as_instruction(bare):
+            return ""
+        return own.words.removeprefix(as_instruction(bare._replace(text="\0")).partition("\0")[0])
