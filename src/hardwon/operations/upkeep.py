@@ -7,7 +7,7 @@ from hardwon.store import log
 from hardwon.store.context import Context
 
 # Named rather than imported, so that a process pays only for those that it runs.
-FIRST = ("conversation.flow.drain", "habits.ageing.follow_thresholds")
+FIRST = ("exchange.originals.automatic.import_original", "conversation.flow.drain", "habits.ageing.follow_thresholds")
 """Done before the first answer, which would be wrong without them."""
 QUICK = (*FIRST, "learn.dead_ends.expire")
 """Cheap when there is nothing to do: run by commands as well."""

@@ -5,11 +5,10 @@ import shutil
 import sqlite3
 import tempfile
 from contextlib import closing, suppress
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from hardwon.model import clock
 from hardwon.model.errors import StoreDamaged, StoreError
-from hardwon.model.lessons import State
 from hardwon.model.settings import Settings
 from hardwon.model.text import counted
 from hardwon.store import ledger, lessons, reindex, tables
@@ -94,12 +93,13 @@ def file_faults(db: Database) -> list[str]:
 def rederive(ctx: Context) -> None:
     """Make again all that follows from the records: each lesson's count and level, and the index."""
     with ctx.db.write():
-        reindex.rebuild(ctx)
-        for lesson in lessons.select(ctx, None, states=get_args(State)):
+        for lesson in map(lessons.from_row, ctx.db.all(f"SELECT {lessons.COLUMNS} FROM lessons")):
+            # One whose evidence was lost keeps what was last worked out from it.
             if ctx.db.one("SELECT 1 FROM evidence WHERE lesson = :id LIMIT 1", id=lesson.id):
                 lesson = ledger.refold(ctx, lesson)
             for project in lesson.reach:
                 ctx.db.insert("lesson_reach", {"project": project, "lesson": lesson.id})
+        reindex.rebuild(ctx)
 
 
 def unused_name(stem: str, suffix: str = "") -> str:

@@ -41,6 +41,9 @@ class Table(NamedTuple):
     parents: dict[str, str]
     """The columns that refer to a row of another table, each with that table."""
 
+    def without(self, names: tuple[str, ...]) -> "Table":
+        return self._replace(columns={name: types for name, types in self.columns.items() if name not in names})
+
     def checked(self, row: Json) -> Json:
         """The row's known columns. Raises InvalidInput for a value that the store could not read back."""
         for column in self.columns:
@@ -52,7 +55,8 @@ class Table(NamedTuple):
         if type(value) not in self.columns[column]:
             return False
         if not isinstance(value, str):
-            return not isinstance(value, int) or abs(value) < 2**63
+            least = 1 if (self.name, column) == ("steps", "number") else -(2**63)
+            return not isinstance(value, int) or least <= value < 2**63
         if shape := _JSON_COLUMNS.get((self.name, column)):
             return isinstance(decoded(value), shape)
         choices = _CHOICES.get((self.name, column))

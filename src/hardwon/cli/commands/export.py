@@ -1,0 +1,23 @@
+import click
+
+from hardwon.cli import output
+from hardwon.cli.session import open_context
+from hardwon.exchange.archive.writing import export
+from hardwon.model.text import counted
+
+
+@click.command()
+@click.argument("path", type=click.Path(dir_okay=False))
+@output.json_option
+def command(path: str, as_json: bool) -> None:
+    """Write the whole memory to a JSON Lines archive, which `hardwon import` reads into any store.
+
+    \b
+    Example:
+      hardwon export memory.jsonl
+    """
+    counts = export(open_context(), path)
+    if as_json:
+        output.print_json({"path": path, "records": counts.total(), "by_table": counts})
+    else:
+        output.say(f"Wrote {counted(counts.total(), 'record')} to {path}.")

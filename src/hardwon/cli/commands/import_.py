@@ -1,0 +1,48 @@
+import os
+
+import click
+
+from hardwon.cli import output
+from hardwon.cli.session import open_context
+from hardwon.exchange.importing import import_path
+from hardwon.exchange.originals import fingerprints
+
+
+def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
+    pairs = [(old, new) for old, _, new in (text.partition("=") for text in given)]
+    if not all(old.strip() and new.strip() for old, new in pairs):
+        raise click.BadParameter("write FINGERPRINT=PROJECT, where PROJECT is a name or a folder")
+    return pairs
+
+
+@click.command()
+@click.argument("path", type=click.Path())
+@click.option(
+    "--map",
+    "mappings",
+    multiple=True,
+    callback=_pairs,
+    metavar="FINGERPRINT=PROJECT",
+    help="The project, by name or folder, that one of instinct's fingerprints stands for. Repeatable.",
+)
+@output.json_option
+def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
+    """Add an archive, a backup, another product's data or a rule file to the memory.
+
+    It tells by itself what PATH is: hardwon's own, Self-Learning MCP's, instinct's or Agent Loop's. PATH is only
+    read, ids are kept, and importing it again changes nothing.
+
+    \b
+    Examples:
+      hardwon import memory.jsonl
+      hardwon import ~/.instinct/instinct.db
+    """
+    ctx = open_context()
+    for fingerprint, project in mappings:
+        folder = os.path.expanduser(project)
+        fingerprints.assign(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
+    report = import_path(ctx, path)
+    if as_json:
+        output.print_json(report.as_json())
+    else:
+        output.say("\n".join(report.lines()))

@@ -1,0 +1,145 @@
+"""Adding an archive's rows to a store that may hold some of them, newer ones, or their tombstones."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from hardwon.exchange.report import Fate
+from hardwon.model import limits
+from hardwon.model.errors import InvalidInput
+from hardwon.model.lessons import Entry, Identity
+from hardwon.model.records import Json
+from hardwon.store import aliases, forgetting, gate, ledger, lessons, projects, records, tables, tombstones
+from hardwon.store.context import Context
+from hardwon.store.database import to_json
+from hardwon.store.tables import Table
+
+_MENTIONS = {"edges": ("source", "target"), "aliases": ("target",), "watches": ("entity",)}
+"""Columns that hold the id of a record of any kind."""
+_CHANGED = {"traces": "updated", "entities": "updated", "insights": "dismissed"}
+"""For rows that change: the column by which the later of two is known."""
+_NUMBERED = {"steps": ("number", ("trace",)), "wiki_pages": ("version", ("project", "section"))}
+"""For rows that are numbered: the column, and those within which it is unique."""
+
+
+class Merger:
+    def __init__(self, ctx: Context) -> None:
+        self.ctx = ctx
+        self.renamed: dict[str, str] = {}
+        """The archive's ids of projects and lessons that go by another id here."""
+        self.changed = False
+        self.erased = False
+
+    def recognise_projects(self, project_keys: list[Json]) -> None:
+        """One that is here under another id is known by its remote or folder, or by a name that is all it has."""
+        keys_of = defaultdict(list)
+        for row in project_keys:
+            keys_of[row["project"]].append(gate.clean(row["key"], limits.TEXT))
+        for project in keys_of.keys() - {known.id for known in projects.every(self.ctx)}:
+            located = [key for key in keys_of[project] if key.startswith(("remote:", "git:", "folder:"))]
+            query = "SELECT DISTINCT project FROM project_keys WHERE key IN :keys"
+            fits = self.ctx.db.column(query, keys=located or keys_of[project])
+            fits = [known for known in fits if self._may_be_one_repository(known, located)]
+            if len(fits) == 1:
+                self.renamed[project] = fits[0]
+
+    def take(self, table: Table, record: Json) -> Fate:
+        row = self._prepared(table, record["row"])
+        if table.name == "tombstones":
+            news = tombstones.forgotten_at(self.ctx, row["id"]) < row["time"]
+            self.erased |= forgetting.apply_tombstone(self.ctx, row["id"], row["time"])
+            return "imported" if news else "updated"
+        if table.name == "lessons":
+            return self._lesson(row, record.get("evidence"))
+        if self._is_forgotten(table, row) or not tables.has_parents(self.ctx.db, table, row):
+            return "forgotten"
+        if here := tables.find(self.ctx.db, table, {column: row[column] for column in table.key or ("id",)}):
+            self._update(table, here, row)
+            return "updated"
+        added = self._insert(table, row)
+        self.changed |= added
+        return "imported" if added else "updated"
+
+    def _may_be_one_repository(self, project: str, keys: list[str]) -> bool:
+        """Two with different remotes are two, even if they had the same path on two machines."""
+        theirs = {key.removeprefix("remote:") for key in keys if key.startswith("remote:")}
+        ours = set(projects.keys_of(self.ctx, project, "remote:"))
+        return not theirs or not ours or bool(theirs & ours)
+
+    def _prepared(self, table: Table, row: Json) -> Json:
+        """Checked, through the gate, and with ids as they are here."""
+        row = table.checked({column: _cleaned(value) for column, value in row.items()})
+        references = (
+            "project",
+            "id" if table.name == "projects" else "",
+            *table.parents,
+            *_MENTIONS.get(table.name, ()),
+        )
+        return row | {column: self.renamed[row[column]] for column in references if row.get(column) in self.renamed}
+
+    def _lesson(self, row: Json, evidence: Any) -> Fate:
+        if not isinstance(evidence, list):
+            raise InvalidInput("a lesson needs a list of evidence")
+        identity = Identity(row["kind"], row["key"], row["project"])
+        known = lessons.stored(self.ctx, row["id"]) or lessons.find(self.ctx, identity)
+        identity = known.identity if known else identity
+        lesson = ledger.record(self.ctx, identity, *self._entries(evidence), keep_id=row["id"])
+        if not lesson:
+            return "forgotten"
+        if lesson.id != row["id"]:
+            self.renamed[row["id"]] = lesson.id
+            aliases.add(self.ctx, row["id"], lesson.id)
+        return "updated" if known else "imported"
+
+    def _entries(self, evidence: list[Any]) -> Iterator[Entry]:
+        for item in evidence:
+            if not isinstance(item, dict):
+                raise InvalidInput("an entry of evidence must be an object")
+            row = self._prepared(tables.every()["evidence"], item | {"content": json.dumps(item.get("content"))})
+            content = json.loads(row["content"])
+            words = (content.get(name, "") for name in ("text", "reason", "trigger", "audience", "wrong"))
+            if not all(isinstance(word, str) for word in words):
+                raise InvalidInput("a lesson's words must be text")
+            yield Entry(**row)._replace(content=content or None)
+
+    def _is_forgotten(self, table: Table, row: Json) -> bool:
+        born = row.get("created") or row.get("started") or row.get("time") or 0
+        if "id" in row and (forgotten := tombstones.forgotten_at(self.ctx, row["id"])) and forgotten >= born:
+            return True
+        mentioned = [row[column] for column in _MENTIONS.get(table.name, ())] + json.loads(row.get("subjects", "[]"))
+        return any(
+            tombstones.forgotten_at(self.ctx, name) and not records.find(self.ctx, name) for name in map(str, mentioned)
+        )
+
+    def _update(self, table: Table, here: Json, row: Json) -> None:
+        if (column := _CHANGED.get(table.name)) and row[column] > here[column]:
+            if table.name == "traces":
+                row["step_count"] = max(row["step_count"], here["step_count"])
+            self.changed |= self.ctx.db.insert(table.name, row, replace_on="id")
+
+    def _insert(self, table: Table, row: Json) -> bool:
+        db = self.ctx.db
+        if db.insert(table.name, row):
+            return True
+        if table.name not in _NUMBERED:
+            return False
+        # Both stores went on from the same number. What is here keeps its place.
+        column, within = _NUMBERED[table.name]
+        same = " AND ".join(f"{name} = :{name}" for name in within)
+        last = db.value(f"SELECT max({column}) FROM {table.name} WHERE {same}", **{name: row[name] for name in within})
+        if table.name == "steps":
+            db.execute(
+                "UPDATE traces SET step_count = :n WHERE id = :id AND step_count < :n", n=last + 1, id=row["trace"]
+            )
+        return db.insert(table.name, row | {column: last + 1})
+
+
+def _cleaned(value: Any) -> Any:
+    """Text that holds JSON is cleaned value by value, since redacting it as a whole could break it."""
+    if not isinstance(value, str):
+        return value
+    if (inner := tables.decoded(value)) is None:
+        return gate.clean(value, limits.TEXT)
+    cleaned = gate.clean_json(inner, limits.TEXT)
+    return value if cleaned == inner else to_json(cleaned)

@@ -1,0 +1,49 @@
+"""Writing an archive, from one moment's state of the store."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+
+from hardwon.exchange.archive import format
+from hardwon.loops.importing import exported
+from hardwon.model.errors import Refused
+from hardwon.model.records import Json
+from hardwon.store import ledger, tables
+from hardwon.store.context import Context
+
+
+def export(ctx: Context, path: str) -> Counter[str]:
+    """All of the file or none of it. Returns how many records of each table it holds."""
+    if os.path.exists(path) and not (os.path.isfile(path) and (not os.path.getsize(path) or format.is_archive(path))):
+        raise Refused(f"{path} exists and is not an archive, so it is not replaced. Give another file name.")
+    target = os.path.realpath(path)
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    counts: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".export-") as folder:
+        scratch = os.path.join(folder, "archive")
+        with open(scratch, "wb") as file, ctx.db.snapshot():
+            file.write(format.line(format.header()))
+            for record in _records(ctx):
+                file.write(format.line(record))
+                counts[record["table"]] += 1
+            file.write(format.line({"end": True, "records": counts.total()}))
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(scratch, 0o600)
+        os.replace(scratch, target)
+    return counts
+
+
+def _records(ctx: Context) -> Iterator[Json]:
+    for table in format.archived().values():
+        for row in _loops(ctx) if table.name == "loops" else tables.rows(ctx.db, table):
+            record: Json = {"table": table.name, "row": row}
+            if table.name == "lessons":
+                entries = ledger.entries(ctx, row["id"])
+                record["evidence"] = [entry._asdict() | {"content": entry.content or {}} for entry in entries]
+            yield record
+
+
+def _loops(ctx: Context) -> Iterator[Json]:
+    return ({"session_id": loop.session_id, "trace": loop.trace, "markdown": text} for loop, text in exported(ctx))

@@ -1,0 +1,135 @@
+"""Backups: the whole store and its loops in one SQLite file, whichever database they came from."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from hardwon.loops import shelf
+from hardwon.loops.importing import exported
+from hardwon.model.errors import InvalidInput, Refused, StoreDamaged, StoreError
+from hardwon.model.files import make_private_folder, replace_file
+from hardwon.model.settings import Settings
+from hardwon.store import reindex, repair, tables, tombstones
+from hardwon.store.context import Context
+from hardwon.store.opening import Store, open_sqlite
+from hardwon.store.sqlite import APPLICATION_ID, SqliteDatabase
+
+
+class Restored(NamedTuple):
+    kept: str
+    """Where the store that was replaced now is."""
+    lessons: int
+    traces: int
+
+
+def back_up(ctx: Context, path: str = "") -> str:
+    """Holds up no writer. `path` is a new file, or a folder to make one in; returns the file's path."""
+    if not path or os.path.isdir(path):
+        path = repair.unused_name(os.path.join(path or _folder(ctx.settings), "memory"), ".db")
+    if os.path.lexists(path):
+        raise Refused(f"{path} exists, and a backup replaces nothing. Give a new name, or a folder.")
+    path = os.path.abspath(path)
+    make_private_folder(os.path.dirname(path))
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path), prefix=".backup-") as folder:
+        scratch = os.path.join(folder, "backup.db")
+        if isinstance(ctx.db, SqliteDatabase):
+            # Its own connection, since SQLite cannot copy through one that is writing.
+            with closing(SqliteDatabase(ctx.db.path)) as reader:
+                reader.copy_to(scratch)
+        with closing(open_sqlite(scratch)) as copy:
+            _complete(ctx, copy)
+            if faults := repair.file_faults(copy):
+                raise StoreDamaged(f"The store is damaged: {faults[0]}. Run `hardwon doctor --repair`.")
+            copy.execute("PRAGMA journal_mode = DELETE")
+        os.replace(scratch, path)
+    return path
+
+
+def restore(settings: Settings, path: str) -> Restored:
+    """Check the backup, keep what is there, and replace it in one write. Agents may go on running."""
+    with opened(path) as backup:
+        kept = _clear_damage(settings)
+        with closing(Store(settings)) as store, store.connection() as db:
+            ctx = Context(db, settings, origin="user")
+            with shelf.lock(ctx), db.write():
+                kept = kept or back_up(ctx, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))
+                files = {loop.file for loop in shelf.latest(ctx, None)} - {""}
+                revision = tombstones.next_revision(ctx)
+                tables.replace_all(backup, db)
+                # Those who sync with this store ask for what is newer than the last revision that they saw.
+                revision = max(revision, tombstones.next_revision(ctx))
+                db.insert("counters", {"name": "revision", "value": revision}, replace_on="name")
+                repair.rederive(ctx)
+                _unpack_loops(ctx, files, f"{kept}.loops")
+            return Restored(kept, db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM traces"))
+
+
+def is_store(head: bytes) -> bool:
+    """Whether a file that starts so is one of our stores or backups."""
+    return head.startswith(b"SQLite format 3\0") and int.from_bytes(head[68:72]) == APPLICATION_ID
+
+
+@contextmanager
+def opened(path: str) -> Iterator[SqliteDatabase]:
+    """A checked copy of a backup, in today's format. The backup itself is only read."""
+    with open(path, "rb") as file:
+        if not is_store(file.read(100)):
+            raise InvalidInput(f"{path} is not a hardwon backup. For an archive, run `hardwon import {path}`.")
+    with tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
+        copy = os.path.join(folder, "backup.db")
+        repair.copy_files(path, copy)
+        try:
+            with closing(open_sqlite(copy)) as db:
+                faults = repair.file_faults(db)
+        except (StoreError, UnicodeDecodeError) as error:
+            if not repair.is_damage(error):
+                raise
+            faults = ["SQLite cannot read it"]
+        if faults:
+            raise InvalidInput(f"The backup {path} is damaged: {faults[0]}. Nothing was changed.")
+        with closing(open_sqlite(copy)) as db:
+            yield db
+
+
+def _folder(settings: Settings) -> str:
+    return os.path.join(settings.home, "backups")
+
+
+def _complete(ctx: Context, copy: SqliteDatabase) -> None:
+    """Add what a copy of the database's file would not hold."""
+    with copy.write():
+        if not isinstance(ctx.db, SqliteDatabase):
+            tables.replace_all(ctx.db, copy)
+            reindex.rebuild(ctx._replace(db=copy))
+        for loop, markdown in exported(ctx):
+            copy.execute("UPDATE loops SET markdown = :text WHERE trace = :trace", text=markdown, trace=loop.trace)
+
+
+def _clear_damage(settings: Settings) -> str:
+    """A store too damaged to be written to is repaired first. Returns where the damaged file is kept, if any."""
+    if settings.on_postgres or not repair.check(settings):
+        return ""
+    return repair.rebuild_file(settings).kept
+
+
+def _unpack_loops(ctx: Context, old_files: set[str], aside: str) -> None:
+    """Put each loop's Markdown where this store keeps it, and move the files that it replaces to `aside`."""
+    loops = [shelf.Loop(*row) for row in ctx.db.all(shelf.SELECT)]
+    packed = [loop for loop in loops if loop.file and loop.markdown]
+    if not shelf.has_files(ctx):
+        for loop in packed:
+            shelf.save(ctx, loop._replace(file=""))
+        return
+    unchanged = {loop.file for loop in loops if not loop.markdown}
+    for name in (old_files - unchanged | {loop.file for loop in packed}) & set(shelf.file_names(ctx)):
+        make_private_folder(aside)
+        shutil.move(os.path.join(shelf.folder(ctx), name), os.path.join(aside, name))
+    for loop in packed:
+        # A name from a backup is not trusted to stay inside the folder.
+        loop = loop._replace(file=os.path.basename(loop.file))
+        make_private_folder(shelf.folder(ctx))
+        replace_file(shelf.path(ctx, loop), loop.markdown.encode(), private=True)
+        shelf.save(ctx, loop._replace(markdown=""))

@@ -1,0 +1,156 @@
+"""Importing from instinct. Its tables' names are not documented, so they are known by their columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from hardwon.exchange.originals.batches import take_all
+from hardwon.exchange.originals.foreign import Foreign, json_object, number, text, time
+from hardwon.exchange.report import Fate, Report
+from hardwon.habits import aliasing
+from hardwon.habits.observing import Habit, import_habit
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import UNIVERSAL, Entry, Identity, Lesson
+from hardwon.model.records import GLOBAL, Json
+from hardwon.store import ledger, lessons, projects, tombstones
+from hardwon.store.context import Context
+
+PRODUCT = "instinct"
+ELSEWHERE = "instinct-elsewhere"
+"""Stands for the second project of a universal pattern, where the data does not name it."""
+
+_PATTERN_COLUMNS = {"pattern", "confidence", "category"}
+
+
+def recognises(source: Foreign) -> bool:
+    return any(set(columns) >= _PATTERN_COLUMNS for columns in source.tables.values())
+
+
+def listed_records(document: Any) -> list[Json] | None:
+    """The records in what `instinct list --json` prints: a bare list, or an object with one list in it."""
+    lists = [
+        value for value in (document.values() if isinstance(document, dict) else [document]) if type(value) is list
+    ]
+    if len(lists) != 1 or (lists[0] and not any(isinstance(item, dict) and "pattern" in item for item in lists[0])):
+        return None
+    return [item if isinstance(item, dict) else {} for item in lists[0]]
+
+
+def import_records(ctx: Context, rows: Iterable[Json], path: str, log: Iterable[Json] = ()) -> Report:
+    report = Report(PRODUCT, path)
+    sightings = defaultdict(list)
+    for row in log:
+        sightings[text(row["pattern"])].append(row)
+    take_all(ctx, report, "habits", rows, partial(_pattern, ctx, sightings))
+    return report
+
+
+def import_database(ctx: Context, source: Foreign, path: str) -> Report:
+    tables = dict(source.tables)
+    # A log may have these columns too, but only the patterns have most of a record's.
+    patterns = max(
+        (name for name, columns in tables.items() if set(columns) >= _PATTERN_COLUMNS),
+        key=lambda name: len({"promoted", "first_seen", "last_seen", "explain"} & set(tables[name])),
+    )
+    del tables[patterns]
+    spellings = [name for name in tables if "alias" in name.lower() and _alias_columns(tables[name])]
+    logs = [name for name, columns in tables.items() if name not in spellings and _is_log(name, columns)]
+    log = (row | {"time": row[_time_column(tables[name])]} for name in logs for row in source.rows(name))
+    report = import_records(ctx, source.rows(patterns), path, log)
+    for name in spellings:
+        old, target = _alias_columns(tables[name])
+        pairs = ({"pattern": text(row[old]), "target": text(row[target])} for row in source.rows(name))
+        take_all(ctx, report, "aliases", _targets_first(list(pairs)), partial(_alias, ctx))
+    report.notes += [
+        f"Left out: the table {name}, which is not understood." for name in tables if name not in spellings + logs
+    ]
+    return report
+
+
+def _pattern(ctx: Context, sightings: Mapping[str, list[Json]], row: Json) -> Fate:
+    key, confidence = text(row.get("pattern")), round(number(row.get("confidence"), 1))
+    category, source, explain = (text(row.get(name)) for name in ("category", "source", "explain"))
+    habit = Habit(key, _project(ctx, row), category, source, explain, json_object(row.get("metadata")))
+    if known := lessons.named(ctx, key.strip()):
+        # What was said of it here since is newer.
+        habit = Habit(key, habit.project, explain="" if known.text else explain)
+    first_seen, last_seen = time(row.get("first_seen")), time(row.get("last_seen"))
+    lesson, fate = import_habit(ctx, habit, confidence, first_seen=first_seen, last_seen=last_seen)
+    if not lesson or fate == "forgotten":
+        return fate
+    lesson = ledger.append(ctx, lesson, *_history(ctx, lesson, sightings.get(key, []), 0 if known else confidence))
+    if number(row.get("promoted"), 0) >= UNIVERSAL and len(set(lesson.projects) - {GLOBAL}) == 1:
+        elsewhere = projects.for_write(ctx, ELSEWHERE)
+        entry_id = derived_id("instinct", lesson.id, "universal")
+        ledger.append(ctx, lesson, Entry("imported", elsewhere, id=entry_id, time=lesson.last_seen, origin="imported"))
+    return fate
+
+
+def _history(ctx: Context, lesson: Lesson, log: list[Json], ceiling: int) -> list[Entry]:
+    """Each sighting as a floor under the count, so that it shows in the history and its project, and adds nothing."""
+    entries, count = [], 0
+    for row in sorted(log, key=lambda row: time(row["time"])):
+        delta = round(number(row.get("delta"), 1))
+        count += delta
+        if delta > 0 and time(row["time"]):
+            entry = Entry(
+                "imported",
+                # Where the log names no project, it must not make the habit global.
+                _project(ctx, row) if text(row.get("project")) else lesson.projects[0],
+                max(min(count, ceiling), 0),
+                id=derived_id("instinct", lesson.id, row["time"], row.get("project")),
+                time=time(row["time"]),
+                origin="imported",
+            )
+            entries.append(entry)
+    return entries
+
+
+def _alias(ctx: Context, row: Json) -> Fate:
+    if tombstones.forgotten_at(ctx, *(Identity("habit", key).id for key in row.values())):
+        return "forgotten"
+    old, target = lessons.named(ctx, row["pattern"]), lessons.named(ctx, row["target"])
+    if old and old == target:
+        return "updated"
+    try:
+        aliasing.alias(ctx, row["pattern"], row["target"])
+    except Refused as error:
+        raise InvalidInput(str(error)) from error
+    return "imported"
+
+
+def _targets_first(pairs: list[Json]) -> list[Json]:
+    """An alias may point at another, which then has to be there."""
+    target_of = {pair["pattern"]: pair["target"] for pair in pairs}
+
+    def hops(pair: Json) -> int:
+        passed, key = set(), pair["target"]
+        while key in target_of and key not in passed:
+            passed.add(key)
+            key = target_of[key]
+        return len(passed)
+
+    return sorted(pairs, key=hops)
+
+
+def _project(ctx: Context, row: Json) -> str:
+    return projects.for_write(ctx, text(row.get("project")), fallback=GLOBAL)
+
+
+def _is_log(name: str, columns: list[str]) -> bool:
+    """Being suggested is no evidence, so the log of suggestions is not one."""
+    return "pattern" in columns and bool(_time_column(columns)) and "suggest" not in f"{name} {columns}".lower()
+
+
+def _time_column(columns: list[str]) -> str:
+    return next((name for name in columns if name == "ts" or name.endswith(("_at", "time", "timestamp", "date"))), "")
+
+
+def _alias_columns(columns: list[str]) -> tuple[str, ...]:
+    """The old key's and the target's: by name, or else in that order."""
+    keys = [name for name in columns if name not in ("id", _time_column(columns))]
+    targets = [name for name in keys if any(word in name for word in ("target", "canonical", "new"))]
+    olds = [name for name in keys if name not in targets]
+    return tuple([*olds[:1], *targets, *olds[1:]][:2]) if olds and len(keys) >= 2 else ()

@@ -1,0 +1,145 @@
+import json
+from pathlib import Path
+
+import pytest
+from support.filled import contents, fill
+from support.machine import Machine
+
+from hardwon.exchange.archive.writing import export
+from hardwon.exchange.importing import import_path
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.store import tables
+
+
+@pytest.fixture
+def other(tmp_path):
+    return Machine(tmp_path / "other")
+
+
+def exported(machine):
+    path = machine.home / "memory.jsonl"
+    with machine.context() as ctx:
+        export(ctx, str(path))
+    return path
+
+
+def take(machine, path):
+    with machine.context(origin="user") as ctx:
+        return import_path(ctx, str(path))
+
+
+def state(machine):
+    with machine.context() as ctx:
+        return contents(ctx.db, "loops")
+
+
+def test_an_archive_carries_everything_and_importing_it_twice_changes_nothing(machine, tools, other):
+    ids = fill(tools)
+    machine.run("export", "memory.jsonl")
+    assert other.json("import", machine.home / "memory.jsonl")["errors"] == 0
+    assert state(other) == state(machine)
+    assert take(other, machine.home / "memory.jsonl").total("imported") == 0
+    assert state(other) == state(machine)
+    with other.connect() as there:
+        assert there.call("mem_recall", q="profiled parser")["r"][0]["id"] == ids["step"]
+        assert there.read("loop://upload.v2") == tools.read("loop://upload.v2")
+
+
+def test_the_manual_names_every_table_of_the_store():
+    manual = (Path(__file__).parents[2] / "docs" / "archives.md").read_text(encoding="utf-8")
+    assert [name for name in tables.every() if f"`{name}`" not in manual] == []
+
+
+def test_two_stores_that_went_their_own_ways_end_as_their_union(machine, tools, other):
+    task = fill(tools)["task"]
+    take(other, exported(machine))
+    with other.connect() as there:
+        for agent, word in ((tools, "here"), (there, "there")):
+            agent.call("mem_record_step", tid=task, action=f"Went on {word}")
+            agent.call("mem_commit_wiki", sections=[{"sec": "pat", "j": "shop", "x": f"Written {word}"}])
+            agent.call("observe", pattern="pref:pm=pnpm", project="shop")
+        take(other, exported(machine))
+        assert there.call("get_instinct", pattern="pref:pm=pnpm")["confidence"] == 4
+        there.call("mem_record_step", tid=task, action="And on")
+    merged = state(other)
+    steps = [step["action"] for step in merged["steps"] if step["trace"] == task]
+    assert steps == ["Profiled the parser", "Went on there", "Went on here", "And on"]
+    assert [page["version"] for page in merged["wiki_pages"]] == [1, 2, 3, 4]
+
+
+def test_forgetting_holds_against_an_older_archive_and_travels_in_a_newer_one(machine, tools, other):
+    ids = fill(tools)
+    older = exported(machine).rename(machine.home / "older.jsonl")
+    take(other, older)
+    for doomed in (ids["task"], ids["entity"], "pref:pm=pnpm"):
+        tools.call("forget", id=doomed)
+    after_forgetting = state(machine)
+    take(machine, older)
+    take(other, exported(machine))
+    assert state(machine) == state(other) == after_forgetting
+
+
+def test_a_loop_that_was_forgotten_there_loses_its_file_here(machine, tools, other):
+    fill(tools)
+    take(other, exported(machine))
+    tools.call("forget", id=next(trace["id"] for trace in state(machine)["traces"] if trace["kind"] == "loop"))
+    take(other, exported(machine))
+    assert list((other.data / "loops").iterdir()) == []
+
+
+def test_a_repository_is_recognised_under_another_id(machine, other):
+    remote = "https://example.com/team/shop.git"
+    here, there = machine.repo("shop"), other.repo("checkout", remote)
+    with machine.connect(here) as agent:
+        agent.call("observe", pattern="fix:cache")
+        machine.git(here, "remote", "add", "origin", remote)
+    with machine.connect(here) as agent, other.connect(there) as second:
+        agent.call("observe", pattern="fix:cache")
+        second.call("observe", pattern="fix:cache")
+        take(other, exported(machine))
+        record = second.call("get_instinct", pattern="fix:cache")
+    assert (record["confidence"], record["projects"]) == (3, ["shop"])
+
+
+def test_an_archive_is_read_however_it_was_saved(machine, tools, other):
+    fill(tools)
+    path = exported(machine)
+    path.write_bytes(("\n" + path.read_text()).replace("\n", "\r\n\r\n").rstrip().encode("utf-16"))
+    take(other, path)
+    assert state(other) == state(machine)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: [*lines[:5], lines[5][:30]], "line 6: not a JSON object"),
+        (lambda lines: [lines[0].replace('"version":1', '"version":2'), *lines[1:]], "Upgrade"),
+        (lambda lines: [line.replace('"tags":"[]"', '"tags":7') for line in lines], "entities.tags is not valid"),
+        (lambda lines: [line.replace('"watches"', '"clocks"') for line in lines], "'clocks'"),
+    ],
+)
+def test_an_unsound_archive_is_refused_whole(machine, tools, other, spoil, cause):
+    fill(tools)
+    path = exported(machine)
+    path.write_text("\n".join(spoil(path.read_text().splitlines())))
+    with pytest.raises(InvalidInput, match=cause):
+        take(other, path)
+    assert not any(state(other).values())
+
+
+def test_secrets_typed_into_an_archive_do_not_reach_the_store(machine, tools, other):
+    fill(tools)
+    path = exported(machine)
+    path.write_text(
+        path.read_text().replace("the parser", "PGPASSWORD=tr0ub4dor psql").replace("what CI does", "mysql -ptr0ub4dor")
+    )
+    take(other, path)
+    assert "tr0ub4dor" not in json.dumps(state(other))
+
+
+def test_an_export_replaces_only_an_archive(machine):
+    exported(machine)
+    exported(machine).write_text("My notes")
+    with pytest.raises(Refused, match="not an archive"):
+        exported(machine)

@@ -1,0 +1,160 @@
+import os
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support.filled import contents, fill
+from support.machine import Machine
+
+from hardwon.exchange.backups import back_up, restore
+from hardwon.exchange.importing import import_path
+from hardwon.habits.observing import Habit, observe
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.store import repair
+
+PAGE = 4096
+
+
+def backed_up(machine, path=""):
+    with machine.context() as ctx:
+        return Path(back_up(ctx, str(path)))
+
+
+def state(machine, *left_out):
+    with machine.context() as ctx:
+        return contents(ctx.db, *left_out)
+
+
+def overwrite(path, offset, length):
+    with open(path, "r+b") as file:
+        file.seek(offset)
+        file.write(b"\xff" * length)
+
+
+def test_a_restore_returns_to_the_backup_under_a_running_server_and_can_be_undone(machine, tools):
+    ids = fill(tools)
+    then, loop_then = state(machine), tools.read("loop://upload.v2")
+    backup = machine.json("backup")["path"]
+    tools.call("forget", id=ids["entity"])
+    tools.text("log_step", session_id="upload.v2", action="Later", result="Fine", failed=False)
+    tools.text("init_loop", session_id="later", objective="Something else")
+    later, loop_later = state(machine), tools.read("loop://later")
+
+    kept = machine.json("restore", backup)["kept"]
+    assert tools.read("loop://upload.v2") == loop_then
+    assert "not found" in tools.request("call_tool", "read_loop", {"session_id": "later"}).content[0].text
+    assert tools.call("mem_recall", q="kettle logic")["n"] == 1
+    assert state(machine) == then
+
+    restore(machine.settings, kept)
+    assert (state(machine), tools.read("loop://later")) == (later, loop_later)
+
+
+def test_a_backup_taken_during_writes_holds_all_that_was_acknowledged(machine, tmp_path):
+    written, enough, stop = [], threading.Event(), threading.Event()
+
+    def keep_writing():
+        with machine.context() as ctx:
+            while not stop.is_set():
+                written.append(observe(ctx, Habit(f"fix:case-{len(written)}"))[0].id)
+                if len(written) == 20:
+                    enough.set()
+
+    writer = threading.Thread(target=keep_writing)
+    writer.start()
+    try:
+        assert enough.wait(120)
+        acknowledged = set(written)
+        backup = backed_up(machine)
+    finally:
+        stop.set()
+        writer.join()
+    other = Machine(tmp_path / "other")
+    restore(other.settings, str(backup))
+    assert acknowledged <= {lesson["id"] for lesson in state(other)["lessons"]}
+
+
+def test_a_backup_can_be_added_to_another_store(machine, tools, tmp_path):
+    fill(tools)
+    other = Machine(tmp_path / "other")
+    with other.context(origin="user") as ctx:
+        import_path(ctx, str(backed_up(machine)))
+    assert state(other, "loops") == state(machine, "loops")
+    assert len(state(other)["loops"]) == 1
+
+
+def test_a_backup_replaces_no_file(machine):
+    with pytest.raises(Refused, match="exists"):
+        backed_up(machine, backed_up(machine))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: overwrite(path, 0, 16), "not a hardwon backup"),
+        (lambda path: overwrite(path, PAGE, 5 * PAGE), "damaged"),
+        (lambda path: os.truncate(path, 10 * PAGE), "damaged"),
+    ],
+)
+def test_a_bad_backup_changes_nothing(machine, tools, spoil, cause):
+    backup = backed_up(machine)
+    fill(tools)
+    before = state(machine)
+    spoil(backup)
+    with pytest.raises(InvalidInput, match=cause):
+        restore(machine.settings, str(backup))
+    assert state(machine) == before
+
+
+@pytest.mark.sqlite
+class TestDamage:
+    @pytest.fixture
+    def store(self, machine):
+        with machine.connect() as agent:
+            task = fill(agent)["task"]
+            for number in range(30):
+                agent.call("mem_record_step", tid=task, action=f"Step {number}", result=f"output {number} " * 80)
+        return Path(machine.settings.database)
+
+    def test_a_sound_store_is_left_alone(self, machine, store):
+        assert repair.repair(machine.settings) == []
+        assert not list(machine.data.glob("*damaged*"))
+
+    @pytest.mark.parametrize("harm", ["DELETE FROM search_documents", "DROP TABLE search_postings"])
+    def test_a_damaged_index_is_made_again_under_a_running_server(self, machine, store, tools, harm):
+        before = state(machine)
+        tools.call("stats")
+        with closing(sqlite3.connect(store, isolation_level=None)) as connection:
+            connection.execute(harm)
+        assert repair.repair(machine.settings)
+        assert tools.call("mem_recall", q="kettle logic")["n"] == 1
+        assert (state(machine), repair.check(machine.settings)) == (before, [])
+
+    @pytest.mark.parametrize("length", [16, PAGE])
+    def test_a_lost_header_loses_nothing(self, machine, store, length):
+        before = state(machine)
+        overwrite(store, 0, length)
+        repair.repair(machine.settings)
+        assert state(machine) == before
+
+    def test_a_bad_page_costs_only_its_rows_and_the_file_is_kept(self, machine, store):
+        before = state(machine)
+        overwrite(store, store.read_bytes().index(b"Step 12otheroutput") // PAGE * PAGE, PAGE)
+        damaged = store.read_bytes()
+        assert "lost from: steps" in repair.repair(machine.settings)[-1]
+        after = state(machine)
+        assert 0 < len(before.pop("steps")) - len(after.pop("steps")) <= 5
+        assert after == before
+        assert [file.read_bytes() for file in machine.data.glob("*damaged*")] == [damaged]
+
+    @pytest.mark.parametrize(
+        "spoil", [lambda path: path.write_bytes(b"junk" * 999), lambda path: os.truncate(path, 99_999)]
+    )
+    def test_a_backup_can_be_restored_over_a_ruined_store(self, machine, store, spoil):
+        before, backup = state(machine), backed_up(machine)
+        spoil(store)
+        ruined = store.read_bytes()
+        assert Path(restore(machine.settings, str(backup)).kept).read_bytes() == ruined
+        assert state(machine) == before
