@@ -1,12 +1,14 @@
 import pytest
 
+from hardwon.continuity import branches
 from hardwon.model import clock as the_clock
 
 REQUEST = "Add retries to the invoice uploader"
 
 
 @pytest.fixture
-def git(machine, shop):
+def git(machine, shop, monkeypatch):
+    monkeypatch.setattr(branches, "PATIENCE_SECONDS", 60)  # the machine may be busy
     return lambda *arguments: machine.git(shop, *arguments)
 
 

@@ -252,3 +252,18 @@ def test_the_pre_tool_hook_comes_and_goes_with_the_guards(machine, hardwon):
     assert "already set up" in hardwon("init").output
     assert "PreToolUse" not in events_with(guard=0)
     assert not (machine.home / ".codex").exists()
+
+
+def test_past_transcripts_and_other_stores_are_offered_but_not_read(machine, hardwon, write):
+    write(".claude/projects/shop/one.jsonl", "{}\n")
+    write(".agent-loop-mcp/task.md", "---\nsession_id: task\n---\n# Objective\nShip\n")
+    said = hardwon("init", "--yes").output
+    assert "1 past transcript" in said and "hardwon import" in said
+    assert not machine.data.exists()
+
+
+def test_uninstall_leaves_the_memory(machine, hardwon):
+    hardwon("observe", "pref:indent=tabs")
+    hardwon("init", *ALL, "--yes")
+    hardwon("uninstall", "--yes")
+    assert "pref:indent=tabs" in hardwon("list").output

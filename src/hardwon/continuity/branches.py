@@ -8,7 +8,7 @@ import os
 from hardwon.store.places import resolve_ref
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
-_PATIENCE_SECONDS = 0.4
+PATIENCE_SECONDS = 0.4
 
 
 def is_default(git_dir: str, branch: str) -> bool:
@@ -59,7 +59,7 @@ def _differing(git_dir: str, commits: str) -> set[bytes] | None:
 
     command = ["git", "--git-dir", git_dir, "diff", "--name-only", "--no-renames", "--end-of-options", commits, "--"]
     try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS)
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         return None
     return None if done.returncode else set(done.stdout.splitlines())
