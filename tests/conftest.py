@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 from support.machine import Machine
+from support.postgres import Postgres, programs
 
 from hardwon.model import clock as the_clock
 
@@ -8,6 +9,15 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="run the tests that use a store on PostgreSQL instead")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--postgres"):
+        items[:] = [item for item in items if "machine" in item.fixturenames and not item.get_closest_marker("sqlite")]
 
 
 @pytest.fixture(autouse=True)
@@ -25,9 +35,29 @@ def _never_the_real_home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """A PostgreSQL server of the tests' own."""
+    pytest.importorskip("psycopg", reason="needs the postgres extra")
+    if not programs():
+        pytest.skip("needs PostgreSQL: put initdb on PATH, or its folder in HARDWON_TEST_POSTGRES")
+    with Postgres(fsync="off") as server:
+        yield server
+
+
 @pytest.fixture
-def machine(tmp_path):
-    return Machine(tmp_path / "home")
+def postgres_url(postgres):
+    """An empty database."""
+    with postgres.database() as url:
+        yield url
+
+
+@pytest.fixture
+def machine(tmp_path, request):
+    machine = Machine(tmp_path / "home")
+    if request.config.getoption("--postgres"):
+        machine.env["HARDWON_DB"] = request.getfixturevalue("postgres_url")
+    return machine
 
 
 @pytest.fixture

@@ -70,6 +70,8 @@ class Machine:
 
     def run(self, *arguments, cwd=None, env=None, input="", status=0, program="hardwon"):
         """Run an installed executable, and expect `status` (None for any) and no traceback."""
+        if program == "hardwon-hook" and self.env.get("HARDWON_DB", "").startswith("postgresql:"):
+            pytest.skip("hooks never use PostgreSQL")
         done = subprocess.run(
             [executable(program), *map(str, arguments)],
             cwd=cwd or self.home,

@@ -7,7 +7,7 @@ Rows are tuples. Driver errors leave as `StoreError`s.
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any, LiteralString
 
 from hardwon.model.errors import SchemaMismatch
@@ -21,6 +21,7 @@ class Database:
     """One connection, used by one thread at a time. A subclass supplies connecting and locking."""
 
     dialect: str
+    _begin_snapshot: LiteralString = "BEGIN"
     _depth = 0
 
     def execute(self, sql: LiteralString, /, **parameters: object) -> int:
@@ -73,6 +74,27 @@ class Database:
         finally:
             self._depth -= 1
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads that see one state, without holding up writers."""
+        if self.in_transaction():
+            yield
+            return
+        self.execute(self._begin_snapshot)
+        try:
+            yield
+        finally:
+            if self.in_transaction():
+                self.execute("END")
+
+    def define(self, statement: str) -> None:
+        """One statement of a migration."""
+        self.run(statement, {})
+
+    def is_usable(self) -> bool:
+        """Whether a connection that has lain idle can be lent again."""
+        return not self.in_transaction()
+
     def run(self, sql: str, parameters: Mapping[str, object]) -> tuple[list[Row], int]:
         """One statement: its rows, and how many it changed."""
         raise NotImplementedError
@@ -92,10 +114,6 @@ class Database:
         raise NotImplementedError
 
     def set_schema_version(self, version: int) -> None:
-        raise NotImplementedError
-
-    def snapshot(self) -> AbstractContextManager[None]:
-        """Several reads that see one state, without holding up writers."""
         raise NotImplementedError
 
     def scrub(self) -> None:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from hardwon.model.text import well_formed
 from hardwon.store.redaction import MARK, is_secret_field, redact
 
 CUT = "\n[...]\n"
@@ -40,9 +41,7 @@ def repair(text: str) -> str:
     """Text that any database, file and terminal can take: no lone surrogates, escape sequences or control codes."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
-    # Through UTF-16, so that the two halves of a pair find each other again.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return re.sub(f"{_ESCAPES}|{_CONTROLS}", "", text)
+    return re.sub(f"{_ESCAPES}|{_CONTROLS}", "", well_formed(text))
 
 
 def clip(text: str, limit: int) -> str:

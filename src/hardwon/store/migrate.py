@@ -20,7 +20,7 @@ def migrate(db: Database, back_up: Callable[[int], None]) -> None:
             back_up(found)
         for version in range(found + 1, database.SCHEMA_VERSION + 1):
             for statement in _statements(version, db.dialect):
-                db.run(statement, {})
+                db.define(statement)
         db.set_schema_version(database.SCHEMA_VERSION)
 
 

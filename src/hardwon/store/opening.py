@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from hardwon.model.errors import StoreError
+from hardwon.model.errors import StoreBusy, StoreError
 from hardwon.model.settings import Settings, read_settings
 from hardwon.store import database
 from hardwon.store.database import Database, require_current
 from hardwon.store.sqlite import APPLICATION_ID, PATIENCE_SECONDS, SqliteDatabase
+
+POOL_SIZE = 10
 
 
 def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
@@ -41,27 +43,61 @@ def open_sqlite(path: str, *, upgrade: bool = True, patience: float = PATIENCE_S
     return db
 
 
+def open_postgres(url: str) -> Database:
+    """Connect, and create or upgrade the tables. Backing up before an upgrade is left to the administrator."""
+    from hardwon.store.migrate import migrate
+    from hardwon.store.postgres import PostgresDatabase
+
+    db = PostgresDatabase(url)
+    try:
+        if db.schema_version() < database.SCHEMA_VERSION:
+            migrate(db, lambda _found: None)
+        require_current(db.schema_version())
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
 class Store:
-    """Lends connections to one database, from any thread. Nothing is opened until the first is asked for."""
+    """A pool of connections to one database, lent to any thread. Nothing is opened until the first is asked for.
+
+    A connection is checked before each loan, so the first call after an outage already works.
+    """
 
     def __init__(self, settings: Settings) -> None:
+        from threading import BoundedSemaphore
+
         self.settings = settings
         self._idle: list[Database] = []
+        self._loans = BoundedSemaphore(POOL_SIZE)
 
     @contextmanager
     def connection(self) -> Iterator[Database]:
+        if not self._loans.acquire(timeout=PATIENCE_SECONDS):
+            raise StoreBusy(f"All {POOL_SIZE} connections to the store have been busy for too long. Try again.")
         try:
-            db = self._idle.pop()
-        except IndexError:
-            db = open_sqlite(self.settings.database)
-        try:
-            yield db
+            db = self._take()
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
         finally:
-            self._idle.append(db)
+            self._loans.release()
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+    def _take(self) -> Database:
+        while True:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                return (open_postgres if self.settings.on_postgres else open_sqlite)(self.settings.database)
+            if db.is_usable():
+                return db
+            db.close()
 
 
 def _made_by_another(path: str) -> bool:

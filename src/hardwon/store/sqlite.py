@@ -3,8 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from typing import LiteralString
 
 from hardwon.model.errors import StoreBusy, StoreDamaged, StoreError
@@ -91,18 +90,6 @@ class SqliteDatabase(Database):
             raise self._translated(error) from error
         finally:
             copy.close()
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        if self.in_transaction():
-            yield
-            return
-        self.execute("BEGIN")
-        try:
-            yield
-        finally:
-            if self.in_transaction():
-                self.execute("COMMIT")
 
     def scrub(self) -> None:
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")

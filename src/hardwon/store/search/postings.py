@@ -33,6 +33,10 @@ class Postings(Protocol):
 
 
 def of(db: Database) -> Postings:
+    if db.dialect == "postgres":
+        from hardwon.store.search import postgres
+
+        return postgres
     from hardwon.store.search import fts5
 
     return fts5

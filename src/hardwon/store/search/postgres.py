@@ -1,0 +1,56 @@
+"""Inverted lists in PostgreSQL: each key's tokens as an array, under a GIN index."""
+
+from collections.abc import Sequence
+
+from hardwon.store.database import Database
+
+_LONGEST = 600
+"""Characters of a token that count: an index entry may not pass 2,700 bytes."""
+
+
+def add(db: Database, key: int, tokens: Sequence[str]) -> None:
+    db.execute(
+        "INSERT INTO search_postings VALUES (:key, string_to_array(:tokens, ' '))",
+        key=key,
+        tokens=" ".join(token[:_LONGEST] for token in tokens),
+    )
+
+
+def remove(db: Database, key: int, tokens: Sequence[str]) -> None:
+    db.execute("DELETE FROM search_postings WHERE key = :key", key=key)
+
+
+def find(
+    db: Database, wanted: Sequence[Sequence[str]], facets: Sequence[Sequence[str]], keys: range, limit: int
+) -> list[list[int]]:
+    if not wanted:
+        return []
+    narrowing = f" AND key >= {keys.start} AND key < {keys.stop}" + "".join(
+        f" AND tokens && {_array(facet)}" for facet in facets
+    )
+    # Tokens are written out, not bound, so that the planner sees how common each is: it walks the newest keys for a
+    # common one, and asks the index for a rare one.
+    lists = " UNION ALL ".join(
+        f"SELECT {place}, ARRAY(SELECT key FROM search_postings WHERE tokens @> {_array(tokens)}{narrowing}"
+        f" ORDER BY key DESC LIMIT {limit:d})"
+        for place, tokens in enumerate(wanted)
+    )
+    return [found for _, found in sorted(db.run(lists, {})[0])]
+
+
+def scrub(db: Database) -> None:
+    """There is nothing to merge: PostgreSQL's own vacuum clears the index."""
+
+
+def clear(db: Database) -> None:
+    db.execute("TRUNCATE search_postings")
+
+
+def is_intact(db: Database) -> bool:
+    """The index is PostgreSQL's own, and it keeps it in step with the rows."""
+    return True
+
+
+def _array(tokens: Sequence[str]) -> str:
+    """Tokens hold no quotes or backslashes (see `Postings`), so they cannot end the literal."""
+    return "'{" + ",".join(f'"{token[:_LONGEST]}"' for token in tokens) + "}'"
