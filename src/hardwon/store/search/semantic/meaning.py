@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hardwon.store.context import Context
 from hardwon.store.search.area import Area
 from hardwon.store.search.index import Indexed
-from hardwon.store.search.semantic import vectors
+from hardwon.store.search.semantic import pgvector, vectors
 from hardwon.store.search.semantic.encoder import Vector, unit
 from hardwon.store.search.semantic.nearest import nearest
 
@@ -30,6 +30,8 @@ class Meaning:
         self._chance = UNRELATED + CHANCE_PER_TENFOLD * math.log10(area.documents.total())
 
     def shortlist(self, count: int) -> list[int]:
+        if pgvector.is_ready(self._ctx.db, self._model):
+            return pgvector.nearest(self._ctx.db, self._model, self._distinct, self._area, count)
         return nearest(self._ctx, self._model, self._distinct, self._area, count)
 
     def fuse(self, rows: Sequence[Indexed], by_words: Sequence[float]) -> list[tuple[float, float]]:

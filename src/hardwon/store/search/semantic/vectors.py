@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hardwon.store.context import Context
+from hardwon.store.search.semantic import pgvector
 from hardwon.store.search.semantic.encoder import Vector, unit
 
 _SAMPLE = 400
@@ -15,6 +16,7 @@ _IMAGINED = 30
 
 def save(ctx: Context, number: int, model: str, vector: Vector) -> None:
     """Called inside a write."""
+    pgvector.prepare(ctx.db, model, len(vector))
     serial = ctx.db.value(
         "INSERT INTO counters (name, value) VALUES ('vector', 1)"
         " ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value"
