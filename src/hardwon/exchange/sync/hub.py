@@ -1,0 +1,61 @@
+"""The server's side of a sync. It remembers nothing of a laptop, so any replica can answer any request."""
+
+import secrets
+
+from hardwon.exchange.sync import journal, receiving, wire
+from hardwon.exchange.sync.shared import WHOLE_LESSON, Shared
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.records import GLOBAL, Json, Place
+from hardwon.store import lessons, projects
+from hardwon.store.context import Context
+
+
+def answer(ctx: Context, asked: wire.Request, *, may_write: bool) -> Json:
+    project = _project(ctx, asked, may_write)
+    arrived = [_permitted(ctx, project, item) for item in asked.lessons]
+    # The journal is one for all callers, so it is kept with the whole store in view.
+    ctx = ctx._replace(allowed=None)
+    journal.catch_up(ctx, project, relay=True)
+    receiving.receive(ctx, project, arrived)
+    page = journal.read(ctx, project, asked.since, relay=True)
+    return wire.dump(wire.Reply(_store_number(ctx), page.position, page.more, may_write, page.lessons))
+
+
+def _project(ctx: Context, asked: wire.Request, may_write: bool) -> str:
+    """By its remote, then by its name. Two repositories of one name with different remotes are two projects."""
+    # The name is taken from the remote, or a token for one project could claim the remote of another.
+    place = Place(asked.remote.rpartition("/")[2] or asked.project, remote=asked.remote)
+    project = GLOBAL if not place.name else _find(ctx, place)
+    if ctx.allowed is not None and project not in ctx.allowed:
+        raise Refused(f"This token does not open {place.name or 'the global lessons'}.")
+    if project is None:
+        if not may_write:
+            raise InvalidInput(f"The server has no project {place.name!r} yet, and a read-only token cannot add it.")
+        return projects.register(ctx, place)
+    if may_write and place.remote and not projects.keys_of(ctx, project, "remote:"):
+        with ctx.db.write():
+            ctx.db.insert("project_keys", {"key": f"remote:{place.remote}", "project": project})
+    return project
+
+
+def _find(ctx: Context, place: Place) -> str | None:
+    if not place.remote:
+        return projects.find_named(ctx, place.name)
+    named = (project.id for project in projects.every(ctx) if project.name.lower() == place.name.lower())
+    return projects.find(ctx, place) or next((one for one in named if not projects.keys_of(ctx, one, "remote:")), None)
+
+
+def _permitted(ctx: Context, project: str, item: Shared) -> Shared:
+    """Under the token's name, and without what would change a habit for projects that the token does not open."""
+    entries = [entry._replace(author=ctx.author or entry.author) for entry in item.entries]
+    known = lessons.stored(ctx, item.identity(project).id) if ctx.allowed is not None and entries else None
+    if known and known.kind == "habit" and not set(known.projects) <= set(ctx.allowed or ()):
+        entries = [entry._replace(content=None) for entry in entries if entry.kind not in WHOLE_LESSON]
+    return item._replace(entries=tuple(entries))
+
+
+def _store_number(ctx: Context) -> int:
+    while not (number := ctx.db.value("SELECT value FROM counters WHERE name = 'store'")):
+        with ctx.db.write():
+            ctx.db.insert("counters", {"name": "store", "value": secrets.randbits(52)})
+    return int(number)

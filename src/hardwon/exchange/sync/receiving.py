@@ -1,0 +1,63 @@
+"""Taking in a team's lessons. Evidence is merged by union, so receiving twice or in another order changes nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from hardwon.exchange.sync import journal, shared
+from hardwon.exchange.sync.shared import Shared
+from hardwon.learn import risk
+from hardwon.model.lessons import Entry, Lesson, fold
+from hardwon.store import forgetting, ledger, lessons
+from hardwon.store.context import Context
+
+
+def receive(ctx: Context, project: str, parts: Iterable[Shared], *, from_relay: bool = False) -> Counter[str]:
+    """Counts the lessons that `received` evidence, that were `held` for review, and that were `forgotten`."""
+    tally: Counter[str] = Counter()
+    for item in shared.gathered(parts):
+        with ctx.db.write():
+            if item.forgotten:
+                tally["forgotten"] += journal.forget(ctx, project, item.name, item.forgotten, from_relay=from_relay)
+            else:
+                tally.update(_merge(ctx, project, item))
+    if tally["forgotten"]:
+        forgetting.scrub(ctx)
+    return tally
+
+
+def _merge(ctx: Context, project: str, item: Shared) -> list[str]:
+    identity = item.identity(project)
+    before = lessons.stored(ctx, identity.id)
+    if before and not shared.is_for_the_team(before):
+        return []
+    forgotten = journal.introduce(ctx, project, identity)
+    before = lessons.stored(ctx, identity.id)
+    known = ledger.entries(ctx, before.id) if before else []
+    ids = {entry.id for entry in known}
+    new = [entry._replace(project=project) for entry in item.entries if entry.id not in ids]
+    if forgotten:
+        here = journal.evidence_of(ctx, project, before) if before else []
+        kept = {entry.id for entry in ledger.surviving(here + new, forgotten)}
+        new = [entry for entry in new if entry.id in kept]
+    if not new:
+        return []
+    # Judged before it is written, so that a risky lesson is never active, not even for a watch.
+    doubt = _doubt(before, fold(identity.id, identity, known + new, ctx.settings))
+    hold = [Entry("held", project, note=doubt, origin="imported")] if doubt else []
+    lesson = ledger.record(ctx, identity, *new, *hold)
+    assert lesson, "what outlives the journal's tombstone outlives the store's, which is no later"
+    journal.enter(ctx, project, lesson.id, new, received=True)
+    return ["received", "held"] if hold else ["received"]
+
+
+def _doubt(before: Lesson | None, after: Lesson) -> str:
+    """Why a person must look at it first. An approval or a guard covers only the words that its owner saw."""
+    if before and _words(before) == _words(after):
+        return ""
+    if danger := risk.of_lesson(after):
+        return f"it {danger}"
+    return "a teammate changed this guarded lesson" if before and before.guard else ""
+
+
+def _words(lesson: Lesson) -> tuple[object, ...]:
+    return lesson.text, lesson.reason, lesson.trigger, lesson.detail.get("command")
