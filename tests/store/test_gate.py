@@ -32,6 +32,7 @@ PROVIDER_KEYS = [
     "AI" + "za" + made_up(35),
     "xox" + "b-123456789012-123456789012-" + made_up(24),
     "sk_" + "live_" + made_up(24),
+    "hwt" + "_" + made_up(64, "0123456789abcdef"),
     "glpat" + "-" + made_up(20),
     "ey" + "JhbGciOiJIUzI1NiJ9." + "ey" + "JzdWIiOiIxMjM0NTY3ODkwIn0." + made_up(43),
 ]

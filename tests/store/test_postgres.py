@@ -63,7 +63,7 @@ def test_an_outage_is_a_clear_error_and_the_next_call_after_it_works(machine, po
             assert "out of reach" in tools.error("mem_recall", q="kafka")
         finally:
             postgres.start()
-        assert "rotate the kafka" in tools.text("mem_recall", q="kafka")
+        assert "certificates" in tools.text("mem_recall", q="kafka")
 
 
 def test_errors_never_show_the_password(machine, postgres_url):

@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from hardwon import __version__
 from hardwon.model.errors import StoreError
@@ -15,6 +15,7 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 
 CHORE_SECONDS = 60.0
+EAGER_SECONDS = 2.0
 _LEVELS = {"debug": logging.DEBUG, "info": logging.INFO, "warn": logging.WARNING, "error": logging.ERROR}
 
 logger = logging.getLogger("hardwon")
@@ -29,14 +30,19 @@ def running(settings: Settings, where: str, place: Place | None = None) -> Itera
     with closing(Store(settings)) as store:
         if settings.original_database:
             _do(store, upkeep.FIRST, place)
-        chores = threading.Thread(target=_keep_up, args=(store, place, stopped), name="chores", daemon=True)
-        chores.start()
+        threads = [
+            threading.Thread(target=work, args=(store, place, stopped), name=work.__name__, daemon=True)
+            for work in (_keep_up, _keep_up_eagerly)
+        ]
+        for thread in threads:
+            thread.start()
         logger.info("%s serving on %s", __version__, where)
         try:
             yield store
         finally:
             stopped.set()
-            chores.join(timeout=1)
+            for thread in threads:
+                thread.join(timeout=0.5)
 
 
 def _keep_up(store: Store, place: Place | None, stopped: threading.Event) -> None:
@@ -45,6 +51,13 @@ def _keep_up(store: Store, place: Place | None, stopped: threading.Event) -> Non
         _do(store, upkeep.QUICK + upkeep.BACKGROUND, place)
         if stopped.wait(pause):
             return
+
+
+def _keep_up_eagerly(store: Store, place: Place | None, stopped: threading.Event) -> None:
+    # Waiting first leaves the handshake the whole machine. An outage is logged by the other thread.
+    while not stopped.wait(EAGER_SECONDS):
+        with suppress(StoreError), store.connection() as db:
+            upkeep.run(Context(db, store.settings, place), upkeep.EAGER)
 
 
 def _do(store: Store, chores: tuple[str, ...], place: Place | None) -> None:

@@ -158,6 +158,7 @@ _RULES = (
     ),
     # Encoded JSON this long is a token or noise, and redact-secret takes quadratic time over it.
     _Rule(("eyj",), r"eyJ[\w.-]{200,}+"),
+    _Rule(("hwt_",), r"hwt_[0-9a-f]{32,}+"),
     _Rule(("://",), r"://[^\s/:@\"']{0,200}+:(?!\d++/)((?:[^\s/@\"']{1,200}+[/@]??){1,4}?)@(?![^\s/@\"']{0,200}+@)"),
     _Rule(("://",), r"://([\w-]{16,200}+):?@", lambda _found, value: _looks_random(value)),
     _Rule(("@tcp(",), r"\w:([^\s:@]{1,200}+)@tcp\("),

@@ -6,16 +6,32 @@ from hardwon.store.opening import load_settings
 
 
 @click.command()
-@click.option("--transport", type=click.Choice(["stdio", "sse", "streamable-http"]), default="stdio", show_default=True)
+@click.option(
+    "--transport",
+    type=click.Choice(["stdio", "sse", "streamable-http"]),
+    default="stdio",
+    show_default=True,
+    help="How clients connect.",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, for HTTP.")
 @click.option("--port", type=click.IntRange(0, 65535), default=3777, show_default=True, help="0 takes a free one.")
 @click.option(
     "--tools", default="all", show_default=True, help="all, core, memory, loop or instinct; a comma joins several."
 )
-def command(transport: str, host: str, port: int, tools: str) -> None:
+@click.option(
+    "--allow-host", "names", multiple=True, metavar="NAME", help="A name that clients reach it by. May be repeated."
+)
+@click.option(
+    "--rate-limit",
+    type=click.IntRange(0),
+    default=12_000,
+    show_default=True,
+    help="Requests a minute for each token; 0 for no limit.",
+)
+def command(transport: str, host: str, port: int, tools: str, names: tuple[str, ...], rate_limit: int) -> None:
     """Run the MCP server.
 
-    Streamable HTTP is at /mcp and SSE at /sse.
+    Streamable HTTP is at /mcp and SSE at /sse. Off loopback, every request needs a token (see `hardwon token`).
 
     \b
     Example:
@@ -31,6 +47,6 @@ def command(transport: str, host: str, port: int, tools: str) -> None:
 
         stdio.serve(settings, offered)
     else:
-        from hardwon.server import http
+        from hardwon.server import access, http
 
-        http.serve(settings, offered, transport, host, port)
+        http.serve(settings, offered, transport, access.Policy(host, names, rate_limit), port)

@@ -1,0 +1,82 @@
+import click
+
+from hardwon.cli import output
+from hardwon.cli.session import open_context
+from hardwon.model.text import counted
+from hardwon.operations import tokens
+
+
+@click.group()
+def command() -> None:
+    """Manage the bearer tokens of a team server.
+
+    Once a token has been created, this store is never again served over HTTP without one.
+
+    \b
+    Example:
+      hardwon token create alice
+    """
+
+
+@command.command()
+@click.argument("name")
+@click.option("--read-only", is_flag=True, help="It may read, but not write.")
+@click.option("--project", "projects", multiple=True, help="Limit it to this project. May be repeated.")
+@output.json_option
+def create(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool) -> None:
+    """Print a new token. NAME becomes the author of all that is written with it.
+
+    \b
+    Example:
+      hardwon token create ci --read-only --project shop
+    """
+    created = tokens.create_token(open_context(), name, read_only, list(projects))
+    if as_json:
+        output.print_json(created)
+    else:
+        output.say(created["token"])
+        output.note("Keep this token safe: it cannot be shown again.")
+
+
+@command.command("list")
+@output.json_option
+def list_(as_json: bool) -> None:
+    """List the tokens, without their secrets.
+
+    \b
+    Example:
+      hardwon token list
+    """
+    found = tokens.list_tokens(open_context())
+    if as_json:
+        output.print_json(found)
+        return
+    rows = [
+        (
+            token["id"],
+            token["name"],
+            "read-only" if token["read_only"] else "read-write",
+            token["projects"] or "all",
+            token["created"][:10],
+            (token["revoked"] or "")[:10],
+        )
+        for token in found
+    ]
+    output.table(("id", "name", "access", "projects", "created", "revoked"), rows, empty="There are no tokens.")
+
+
+@command.command()
+@click.argument("name")
+@output.json_option
+def revoke(name: str, as_json: bool) -> None:
+    """Revoke all tokens of NAME, or one by its id. Every replica refuses it from its next request on.
+
+    \b
+    Example:
+      hardwon token revoke alice
+    """
+    revoked = tokens.revoke_token(open_context(), name)
+    if as_json:
+        output.print_json(revoked)
+    else:
+        output.say(f"Revoked {counted(len(revoked), 'token')} of {revoked[0]['name']}.")
