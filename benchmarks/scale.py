@@ -12,7 +12,6 @@ import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +19,9 @@ from benchmarks import report
 from benchmarks.common import scratch_home
 from benchmarks.homes import embed, serve
 from benchmarks.injection import tasks
+from hardwon.operations.session import local_context
+from hardwon.operations.tools.memory_tasks import mem_record_step, mem_start_task
+from hardwon.store.opening import load_settings
 
 SIZES = (10_000, 100_000)
 ROUNDS, CALLS = 3, 100
@@ -27,26 +29,27 @@ WARM_UP = "checkpoint"
 
 
 def fill(env, every, size):
-    with serve(env) as server:
+    """By the tools' own functions, without the protocol's cost."""
+    with local_context(load_settings(env), "agent", env["HOME"]) as ctx:
         for task in itertools.cycle(every):
-            trace = server.call("mem_start_task", d=task["task"] or "No prompt", j=task["project"])["tid"]
-            for step in task["steps"][:size]:
-                record(server, trace, step)
+            with ctx.db.write():
+                trace = mem_start_task(ctx, d=task["task"] or "No prompt", j=task["project"])["tid"]
+                for step in task["steps"][:size]:
+                    mem_record_step(ctx, tid=trace, **arguments(step))
             if (size := size - len(task["steps"])) <= 0:
                 return
 
 
-def record(server, trace, step):
-    server.call(
-        "mem_record_step", tid=trace, action=step["action"] or "-", result=step["output"], ok=not step["failed"]
-    )
+def arguments(step):
+    return {"action": step["action"] or "-", "result": step["output"], "ok": not step["failed"]}
 
 
 def measure(env, steps, prompts):
     with serve(env) as server:
         server.call("mem_recall", q=WARM_UP)
         search = server.cost(lambda prompt: server.call("mem_recall", q=prompt), prompts)
-        store = server.cost(partial(record, server, server.call("mem_start_task", d="More steps")["tid"]), steps)
+        trace = server.call("mem_start_task", d="More steps")["tid"]
+        store = server.cost(lambda step: server.call("mem_record_step", tid=trace, **arguments(step)), steps)
         return *store, *search, server.resident_mb()
 
 
@@ -94,7 +97,7 @@ def run(folder, semantic):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="keep the filled stores here, which saves five minutes a run")
+    parser.add_argument("--folder", type=Path, help="keep the filled stores here, which saves three minutes a run")
     parser.add_argument("--semantic", action="store_true", help="with the model loaded and a vector for each record")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,58 +1,42 @@
 """Search results as `mem_recall` shows them."""
 
-from hardwon.model.lessons import Lesson
-from hardwon.model.records import Entity, Insight, Json, Observation, Step, Trace, WikiPage
-from hardwon.recall.shapes import CODES, TABLES
-from hardwon.store import documents, graph, insights, lessons, traces, wiki
-from hardwon.store.context import Context, Scope
-from hardwon.store.search.query import Hit, search
-from hardwon.store.search.snippets import snippet
+from functools import partial
 
-_GETTERS = {
-    "entity": graph.get,
-    "observation": graph.get_observation,
-    "wiki": wiki.get,
-    "insight": insights.get,
-    "trace": traces.get,
-    "step": traces.get_step,
-}
+from hardwon.model.records import Json
+from hardwon.recall.shapes import CODES, TABLES
+from hardwon.store import documents, reindex
+from hardwon.store.context import Context, Scope
+from hardwon.store.search import snippets
+from hardwon.store.search.query import Hit, search
+
+# A reply's snippets share these characters, so that ten hits are a list to choose from and one is an answer.
+_REPLY_CHARS = 560
+_NARROWEST = 56
 
 
 def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> list[Json]:
     """`of_type` is an entity type's code, a `tbl` value, or "" for everything."""
     with ctx.db.snapshot():
-        return [
-            {
-                # An observation is written, and read, through its entity.
-                "id": hit.parent if hit.kind == "observation" else hit.id,
-                "tbl": TABLES[hit.kind],
-                "snip": snippet(_text(ctx, hit), query),
-                "rank": -max(round(hit.score, 2), 0.01),
-            }
-            for hit in (_search(ctx, query, scope, of_type, limit) if limit else ())
-        ]
+        hits = _search(ctx, query, scope, of_type, limit) if limit else []
+        found = [(hit, document) for hit in hits if (document := reindex.document_of(ctx, hit.kind, hit.id))]
+    width = min(max(_REPLY_CHARS // (len(found) or 1), _NARROWEST), snippets.WIDEST)
+    return [
+        {
+            "id": hit.record,
+            "tbl": TABLES[hit.kind],
+            "snip": snippets.snippet(documents.text_of(document), query, width),
+            "rank": -max(round(hit.score, 1), 0.1),
+        }
+        for hit, document in found
+    ]
 
 
 def _search(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> list[Hit]:
+    among = partial(search, ctx, query, scope, limit=limit, by_meaning=True)
     if not of_type:
-        return search(ctx, query, scope, limit=limit)
+        return among()
     kinds = [kind for kind, table in TABLES.items() if of_type in (table, CODES.get(kind))]
-    hits = search(ctx, query, scope, kinds=kinds, limit=limit) if kinds else []
-    if of_type not in TABLES.values():
-        hits += search(ctx, query, scope, label=of_type, limit=limit)
+    if of_type in TABLES.values():
+        return among(kinds=kinds)
+    hits = among(kinds=["entity", "observation"], label=of_type) + (among(kinds=kinds) if kinds else [])
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
-
-
-def _text(ctx: Context, hit: Hit) -> str:
-    match record := _GETTERS.get(hit.kind, lessons.get)(ctx, hit.id):
-        case Lesson():
-            return documents.text_of(documents.of_lesson(record))
-        case Entity():
-            return documents.text_of(documents.of_entity(record))
-        case Trace():
-            return documents.text_of(documents.of_trace(record))
-        case Step():
-            return f"{record.action}\n{record.output}"
-        case Observation() | WikiPage() | Insight():
-            return record.content
-    return ""

@@ -14,6 +14,7 @@ from hardwon.store import graph, projects, traces
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
 from hardwon.store.search.query import search
+from hardwon.store.search.semantic import embedding
 
 _CONTEXT_ITEMS = 5
 
@@ -29,10 +30,12 @@ def mem_recall(
     """Search past tasks, errors, fixes and notes. Call when stuck.
 
     It covers all projects, or with `j` that one and what is global. `t` is an entity type or a `tbl` value. A lower
-    `rank` is better. `mem_get_entity` takes any hit's id.
+    `rank` is better. `mem_get_entity` takes any hit's id, and gives the whole text. A `note` says when search by
+    meaning was set up but could not be used.
     """
     found = hits.find(ctx, q, projects.anywhere(ctx, j), _record_type(t), n)
-    return {"n": len(found), "r": found}
+    note = embedding.notice(ctx)
+    return {"n": len(found), "r": found} | ({"note": note} if note else {})
 
 
 @tool("memory", "core", read_only=True, encode=encode)
@@ -52,10 +55,12 @@ def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -
 def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
     """Get the entities, patterns and corrections on a topic."""
     project = projects.for_read(ctx, j)
-    named = search(ctx, topic, relevant.around(project), kinds=["entity", "observation"], limit=4 * _CONTEXT_ITEMS)
-    entity_ids = list(dict.fromkeys(hit.parent or hit.id for hit in named))[:_CONTEXT_ITEMS]
+    scope, kinds = relevant.around(project), ["entity", "observation"]
+    named = search(ctx, topic, scope, kinds=kinds, limit=4 * _CONTEXT_ITEMS, by_meaning=True)
+    entity_ids = list(dict.fromkeys(hit.record for hit in named))[:_CONTEXT_ITEMS]
     entities = filter(None, (graph.get(ctx, entity_id) for entity_id in entity_ids))
-    found = relevant.lessons_for(ctx, topic, project, briefing.KINDS, relevant.similar_tasks(ctx, topic, project))
+    similar = relevant.similar_tasks(ctx, topic, project)
+    found = relevant.lessons_for(ctx, topic, project, briefing.KINDS, similar, by_meaning=True)
     sections = briefing.within_budget(found, ctx.settings.task_briefing_chars)
     return {
         "topic": topic,

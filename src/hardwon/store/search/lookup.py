@@ -13,6 +13,8 @@ from hardwon.store.search.area import Area
 LEADING_TERMS = 10
 KEYS_PER_LEADING_TERM = 600
 KEYS_PER_OTHER_TERM = 100
+KEYS_PER_TERM_OF_FEW = 150
+"""Enough where all the terms are also asked together."""
 # A term that fills its list with recent documents may be the topic of the day, and rare before that.
 MOST_EXTRAPOLATION = 25
 COMBINED_TERMS = 4
@@ -27,7 +29,7 @@ class Holders(NamedTuple):
 
 def look_up(ctx: Context, area: Area, terms: list[str], at_least: int) -> dict[str, Holders]:
     """`terms` are in order of importance. Those that no document holds are left out."""
-    limit = max(KEYS_PER_LEADING_TERM, at_least)
+    limit = max(KEYS_PER_LEADING_TERM if len(terms) > COMBINED_TERMS else KEYS_PER_TERM_OF_FEW, at_least)
     found = _holders(ctx, area, terms[:LEADING_TERMS], limit)
     # An old document that holds several common terms is at the top of none of their lists, so they are asked together.
     common = [term for term, holders in found.items() if holders.is_cut]

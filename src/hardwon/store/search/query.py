@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from hardwon.store.search.semantic.meaning import Meaning
 
 MOST_TERMS = 28
-SPARE_CANDIDATES = 20
+SPARE_CANDIDATES = 6
+SPARE_PER_TERM = 1.5
+FURTHER_FACT = 0.7
 
 
 class Hit(NamedTuple):
@@ -25,11 +27,23 @@ class Hit(NamedTuple):
     relevance: float
     """0 to 1: how sure it is that the document is about the query, comparable between queries."""
 
+    @property
+    def record(self) -> str:
+        """The id to show. An observation is written, and read, through its entity."""
+        return self.parent if self.kind == "observation" else self.id
+
 
 RELATED = 0.13
 """The relevance from which a hit belongs in a briefing that was asked for."""
 CLEARLY_RELATED = 0.5
 """The relevance from which a hit may be said unasked."""
+
+
+class _Ranked(NamedTuple):
+    score: float
+    time: int
+    row: index.Indexed
+    relevance_by_meaning: float
 
 
 def search(
@@ -56,18 +70,32 @@ def search(
             found = {}
         ranking = Ranking(question, area, found)
         meaning = _meaning(ctx, query, area) if by_meaning else None
-        count = limit + SPARE_CANDIDATES + len(found)
+        count = limit + SPARE_CANDIDATES + round(SPARE_PER_TERM * len(found))
         numbers = ranking.shortlist(count) + (meaning.shortlist(count) if meaning else [])
         rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
         by_words = ranking.scores(rows)
         scores = meaning.fuse(rows, by_words) if meaning else [(score, 0.0) for score in by_words]
     # Rounded, so that time breaks a tie and the order of a sum does not.
-    ranked = [(round(score, 6), row.time, row, sure) for row, (score, sure) in zip(rows, scores, strict=True) if score]
+    ranked = [
+        _Ranked(round(score, 6), row.time, row, sure) for row, (score, sure) in zip(rows, scores, strict=True) if score
+    ]
+    ranked = _varied(sorted(ranked, reverse=True))
     judge = Judge(question, area, found)
     return [
         Hit(row.id, row.kind, row.parent, score, max(judge.relevance(row), sure))
         for score, _, row, sure in sorted(ranked, reverse=True)[:limit]
     ]
+
+
+def _varied(ranked: list[_Ranked]) -> list[_Ranked]:
+    """An entity's further facts give way to other records that fit nearly as well."""
+    seen: set[str] = set()
+    varied = []
+    for entry in ranked:
+        entity = entry.row.parent if entry.row.kind == "observation" else entry.row.id
+        varied.append(entry._replace(score=entry.score * FURTHER_FACT) if entity in seen else entry)
+        seen.add(entity)
+    return varied
 
 
 def _meaning(ctx: Context, query: str, area: Area) -> "Meaning | None":

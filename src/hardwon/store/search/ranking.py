@@ -52,8 +52,8 @@ class Ranking:
         """The numbers of the documents that are worth reading."""
         worth = [use / (use + SATURATION / TITLE) for use in self._use_by_size]
         own = {slot: self._sums[key] * worth[key % layout.SIZE_CLASSES] for slot, key in self._keys.items()}
-        # Highest key first, so that of equals the newest stay.
-        best = sorted(sorted(own, reverse=True), key=own.__getitem__, reverse=True)[: 2 * count]
+        # Of equals, the highest slots stay, which are the newest.
+        best = [slot for _, slot in nlargest(2 * count, zip(own.values(), own, strict=True))]
         reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
         rough = [
             (own.get(slot, 0) + sum([own[other] * share for other, share in self._context(slot)]) / TITLE, slot)
@@ -119,9 +119,8 @@ def _summed(weights: dict[str, float], found: dict[str, Holders]) -> dict[int, f
 
 
 def _lent_to(slot: int) -> list[int]:
-    """The documents that this one can bring into a result, though they hold no term of the query."""
+    """The steps that this document can bring into a result, though they hold no term of the query."""
     kind = layout.kind_at(slot)
     if kind == "step":
         return [slot - offset for offset in NEIGHBOURS]
-    first_child = layout.number_at(slot) + 1
-    return [layout.slot_of(child, first_child) for child, parent in layout.PARENTS.items() if parent == kind]
+    return [layout.slot_of("step", layout.number_at(slot) + 1)] if kind == "trace" else []

@@ -6,6 +6,7 @@ more documents had a chance to match. `python -m benchmarks.injection` measures 
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 from hardwon.store.search.area import Area
 from hardwon.store.search.asking import Question, everyday_terms
@@ -62,6 +63,7 @@ def _part(shared: set[str], held: set[str]) -> float:
     return min(sum(map(_telling, shared & held)) / whole, 1)
 
 
+@lru_cache(maxsize=4096)
 def _telling(term: str) -> float:
     is_weak = term in everyday_terms() or term.isdigit() or (len(term) < 3 and term.isascii())
     return WEAK_TERM if is_weak else 1
