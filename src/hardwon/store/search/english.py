@@ -41,7 +41,8 @@ _IRREGULAR = dict(
     for pair in _words("""
         ate:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
         came:come caught:catch children:child chose:choose chosen:choose drawn:draw drew:draw driven:drive drove:drive
-        eaten:eat failure:fail fell:fall felt:feel flew:fly forgot:forget forgotten:forget found:find froze:freeze
+        embed:embed eaten:eat
+        failure:fail fell:fall felt:feel flew:fly forgot:forget forgotten:forget found:find froze:freeze
         frozen:freeze gave:give given:give goes:go going:go gone:go got:get gotten:get grew:grow grown:grow heard:hear
         held:hold hid:hide hidden:hide hung:hang indices:index kept:keep knew:know known:know led:lead lost:lose
         made:make meant:mean men:man met:meet paid:pay ran:run rebuilt:rebuild rewritten:rewrite rewrote:rewrite
@@ -69,6 +70,8 @@ _DERIVATIONS = (
     ("ence", "ent", 4),
     ("ize", "", 4),
     ("iz", "", 4),
+    ("ise", "", 5),
+    ("is", "", 5),
     ("er", "", 5),
 )
 _SUFFIXES = tuple(suffix for suffix, _, _ in _DERIVATIONS)
@@ -87,14 +90,14 @@ def stem(word: str) -> str:
     if len(word) > 3 and word[-1] == "e" and not _is_short(word[:-1]):
         word = word[:-1]
     if len(word) > 6 and word.endswith("at"):
-        return word[:-2]
+        word = word[:-2]
     if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:
         return word[:-1] + "i"
     return word[:-1] if len(word) > 5 and word.endswith("ll") else word
 
 
 def _singular(word: str) -> str:
-    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "tus", "ous", "sis")) or word in _IRREGULAR:
+    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "tus", "ous", "sis", "ias")) or word in _IRREGULAR:
         return word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"

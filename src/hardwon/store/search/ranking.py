@@ -28,6 +28,9 @@ SUBJECT_BONUS = 0.4
 """For a step whose first term is asked for: the program that ran, or who spoke."""
 EVIDENCE_BONUS = 0.04
 
+KIND_WEIGHTS = {"step": 0.6, "trace": 0.6}
+"""What was merely recorded gives way to what someone concluded, or a command's many runs would bury its lesson."""
+
 
 class Ranking:
     def __init__(self, question: Question, area: Area, found: dict[str, Holders]) -> None:
@@ -55,11 +58,11 @@ class Ranking:
         # Of equals, the highest slots stay, which are the newest.
         best = [slot for _, slot in nlargest(2 * count, zip(own.values(), own, strict=True))]
         reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
-        rough = [
-            (own.get(slot, 0) + sum([own[other] * share for other, share in self._context(slot)]) / TITLE, slot)
-            for slot in reached
-            if layout.kind_at(slot) in self._area.kinds
-        ]
+        rough = []
+        for slot in reached:
+            if (kind := layout.kind_at(slot)) in self._area.kinds:
+                borrowed = sum([own[other] * share for other, share in self._context(slot)]) / TITLE
+                rough.append(((own.get(slot, 0) + borrowed) * KIND_WEIGHTS.get(kind, 1), slot))
         return [layout.number_at(slot) for _, slot in nlargest(count, rough)]
 
     def scores(self, rows: Collection[Indexed]) -> list[float]:
@@ -102,7 +105,7 @@ class Ranking:
         score += sum([bonus for phrase, bonus in self._phrases if phrase in text])
         if row.kind == "step" and row.title.partition(" ")[0] in self._weights:
             score *= 1 + SUBJECT_BONUS * self._brevity
-        return score * (1 + EVIDENCE_BONUS * row.strength / (row.strength + 5))
+        return score * KIND_WEIGHTS.get(row.kind, 1) * (1 + EVIDENCE_BONUS * row.strength / (row.strength + 5))
 
     def _use(self, length: float) -> float:
         """What one use of a term counts for in a document of this length."""

@@ -17,10 +17,12 @@ WEAK_TERM = 0.25
 """What an everyday word, a number or two letters tell, where any other term tells 1."""
 FURTHER_PART = 0.3
 """For each shared part of an identifier or path after the first: they come together, so they are one coincidence."""
+COMMONNESS = 0.6
+"""How much a term loses by being in every document. In a store on one subject, that subject must still count."""
 EARLY_TERMS = 12
 LONGEST_COMPARED = 25
 """A page is no less about something for going on."""
-SCALE = 1.9
+SCALE = 1.8
 
 
 def is_mere_coincidence(question: Question, found: dict[str, Holders]) -> bool:
@@ -52,7 +54,7 @@ class Judge:
         for term in shared:
             use = self._terms[term]
             frequency = self._found[term].frequency if term in self._found else 1
-            rarity = 1 - math.log(frequency) / math.log(self._documents + 30)
+            rarity = 1 - COMMONNESS * math.log(frequency) / math.log(self._documents + 30)
             earliness = 0.5 + 0.5 / (1 + (use.position / EARLY_TERMS) ** 2)
             by_word.setdefault(use.word, []).append(_telling(term) * rarity * earliness)
         return sum(max(parts) + FURTHER_PART * (sum(parts) - max(parts)) for parts in by_word.values())

@@ -48,7 +48,7 @@ def folder(settings: Settings) -> str:
 def is_wanted(settings: Settings) -> bool:
     """Whether anyone has asked for a model here, by downloading one or by naming one."""
     named = settings.semantic_model != Settings._field_defaults["semantic_model"]
-    return named or os.path.isdir(folder(settings))
+    return named or os.path.isfile(os.path.join(folder(settings), TOKENIZER))
 
 
 def is_installed() -> bool:
