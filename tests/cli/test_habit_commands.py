@@ -50,6 +50,22 @@ def on_terminal(machine, *arguments, typed="", env=None):
     return shown.decode()
 
 
+def test_a_habit_from_two_repositories_reaches_a_third_and_leaves_it_again(machine):
+    shop, blog, docs = map(machine.repo, ("shop", "blog", "docs"))
+    original = b"\xef\xbb\xbf# Notes\r\n\r\nBe brief."
+    (docs / "AGENTS.md").write_bytes(original)
+    for repository in (shop, blog) * 5:
+        said = machine.run("observe", "pref:pm=pnpm", "--explain", "One lock file", cwd=repository).stdout
+    assert said == "pref:pm=pnpm: count 10, universal (burst)\n"
+    with machine.serve(cwd=docs) as tools:
+        assert [record["pattern"] for record in tools.call("suggest")["suggestions"]] == ["pref:pm=pnpm"]
+    machine.run("export-platform", "codex", "--write", cwd=docs)
+    assert b"`pref:pm=pnpm`" in (docs / "AGENTS.md").read_bytes()
+    machine.run("forget", "pref:pm=pnpm")
+    machine.run("export-platform", "codex", "--write", cwd=docs)
+    assert (docs / "AGENTS.md").read_bytes() == original
+
+
 @pytest.mark.parametrize(
     ("command", "shown"),
     [

@@ -30,6 +30,12 @@ def test_help_shows_an_example_that_uses_real_options(path):
         assert {word for word in used if word.startswith("--")} <= known
 
 
+@pytest.mark.parametrize("path", CONTEXTS)
+def test_every_option_is_explained(path):
+    options = (option for option in CONTEXTS[path].command.params if isinstance(option, click.Option))
+    assert [option.name for option in options if not option.help and not option.hidden] == []
+
+
 def test_the_main_help_lists_every_command(machine):
     shown = machine.run("--help").stdout
     assert [name for name in cli.list_commands(None) if f"\n  {name} " not in shown] == []

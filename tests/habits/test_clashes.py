@@ -88,6 +88,14 @@ def test_each_person_keeps_their_own_side(machine):
             assert [found["pattern"] for found in suggest(ctx._replace(author=person), "shop")["suggestions"]] == [side]
 
 
+def test_a_pattern_and_the_anti_pattern_that_negates_it_are_not_both_briefed(tools, commit):
+    commit("shop", patterns=[{"d": "Mock the database in tests"}])
+    commit("shop", anti=[{"d": "Mocking the database in tests", "cause": "It hid a broken migration"}])
+    briefing = tools.call("mem_get_briefing", d="Mock the database in tests", j="shop")
+    assert (briefing["pat"], len(briefing["anti"])) == ([], 1)
+    assert len(insights(tools)) == 1
+
+
 def test_importing_an_old_backup_does_not_take_the_lead_back(tools, observe, suggested):
     backup = observe("pref:pm=npm", 10, project="shop")
     observe("pref:pm=pnpm", 5, project="shop")

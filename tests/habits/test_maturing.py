@@ -127,6 +127,16 @@ def test_what_was_forgotten_stays_gone_until_it_is_observed(tools, observe):
     assert tools.call("get_instinct", pattern="pref:pm=npm")["confidence"] == 1
 
 
+def test_levels_follow_a_changed_threshold(observe, machine):
+    observe("fix:x", 3)
+    machine.configure("mature_at = 2")
+    with machine.connect() as tools:
+        assert tools.call("session_summary")["consolidation"]["promoted_to_mature"] == 1
+        assert tools.call("consolidate")["promoted_to_mature"] == 1
+    machine.configure("mature_at = 2\nrule_at = 3")
+    assert machine.json("get-instinct", "fix:x")["level"] == "rule"
+
+
 def test_the_prompts_give_rules_and_suggestions_as_instructions(tools, observe):
     observe("pref:pm=pnpm", 10)
     observe("seq:lint->test", 5)

@@ -22,6 +22,13 @@ def test_the_tool_list_fits_its_budget_of_tokens(machine, selection, budget):
     assert all(len(tool["description"].split()) >= 4 for tool in tools)
 
 
+@pytest.mark.parametrize(
+    ("selection", "names"), [("core", CORE), ("instinct", INSTINCT), ("core,instinct", f"{CORE} {INSTINCT}")]
+)
+def test_a_set_offers_exactly_its_tools(machine, selection, names):
+    assert {tool.name for tool in listed(machine, selection)} == set(names.split())
+
+
 def test_a_tool_outside_the_set_cannot_be_called(machine):
     with machine.connect(tools="core") as tools:
         assert "Unknown tool" in tools.error("gc")

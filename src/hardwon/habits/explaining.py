@@ -62,7 +62,7 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
     if doubt := lesson.detail.get("withheld"):
         return f"It is not delivered, since {doubt}."
     levels = {
-        RAW: f"raw: it is suggested from {ctx.settings.mature_at}",
+        RAW: f"raw: it will be suggested from a count of {ctx.settings.mature_at}",
         MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",
         RULE: "a rule: it is suggested and exported",
     }

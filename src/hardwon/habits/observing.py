@@ -49,7 +49,7 @@ def import_habit(
     with ctx.db.write():
         identity, known = _identify(ctx, habit)
         content = _content(ctx, habit, known)
-        last_seen = min(last_seen, clock.now())
+        last_seen = max(0, min(last_seen, clock.now()))
         # An undated import may be older than the tombstone, for all that we know.
         if tombstones.forgotten_at(ctx, identity.id) > last_seen:
             return known, "forgotten"

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from hardwon.habits import disputes, explaining, records, reviewing
+from hardwon.loops import lifecycle
 from hardwon.model.errors import NotFound
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
@@ -67,9 +68,11 @@ def find_project(ctx: Context, project: Name) -> Json:
 @operation
 def forget_project(ctx: Context, project: Name) -> Json:
     """Erase all that belongs to a project, for good. A habit that others share loses this project's evidence."""
+    found = find_project(ctx, project)
+    ctx.require_writable(found["id"])
+    # The files go first, since a loop whose file is left would be adopted again.
+    lifecycle.remove_files(ctx, project=found["id"])
     with ctx.db.write():
-        found = find_project(ctx, project)
-        ctx.require_writable(found["id"])
         erased = forgetting.forget_project(ctx, found["id"])
         disputes.report(ctx)
     forgetting.scrub(ctx)
