@@ -20,7 +20,7 @@ _SUGGESTIONS_SHOWN = 5
 
 @tool("instinct", read_only=True)
 def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
-    """When and where a habit was observed.
+    """To check one habit's evidence: when and where it was observed.
 
     Lists each change to the count in the window, oldest first, imports and decay included. An unknown key gives an
     empty list.
@@ -37,7 +37,7 @@ def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
 
 @tool("instinct", read_only=True)
 def stats(ctx: Context) -> Json:
-    """Count habits by level and category.
+    """For an overview: count habits by level and category.
 
     Covers the active lessons of all projects. Each is counted at one level, so `rules` leaves out the `universal`.
     """
@@ -46,7 +46,7 @@ def stats(ctx: Context) -> Json:
 
 @tool("instinct", read_only=True)
 def trending(ctx: Context, days: Days = 7, limit: Count = 10) -> Json:
-    """The habits observed most often lately.
+    """To see what is emerging: the habits observed most often lately.
 
     Each record has `observations`, the number within the window. Imports do not count.
     """
@@ -58,7 +58,7 @@ def trending(ctx: Context, days: Days = 7, limit: Count = 10) -> Json:
 
 @tool("instinct", read_only=True)
 def effectiveness(ctx: Context, days: Days = 30) -> Json:
-    """Whether suggested habits were seen again, and helped.
+    """To judge past advice: whether suggested habits were seen again, and helped.
 
     `rate` is `confirmed` over `suggested`, where one later observation confirms one suggestion. That measures
     recurrence alone. `benefit` is `helped` over `helped` plus `failed`, from feedback and from what the hooks saw

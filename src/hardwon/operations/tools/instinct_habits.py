@@ -78,7 +78,7 @@ def suggest(
 def list_instincts(
     ctx: Context, min_confidence: int = 1, category: Category = "", project: Name = "", limit: Count = 100
 ) -> Json:
-    """List habits of all levels, most often seen first.
+    """To browse: list habits of all levels, most often seen first.
 
     Covers all projects unless one is named. Returns `instincts`, their `count`, and the `total` before `limit`.
     """
@@ -103,7 +103,7 @@ def get_instinct(ctx: Context, pattern: Pattern) -> Json:
 
 @tool("instinct", read_only=True)
 def search_instincts(ctx: Context, query: Annotated[str, Arg(synonyms=("q", "keyword"))], limit: Count = 20) -> Json:
-    """Search habits. Words are ANDed; OR, NOT, "phrase" and prefix* work.
+    """Search habits, to reuse a key before you observe. Words are ANDed; OR, NOT, "phrase" and prefix* work.
 
     Looks in the key, the explanation and the metadata, and ranks matches in that order, then by confidence. A query
     that finds nothing as words is tried as a substring.
@@ -147,7 +147,7 @@ class ImportedPattern(NamedTuple):
 def import_patterns(
     ctx: Context, patterns: Annotated[list[Any], Arg("Each as for observe, plus confidence", most=_MOST_IMPORTED)]
 ) -> Json:
-    """Add many habits at once.
+    """Add many habits at once, from a backup or another tool.
 
     An item's count is raised to its `confidence` and never added to, so importing twice changes nothing. An empty
     `project` is global here. Records from `list_instincts` or `export_rules` can be passed as they are. A bad item

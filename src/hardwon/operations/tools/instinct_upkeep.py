@@ -19,7 +19,7 @@ SIMILARITY = 0.75
 
 @tool("instinct")
 def consolidate(ctx: Context) -> Json:
-    """Bring levels up to date and detect chains.
+    """After many observations: bring levels up to date and detect chains.
 
     Observing promotes by itself, so there are promotions to report only after a threshold was changed.
     """
@@ -44,7 +44,7 @@ def detect_chains(
     window_minutes: int = chains.WINDOW_MINUTES,
     min_occurrences: Annotated[int, Arg(least=1)] = chains.MIN_OCCURRENCES,
 ) -> Json:
-    """Turn habits that keep following each other into seq: habits.
+    """To discover workflows: turn habits that keep following each other into seq: habits.
 
     A pair counts when one observer saw its habits next to each other in one project. It becomes a chain if the second
     follows the first at least half of the time, and more often than the other way round. Each occurrence counts once,
@@ -62,7 +62,7 @@ def detect_chains(
 
 @tool("instinct", read_only=True)
 def find_duplicates(ctx: Context, threshold: Similarity = SIMILARITY) -> Json:
-    """Find similar keys, to merge with alias_pattern.
+    """When tidying: find similar keys, to merge with alias_pattern.
 
     Keys that differ in a value, a number, a negation or the order of steps are never listed. `certain` marks those
     that differ in spelling alone.
@@ -73,7 +73,7 @@ def find_duplicates(ctx: Context, threshold: Similarity = SIMILARITY) -> Json:
 
 @tool("instinct")
 def gc(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: Preview = False) -> Json:
-    """Older name of housekeep."""
+    """Decay idle habits and merge respellings. The older name of housekeep."""
     return housekeep(ctx, dedup_threshold, dry_run)
 
 
