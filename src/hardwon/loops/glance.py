@@ -1,56 +1,29 @@
-"""A quick look at a loop, light enough for a hook: no YAML parser, no lock, and nothing written."""
+"""The open loop of a branch, for the start of a conversation."""
 
-from hardwon.loops import front_matter, shelf
-from hardwon.loops.brain import Brain
-from hardwon.loops.shelf import Loop
 from hardwon.model import clock
-from hardwon.model.errors import InvalidInput
 from hardwon.model.remarks import Remark
-from hardwon.model.text import one_line
 from hardwon.store.context import Context
 
 _LOOKED_AT = 5
 
 
-def brain_of(ctx: Context, loop: Loop) -> Brain | None:
-    """None for a loop that is gone, out of reach or out of shape. The loop tools say what is wrong with it."""
-    try:
-        saved = shelf.read(ctx, loop) if shelf.can_reach(ctx, loop) else None
-        return shelf.parse(ctx, loop, saved) if saved else None
-    except InvalidInput:
-        return None
-
-
-def is_open(brain: Brain) -> bool:
-    return front_matter.glance_at_status(brain.front) in front_matter.OPEN
-
-
 def reminders(ctx: Context, project: str, branch: str) -> list[Remark]:
     """Where the branch's latest open loop stands, the most needed first."""
     rows = ctx.db.all(
-        f"{shelf.SELECT} WHERE kind = 'loop' AND outcome = '' AND project = :project AND branch = :branch"
+        "SELECT session_id, trace, file, markdown FROM loops JOIN traces ON traces.id = loops.trace"
+        " WHERE kind = 'loop' AND outcome = '' AND project = :project AND branch = :branch"
         " AND updated > :since ORDER BY updated DESC, session_id LIMIT :limit",
         project=project,
         branch=branch,
         since=clock.now() - ctx.settings.handoff_days * clock.DAY,
         limit=_LOOKED_AT,
     )
-    for loop in map(Loop._make, rows):
-        if (brain := brain_of(ctx, loop)) and is_open(brain):
-            return [Remark(line, heading="Open loop") for line in _describe(loop, brain)]
+    if not rows:
+        return []
+    # Usually no loop is open, and the hook is spared these.
+    from hardwon.loops import shelf, skimming
+
+    for loop in (shelf.Loop(*row) for row in rows):
+        if (brain := skimming.brain_of(ctx, loop)) and skimming.is_open(brain):
+            return [Remark(line, heading="Open loop") for line in skimming.describe(loop, brain)]
     return []
-
-
-def _describe(loop: Loop, brain: Brain) -> list[str]:
-    newest = {entry.kind: entry for entry in brain.entries()}
-    lines = [f'"{loop.session_id}" (read_loop shows all of it): {one_line(brain.objective, 180)}']
-    if front_matter.glance_at_status(brain.front) == "BLOCKED":
-        asked = one_line(" ".join(brain.open_blockers()), 160)
-        lines.append(f"BLOCKED until the user answers (then resume_loop): {asked}")
-    elif answer := newest.get("answer"):
-        lines.append(f"The user's last answer: {one_line(answer.text, 160)}")
-    if step := newest.get("step"):
-        lines.append(f"Last step ({step.number}{', failed' if step.failed else ''}): {one_line(step.text, 120)}")
-    elif summary := newest.get("summary"):
-        lines.append(f"Summary up to step {summary.number}: {one_line(summary.text, 180)}")
-    return lines

@@ -6,7 +6,7 @@ This runs in a hook, so it takes no file lock. A step that it overwrites in a ra
 import re
 from collections.abc import Sequence
 
-from hardwon.loops import glance, shelf
+from hardwon.loops import shelf, skimming
 from hardwon.loops.brain import PLAN, Brain
 from hardwon.loops.markup import escape, tidy, unescape
 from hardwon.loops.shelf import Loop
@@ -46,10 +46,10 @@ def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequ
 def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
     """The unticked items, as the file has them now; None if there is no file to ask."""
     loop = _loop_of(ctx, conversation)
-    brain = glance.brain_of(ctx, loop) if loop else None
+    brain = skimming.brain_of(ctx, loop) if loop else None
     if not brain:
         return None
-    if not glance.is_open(brain):
+    if not skimming.is_open(brain):
         return []
     return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, brain.section(PLAN))]
 
