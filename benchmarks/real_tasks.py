@@ -60,12 +60,11 @@ async def main(tasks):
     found = sum(tid in [hit["id"] for hit in hits["r"]] for (tid, _), (hits, _) in zip(asked, recalls, strict=True))
     taught = sum(bool(briefing["cor"] or briefing.get("fixes")) for briefing, _ in briefings)
     print("After a restart, all are there.")
-    print(
-        f"Recall by its prompt finds the task: {found} of {len(asked)}, median {median(ms for _, ms in recalls):.0f} ms"
-    )
-    print(
-        f"Briefings with a correction or fix: {taught} of {len(asked)}, median {median(ms for _, ms in briefings):.0f} ms"
-    )
+    for what, count, replies in (
+        ("Recall by its prompt finds the task", found, recalls),
+        ("Briefings with a correction or fix", taught, briefings),
+    ):
+        print(f"{what}: {count} of {len(asked)}, median {median(ms for _, ms in replies):.0f} ms")
 
 
 if __name__ == "__main__":

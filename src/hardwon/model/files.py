@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hardwon.model.errors import InvalidInput
+from hardwon.model.text import well_formed
 
 LARGEST_BYTES = 16 * 1024 * 1024
 
@@ -86,6 +87,11 @@ def _move(source: str, target: str) -> None:
             return os.replace(source, target)
         time.sleep(0.02)
     return os.replace(source, target)
+
+
+def native_path(path: str) -> str:
+    """A path from JSON or the store, in the form that this process can open under a locale that is not UTF-8."""
+    return path if path.isascii() else os.fsdecode(well_formed(path).encode())
 
 
 def make_private_folder(path: str) -> None:

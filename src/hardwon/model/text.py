@@ -4,7 +4,11 @@
 def well_formed(text: str) -> str:
     """Without lone surrogates and NUL, which no database or encoder takes."""
     if not text.isascii():
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        try:
+            # Under an ASCII locale, the UTF-8 of paths and arguments arrives as one surrogate a byte.
+            text = text.encode("utf-8", "surrogateescape").decode()
+        except UnicodeError:
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.replace("\0", "")
 
 

@@ -80,7 +80,7 @@ CREATE TABLE lessons (
 );
 CREATE INDEX lessons_by_kind ON lessons (kind, project);
 CREATE INDEX lessons_by_level ON lessons (level, confidence);
-CREATE INDEX lessons_by_rank ON lessons (state, confidence DESC, score DESC, last_seen DESC, id);
+CREATE INDEX lessons_by_rank ON lessons (kind, state, confidence DESC, score DESC, last_seen DESC, id);
 CREATE INDEX lessons_by_topic ON lessons (topic);
 CREATE INDEX lessons_by_revision ON lessons (revision);
 
