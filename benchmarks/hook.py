@@ -6,7 +6,6 @@ python -m benchmarks.hook [--rounds 30] [--home FOLDER]
 import argparse
 import itertools
 import json
-import os
 import random
 import resource
 import subprocess
@@ -15,11 +14,13 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.common import executable, read_lines, scratch_home
+from benchmarks.common import data, executable, read_lines, scratch_home
+from hardwon.clients.recordings import Recording
+from hardwon.conversation import flow
 from hardwon.model import clock
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import Entry, Identity
-from hardwon.model.records import Step, Trace
+from hardwon.model.records import Trace
 from hardwon.operations.session import local_context
 from hardwon.store import ledger, projects, traces
 from hardwon.store.opening import load_settings
@@ -30,26 +31,23 @@ PLAIN, MINING = 2.5, 3.5
 
 
 def fill(env, project):
-    """Real steps, repeated as needed, and lessons made of real tasks' words: all in the one project."""
-    tasks = read_lines("trajectories/developer-sessions.jsonl.gz") + read_lines(
-        "trajectories/swebench-verified.jsonl.gz"
-    )
+    """All in the one project: real sessions with what is mined from them, then more steps, and lessons of their words."""
+    sessions = "trajectories/developer-sessions.jsonl.gz"
+    tasks = read_lines(sessions)
     words = [word for task in tasks for word in task["task"].lower().split() if word.isalpha() and len(word) > 3]
     chance = random.Random(0)
     with local_context(load_settings(env), "agent", str(project)) as ctx, ctx.db.write():
-        project_id, stored = projects.for_write(ctx), 0
-        for task in itertools.cycle(tasks):
-            trace = traces.save(ctx, Trace(new_id(), "conversation", project_id, "", clock.now(), branch="main"))
-            for step in task["steps"][: STEPS - stored]:
-                shell = step["exit_code"] is not None
-                outcome = "failed" if step["failed"] else "passed"
-                action, output = (step["action"], step["output"]) if shell else (step["tool"], "")
-                kind = "command" if shell else "other"
-                stored = stored + bool(
-                    traces.add_step(ctx, trace, Step("", action, kind, step["tool"], output, outcome))
-                )
-            if stored == STEPS:
-                break
+        project_id = projects.for_write(ctx)
+        events = list(Recording(str(data(sessions))).events())
+        # Spread over the last month, so that nothing is old enough to expire.
+        for number, event in enumerate(events):
+            moment = clock.now() - 30 * clock.DAY * (len(events) - number) // len(events)
+            flow.absorb(flow.away_from_disk(ctx), event._replace(place=ctx.place, time=moment))
+        real = [step for trace in traces.latest(ctx, None, len(tasks)) for step in traces.steps(ctx, trace.id)]
+        for number, step in enumerate(itertools.islice(itertools.cycle(real), STEPS - len(real))):
+            if number % 100 == 0:
+                trace = traces.save(ctx, Trace(new_id(), "conversation", project_id, "", step.time, branch="main"))
+            traces.add_step(ctx, trace, step._replace(id=""))
         for number in range(LESSONS):
             text = " ".join(chance.choices(words, k=10))
             habit = Identity("habit", f"{chance.choice(['pref', 'fix'])}:{'-'.join(text.split()[:2])}-{number}")
@@ -113,7 +111,8 @@ def main():
     parser.add_argument("--home", help="keep the store in this folder, to use it again")
     options = parser.parse_args()
     with scratch_home() as env:
-        home = Path(env.setdefault("HARDWON_HOME", os.path.abspath(options.home or env["HOME"] + "/data")))
+        home = Path(options.home or Path(env["HOME"], "data")).resolve()
+        env["HARDWON_HOME"] = str(home)
         project, transcript = home / "project", Path(env["HOME"], "transcript.jsonl")
         if not project.exists():
             subprocess.run(["git", "init", "-q", "-b", "main", str(project)], check=True)
@@ -121,6 +120,7 @@ def main():
             fill(env, project)
             print(f"Filled the store in {time.process_time() - started:.0f} s of CPU", file=sys.stderr)
         write_transcript(transcript)
+        (home / "hardwon.log").unlink(missing_ok=True)
         pairs = measure(env, project, transcript, options.rounds)
         if (home / "hardwon.log").exists():
             sys.exit(f"Some hooks gave up, so their times would mislead:\n{(home / 'hardwon.log').read_text()[-2000:]}")
