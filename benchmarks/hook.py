@@ -31,7 +31,7 @@ PLAIN, MINING = 2.5, 3.5
 
 
 def fill(env, project):
-    """All in the one project: real sessions with what is mined from them, then more steps, and lessons of their words."""
+    """In one project: real sessions and what is mined from them, then more steps, and lessons of their words."""
     sessions = "trajectories/developer-sessions.jsonl.gz"
     tasks = read_lines(sessions)
     words = [word for task in tasks for word in task["task"].lower().split() if word.isalpha() and len(word) > 3]

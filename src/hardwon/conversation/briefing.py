@@ -12,14 +12,13 @@ def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:
     """
     queues = [list(reversed(section)) for section in sections]
     chosen: list[list[Remark]] = [[] for _ in sections]
-    stated: set[str] = set()
+    stated: set[tuple[str, str]] = set()
     while waiting := [n for n, queue in enumerate(queues) if queue]:
         turn = min(waiting, key=lambda n: sum(len(remark.text) for remark in chosen[n]))
         remark = queues[turn].pop()
-        topic = f"{remark.to} {remark.key or remark.lesson or remark.text}"
-        if topic not in stated and len(layout([*_joined(chosen), remark], "agent")) <= budget:
+        if remark.topic not in stated and len(layout([*_joined(chosen), remark], "agent")) <= budget:
             chosen[turn].append(remark)
-            stated.add(topic)
+            stated.add(remark.topic)
     return _joined(chosen)
 
 

@@ -24,18 +24,12 @@ def say(ctx: Context, trace: Trace, event: Event, remarks: list[Remark], step: s
     elif event.moment == "end":
         # It may quote what is later forgotten.
         ctx.db.execute("DELETE FROM remarks WHERE trace = :trace AND waiting <> ''", trace=trace.id)
-    for position, remark in enumerate(remarks):
-        _queue(ctx, trace, event, remark, position)
-    due = {remark: row for row, remark in _waiting(ctx, trace, event) if remark.to in event.listeners}
-    said = briefing.fit([list(due)], ctx.settings.briefing_chars)
-    for remark in said:
-        ctx.db.execute(
-            "UPDATE remarks SET waiting = '' WHERE trace = :trace AND agent = :agent AND id = :id",
-            trace=trace.id,
-            agent=event.agent,
-            id=due[remark],
-        )
-        _note_shown(ctx, trace, event, remark, step)
+    waiting, new = _waiting(ctx, trace, event), _new(ctx, trace, event, remarks)
+    audible = [remark for remark in (waiting | new).values() if remark.to in event.listeners]
+    said = briefing.fit([audible], ctx.settings.briefing_chars)
+    changed = {topic: remark for topic, remark in waiting.items() if remark in said} | new
+    if changed:
+        _remember(ctx, trace, event, changed, said, step)
     return Speech(briefing.layout(said, "agent"), briefing.layout(said, "person"), remarks=tuple(said))
 
 
@@ -48,16 +42,7 @@ def lessons_told(ctx: Context, trace: Trace, agent: str) -> set[str]:
     return set(ctx.db.column(sql, trace=trace.id, agent=agent))
 
 
-def _queue(ctx: Context, trace: Trace, event: Event, remark: Remark, position: int) -> None:
-    # A fix that the briefing warned of is still worth saying when its error comes.
-    topic = derived_id(event.moment == "step", remark.to, remark.key or remark.lesson or remark.text)
-    lesson = lessons.stored(ctx, remark.lesson) if remark.lesson else None
-    row = {"trace": trace.id, "agent": event.agent, "id": topic, "lesson": lesson.id if lesson else None}
-    waiting = gate.clean_json(remark._asdict(), limits.PROSE)
-    ctx.db.insert("remarks", row | {"waiting": waiting, "time": event.time, "position": position})
-
-
-def _waiting(ctx: Context, trace: Trace, event: Event) -> list[tuple[str, Remark]]:
+def _waiting(ctx: Context, trace: Trace, event: Event) -> dict[str, Remark]:
     rows = ctx.db.all(
         "SELECT id, waiting FROM remarks WHERE trace = :trace AND agent = :agent AND waiting <> '' AND time > :since"
         " ORDER BY time, position",
@@ -65,12 +50,35 @@ def _waiting(ctx: Context, trace: Trace, event: Event) -> list[tuple[str, Remark
         agent=event.agent,
         since=event.time - _KEEPS_FOR,
     )
-    saved = [(row, Remark(**json.loads(waiting))) for row, waiting in rows]
-    return [(row, remark._replace(fixes=tuple(remark.fixes))) for row, remark in saved]
+    saved = {topic: Remark(**json.loads(waiting)) for topic, waiting in rows}
+    return {topic: remark._replace(fixes=tuple(remark.fixes)) for topic, remark in saved.items()}
 
 
-def _note_shown(ctx: Context, trace: Trace, event: Event, remark: Remark, step: str) -> None:
-    if remark.to == "agent" and remark.lesson and (lesson := lessons.stored(ctx, remark.lesson)):
-        entry_id = derived_id("shown", trace.id, event.agent, event.moment, step)
-        shown = Entry("shown", trace.project, trace=trace.id, step=step, note=event.moment, id=entry_id)
-        ledger.append(ctx, lesson, shown)
+def _new(ctx: Context, trace: Trace, event: Event, remarks: list[Remark]) -> dict[str, Remark]:
+    """Those that were neither said before nor are waiting, by topic."""
+    if not remarks:
+        return {}
+    sql = "SELECT id FROM remarks WHERE trace = :trace AND agent = :agent"
+    known = set(ctx.db.column(sql, trace=trace.id, agent=event.agent))
+    new: dict[str, Remark] = {}
+    for remark in remarks:
+        # A fix that the briefing warned of is still worth saying when its error comes.
+        if (topic := derived_id(event.moment == "step", *remark.topic)) not in known:
+            new.setdefault(topic, remark)
+    return new
+
+
+def _remember(
+    ctx: Context, trace: Trace, event: Event, remarks: dict[str, Remark], said: list[Remark], step: str
+) -> None:
+    cited = {lesson.id: lesson for lesson in lessons.many(ctx, [remark.lesson for remark in remarks.values()])}
+    shown_id = derived_id("shown", trace.id, event.agent, event.moment, step)
+    shown = Entry("shown", trace.project, trace=trace.id, step=step, note=event.moment, id=shown_id)
+    for position, (topic, remark) in enumerate(remarks.items()):
+        lesson = cited.get(remark.lesson)
+        row = {"trace": trace.id, "agent": event.agent, "id": topic, "lesson": lesson and lesson.id}
+        waiting = "" if remark in said else gate.clean_json(remark._asdict(), limits.PROSE)
+        state = {"waiting": waiting, "time": event.time, "position": position}
+        ctx.db.insert("remarks", row | state, replace_on="trace, agent, id")
+        if lesson and remark in said and remark.to == "agent":
+            ledger.append(ctx, lesson, shown)

@@ -16,7 +16,12 @@ class Remark(NamedTuple):
     """The part of a briefing that it stands under."""
     to: Literal["agent", "person"] = "agent"
     key: str = ""
-    """What makes two remarks the same, so that one is said: this, else the lesson, else the text."""
+    """Stands for the lesson or the text in `topic`."""
+
+    @property
+    def topic(self) -> tuple[str, str]:
+        """Of two remarks with one topic, one is said."""
+        return self.to, self.key or self.lesson or self.text
 
 
 class Speech(NamedTuple):
