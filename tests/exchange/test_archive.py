@@ -143,3 +143,17 @@ def test_an_export_replaces_only_an_archive(machine):
     exported(machine).write_text("My notes")
     with pytest.raises(Refused, match="not an archive"):
         exported(machine)
+
+
+@pytest.mark.postgres
+def test_everything_travels_to_postgresql_and_back(tmp_path, postgres_url):
+    laptop, server, next_laptop = (Machine(tmp_path / name) for name in ("laptop", "server", "next"))
+    server.env["HARDWON_DB"] = postgres_url
+    with laptop.connect() as agent:
+        step, loop = fill(agent)["step"], agent.read("loop://upload.v2")
+    for source, target in ((laptop, server), (server, next_laptop)):
+        take(target, exported(source))
+        assert state(target) == state(laptop)
+        with target.connect() as agent:
+            assert agent.call("mem_recall", q="profiled parser")["r"][0]["id"] == step
+            assert agent.read("loop://upload.v2") == loop

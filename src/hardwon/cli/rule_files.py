@@ -1,12 +1,10 @@
 """What the commands that print or write rule files share."""
 
-import click
-
-from hardwon.cli import output
+from hardwon.cli import habits, output
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 
-project_option = click.option("--project", default="", help="Another project than the current one; * for all.")
+project_option = habits.project_option("Another project than the current one; * for all.")
 
 
 def show_content(result: Json, key: str, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 import click
 
 from hardwon.cli import output
+from hardwon.cli.habits import category_option
 from hardwon.cli.rule_files import project_option, show_content
 from hardwon.cli.session import open_context
 from hardwon.exchange.rules.skill import DEFAULT_NAME
@@ -10,7 +11,7 @@ from hardwon.operations.tools.rule_files import export_skill
 @click.command()
 @click.option("--name", default=DEFAULT_NAME, show_default=True, help="The skill's name, and that of its folder.")
 @click.option("--description", default="", help="What the skill is for, and when to use it.")
-@click.option("--category", "--cat", default="", help="Only the rules of this category.")
+@category_option
 @project_option
 @output.json_option
 def command(name: str, description: str, category: str, project: str, as_json: bool) -> None:

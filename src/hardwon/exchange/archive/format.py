@@ -66,8 +66,10 @@ def records(path: str) -> Iterator[tuple[int, Json]]:
     """Each with its line's number. Raises InvalidInput on reaching what shows the archive to be unsound."""
     objects = _objects(path)
     version = next(objects)[1].get("version")
-    if type(version) is not int or not 1 <= version <= VERSION:
-        raise InvalidInput(f"{path} has format {version!r}, and this hardwon reads up to {VERSION}. Upgrade hardwon.")
+    if type(version) is not int or version < 1:
+        raise InvalidInput(f"{path}: the version on its first line must be a whole number, such as {VERSION}.")
+    if version > VERSION:
+        raise InvalidInput(f"{path} has format {version}, and this hardwon reads up to {VERSION}. Upgrade hardwon.")
     for number, record in objects:
         if "end" in record:
             break

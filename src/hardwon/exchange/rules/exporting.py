@@ -52,7 +52,7 @@ def write(ctx: Context, location: Location) -> Written:
             text, stated = _with_block(saved and saved.text, found, location.file, wanted, style.newline)
             _note_export(ctx, location, stated)
             changed = _save(location.path, style, text)
-            return Written(stated, changed, _warnings(location, text, len(wanted) - len(stated)))
+            return Written(stated, changed, _warnings(location, text, found, len(wanted) - len(stated)))
         # With nothing to put in their place, instinct's rules stay.
         if not saved or not found or found.owner != "hardwon":
             return Written([], False, [])
@@ -112,10 +112,12 @@ def _note_export(ctx: Context, location: Location, stated: Sequence[Lesson]) -> 
         ledger.append(ctx, lesson, Entry("exported", project, note=name, id=entry_id))
 
 
-def _warnings(location: Location, text: str, left_out: int) -> list[str]:
+def _warnings(location: Location, text: str, replaced: block.Block | None, left_out: int) -> list[str]:
     file, (folder, name) = location.file, os.path.split(location.path)
     limit = f"the {file.limit:,} {file.unit} that its client reads"
     warnings = []
+    if replaced and replaced.owner != "hardwon":
+        warnings.append(f"This replaced {replaced.owner}'s block. `hardwon import` takes its rules from its database.")
     if file.limit and file.size(text) > file.limit:
         warnings.append(f"{name} is longer than {limit}, so the rules stand at its top and its end is not read.")
     if left_out:

@@ -18,8 +18,9 @@ _DIRECTIVE = re.compile(
     re.IGNORECASE,
 )
 _IMPERATIVE = re.compile(
-    r"(?:^|[.:,;]\W* )\W*(?:only |please )?(?:add|ask|call|check|commit|document|ensure|fix|follow|format|include|"
-    r"install|keep|log|name|pass|put|read|remove|return|run|stop|test|treat|update|use|validate|verify|write) ",
+    r"(?:^|[.:,;]\W{0,3} )\W{0,3}(?:only |please )?(?:add|ask|call|check|commit|document|ensure|fix|follow|"
+    r"format|include|install|keep|log|name|pass|put|read|remove|return|run|stop|test|treat|update|use|validate|"
+    r"verify|write) ",
     re.IGNORECASE,
 )
 _DESCRIBING = re.compile(
