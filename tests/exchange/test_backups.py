@@ -85,6 +85,14 @@ def test_a_backup_can_be_added_to_another_store(machine, tools, tmp_path):
     assert len(state(other)["loops"]) == 1
 
 
+def test_a_restore_revives_no_revoked_token(machine):
+    machine.run("token", "create", "laptop")
+    backup = backed_up(machine)
+    machine.run("token", "revoke", "laptop")
+    restore(machine.settings, str(backup))
+    assert [bool(token["revoked"]) for token in state(machine)["tokens"]] == [True]
+
+
 def test_a_backup_replaces_no_file(machine):
     with pytest.raises(Refused, match="exists"):
         backed_up(machine, backed_up(machine))

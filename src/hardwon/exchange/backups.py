@@ -12,7 +12,7 @@ from hardwon.loops.importing import exported
 from hardwon.model.errors import InvalidInput, Refused, StoreDamaged, StoreError
 from hardwon.model.files import make_private_folder, replace_file
 from hardwon.model.settings import Settings
-from hardwon.store import reindex, repair, tables, tombstones
+from hardwon.store import reindex, repair, tables
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, open_sqlite
 from hardwon.store.sqlite import APPLICATION_ID, SqliteDatabase
@@ -57,11 +57,11 @@ def restore(settings: Settings, path: str) -> Restored:
             with shelf.lock(ctx), db.write():
                 kept = kept or back_up(ctx, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))
                 files = {loop.file for loop in shelf.latest(ctx, None)} - {""}
-                revision = tombstones.next_revision(ctx)
+                tokens = list(tables.rows(db, tables.every()["tokens"]))
                 tables.replace_all(backup, db)
-                # Those who sync with this store ask for what is newer than the last revision that they saw.
-                revision = max(revision, tombstones.next_revision(ctx))
-                db.insert("counters", {"name": "revision", "value": revision}, replace_on="name")
+                # Going back must neither revive a revoked token nor open a server that has had one since.
+                for token in tokens:
+                    db.insert("tokens", token, replace_on="id")
                 repair.rederive(ctx)
                 _unpack_loops(ctx, files, f"{kept}.loops")
             return Restored(kept, db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM traces"))

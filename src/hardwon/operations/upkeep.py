@@ -11,7 +11,13 @@ FIRST = ("exchange.originals.automatic.import_original", "conversation.flow.drai
 """Done before the first answer, which would be wrong without them."""
 QUICK = (*FIRST, "learn.dead_ends.expire")
 """Cheap when there is nothing to do: run by commands as well."""
-BACKGROUND = ("insights.analysis.run_if_due", "habits.disputes.report", "capture.expiry.expire")
+BACKGROUND = (
+    "conversation.flow.drain",
+    "insights.analysis.run_if_due",
+    "habits.disputes.report",
+    "capture.expiry.expire",
+    "exchange.sync.remote.in_background",
+)
 """Run by the server, beside its requests."""
 EAGER = ("store.search.semantic.embedding.keep_up",)
 """Run by the server every few seconds."""

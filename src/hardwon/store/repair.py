@@ -75,6 +75,8 @@ def rebuild_file(settings: Settings) -> Rebuilt:
         copy_files(kept, copy)
         with closing(open_sqlite(os.path.join(folder, "repaired.db"))) as fresh:
             incomplete = salvage(copy, fresh)
+            # Should the count of revisions be among the losses, this is above any that was handed out.
+            fresh.insert("counters", {"name": "revision", "value": clock.now()})
             rederive(Context(fresh, settings))
             _overwrite(path, fresh)
     return Rebuilt(kept, incomplete)
@@ -91,8 +93,10 @@ def file_faults(db: Database) -> list[str]:
 
 
 def rederive(ctx: Context) -> None:
-    """Make again all that follows from the records: each lesson's count and level, and the index."""
+    """After records were lost or went back in time, make again all that follows from them."""
     with ctx.db.write():
+        # Without its number it is a new store to those who sync with it, so they send all that they have.
+        ctx.db.execute("DELETE FROM counters WHERE name = 'store'")
         for lesson in map(lessons.from_row, ctx.db.all(f"SELECT {lessons.COLUMNS} FROM lessons")):
             # One whose evidence was lost keeps what was last worked out from it.
             if ctx.db.one("SELECT 1 FROM evidence WHERE lesson = :id LIMIT 1", id=lesson.id):

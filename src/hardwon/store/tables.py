@@ -38,8 +38,8 @@ class Table(NamedTuple):
     columns: dict[str, tuple[type, ...]]
     """Each with the types that its values may have."""
     key: tuple[str, ...]
-    parents: dict[str, str]
-    """The columns that refer to a row of another table, each with that table."""
+    parents: dict[str, tuple[str, ...]]
+    """The tables that it refers to, each with the columns that hold that table's key."""
 
     def without(self, names: tuple[str, ...]) -> "Table":
         return self._replace(columns={name: types for name, types in self.columns.items() if name not in names})
@@ -92,8 +92,11 @@ def find(db: Database, table: Table, key: Json) -> Json | None:
 
 
 def has_parents(db: Database, table: Table, row: Json) -> bool:
-    parents = ((every()[name], row[column]) for column, name in table.parents.items() if row[column] is not None)
-    return all(find(db, parent, {parent.key[0]: value}) for parent, value in parents)
+    for name, columns in table.parents.items():
+        key = dict(zip(every()[name].key, (row[column] for column in columns), strict=True))
+        if None not in key.values() and not find(db, every()[name], key):
+            return False
+    return True
 
 
 def replace_all(source: Database, target: Database) -> None:
@@ -118,6 +121,7 @@ def decoded(text: str) -> object:
 
 def _described(db: Database, name: str) -> Table:
     columns = db.all('SELECT name, type, "notnull" OR pk, pk FROM pragma_table_info(:name)', name=name)
+    references = db.all('SELECT "table", "from" FROM pragma_foreign_key_list(:name) ORDER BY id, seq', name=name)
     return Table(
         name,
         {
@@ -125,7 +129,7 @@ def _described(db: Database, name: str) -> Table:
             for column, kind, required, _ in columns
         },
         tuple(row[0] for row in sorted(columns, key=lambda row: row[3]) if row[3]),
-        dict(db.all('SELECT "from", "table" FROM pragma_foreign_key_list(:name)', name=name)),
+        {parent: tuple(column for other, column in references if other == parent) for parent, _ in references},
     )
 
 

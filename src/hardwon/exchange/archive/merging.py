@@ -70,12 +70,8 @@ class Merger:
     def _prepared(self, table: Table, row: Json) -> Json:
         """Checked, through the gate, and with ids as they are here."""
         row = table.checked({column: _cleaned(value) for column, value in row.items()})
-        references = (
-            "project",
-            "id" if table.name == "projects" else "",
-            *table.parents,
-            *_MENTIONS.get(table.name, ()),
-        )
+        references = ["project", *table.parents.get("lessons", ()), *_MENTIONS.get(table.name, ())]
+        references += ["id"] if table.name == "projects" else []
         return row | {column: self.renamed[row[column]] for column in references if row.get(column) in self.renamed}
 
     def _lesson(self, row: Json, evidence: Any) -> Fate:

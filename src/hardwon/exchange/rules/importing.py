@@ -29,7 +29,7 @@ def import_rule_file(ctx: Context, location: Location) -> Report:
     """Its lessons belong to the project that holds it, and to all projects if it is the user's own."""
     if not os.path.isfile(location.path):
         raise NotFound(f"path: there is no file {location.path}.")
-    text = read_text(location.path, LARGEST_BYTES).text
+    text = re.sub(r"\r\n?", "\n", read_text(location.path, LARGEST_BYTES).text)
     if "\0" in text:
         raise InvalidInput(f"{location.path} is not a text file.")
     ours: list[str] = []
