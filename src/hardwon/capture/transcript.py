@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from hardwon.model.files import sniff_encoding
+from hardwon.model.files import native_path, sniff_encoding
 from hardwon.model.records import Json
 
 _LONGEST_LINE = 64 * 1024 * 1024
@@ -47,7 +47,7 @@ class Transcript:
             import gzip
 
             return gzip.open(self.path, "rb")
-        return open(self.path, "rb")
+        return open(native_path(self.path), "rb")
 
     def _lines(self, file: io.BufferedIOBase, encoding: str) -> Iterator[str]:
         if encoding != "utf-8":
@@ -62,7 +62,7 @@ class Transcript:
 
 def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
     """At most the last `size` bytes beyond offset `after`, and where they begin."""
-    with open(path, "rb") as file:
+    with open(native_path(path), "rb") as file:
         end = file.seek(0, os.SEEK_END)
         start = file.seek(max(end - size, after if after <= end else 0))
         return start, file.read(end - start)

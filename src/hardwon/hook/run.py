@@ -14,6 +14,7 @@ from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.model.events import Event
+from hardwon.model.files import native_path
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
 from hardwon.store import places
@@ -102,6 +103,6 @@ def _here_and_now(event: Event, settings: Settings) -> Event:
     if not event.folder:
         return event
     # A project's root is found with links resolved, so the paths that are set against it must be too.
-    folder = os.path.realpath(event.folder)
+    folder = os.path.realpath(native_path(event.folder))
     paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
     return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
