@@ -54,7 +54,8 @@ def describe(tool: Tool[..., Any]) -> types.Tool:
     if tool.traits.read_only:
         annotations = types.ToolAnnotations(read_only_hint=True)
     elif not tool.traits.destructive:
-        annotations = types.ToolAnnotations(destructive_hint=False)
+        # Codex asks before each call of a tool that may reach beyond the store.
+        annotations = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
     schema = object_schema(tool.function)
     return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=annotations)
 

@@ -19,6 +19,8 @@ _ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)
 
 def clean(text: str, limit: int) -> str:
     """`text` repaired, redacted and clipped to `limit` characters. Cleaning it again changes nothing."""
+    if not text:
+        return ""
     try:
         text = _without_middle(repair(text), limit)
         # A cut or a mark can make what is left look like a secret, so go on until nothing changes.

@@ -56,6 +56,15 @@ def append(ctx: Context, lesson: Lesson, *new: Entry) -> Lesson:
         return _append(ctx, current, _filled(ctx, current.id, new, 0)) if current else lesson
 
 
+def note_shown(ctx: Context, lesson_ids: Sequence[str], shown: Entry) -> None:
+    """One `shown` entry for each of these stored lessons. It changes none of them, so it is filled in only once."""
+    if lesson_ids:
+        with ctx.db.write():
+            [filled] = _filled(ctx, lesson_ids[0], [shown], 0)
+            for lesson_id in lesson_ids:
+                _insert(ctx, filled._replace(lesson=lesson_id))
+
+
 def refold(ctx: Context, lesson: Lesson) -> Lesson:
     """Work the lesson out again from its entries, as after a change of thresholds."""
     folded = fold(lesson.id, lesson.identity, _entries(ctx, lesson.id, _FOLDED), ctx.settings)
