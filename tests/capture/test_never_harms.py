@@ -14,7 +14,7 @@ from support.machine import executable
 
 from hardwon import clients
 from hardwon.capture.report import capture_report
-from hardwon.conversation import flow, subjects
+from hardwon.conversation import backlog, subjects
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger
 
@@ -36,7 +36,7 @@ def failure(claude):
 def settled_steps(machine, claude):
     """On a busy machine even a healthy hook may have had to spool."""
     with machine.context() as ctx:
-        flow.drain(ctx)
+        backlog.drain(ctx)
     return claude.steps
 
 

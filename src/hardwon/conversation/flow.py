@@ -53,10 +53,11 @@ def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
 
 def drain(ctx: Context, seconds: float = 2.0, *, hurried: bool = False) -> int:
     """Land spooled events for about this long. What they call for is said at their conversation's next event."""
-    return spool.drain(ctx.settings.home, lambda event: _land(ctx, event), seconds, hurried=hurried)
+    return spool.drain(ctx.settings.home, lambda event: land_late(ctx, event), seconds, hurried=hurried)
 
 
-def _land(ctx: Context, event: Event) -> None:
+def land_late(ctx: Context, event: Event) -> None:
+    """Handle a spooled event. Fails only if the store does."""
     if not switch.is_on(ctx.settings, event):
         return
     try:

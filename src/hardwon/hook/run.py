@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from hardwon import clients
 from hardwon.capture import health, spool, steps, switch
-from hardwon.conversation import flow
+from hardwon.conversation import backlog, flow
 from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError, InvalidInput
@@ -85,7 +85,7 @@ class Run:
         self._unsaved = None if event.moment == "before_step" else steps.without_contents(event)
         with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
             ctx = Context(db, settings)
-            flow.drain(ctx, _CHORE_SECONDS, hurried=True)
+            backlog.drain(ctx, _CHORE_SECONDS, hurried=True)
             if event.moment in ("prompt", "compaction", "stop", "end"):
                 from hardwon.conversation.catching_up import read_unhooked
 
