@@ -2,32 +2,19 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support.wire import OPENING, tool_call
 
 from hardwon.model import limits
-
-OPENING = [
-    {
-        "jsonrpc": "2.0",
-        "id": 0,
-        "method": "initialize",
-        "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
-    },
-    {"jsonrpc": "2.0", "method": "notifications/initialized"},
-]
-
-
-def call(number, tool, **arguments):
-    return {"method": "tools/call", "params": {"name": tool, "arguments": arguments}, "jsonrpc": "2.0", "id": number}
 
 
 def test_stdout_holds_only_answers_and_each_request_gets_one_before_the_server_exits(machine):
     requests = [
-        call(1, "mem_start_task", d="Half an emoji \ud83d and a NUL \0"),
-        call(2, "mem_start_task", d="x" * limits.REQUEST_BYTES),
+        tool_call(1, "mem_start_task", d="Half an emoji \ud83d and a NUL \0"),
+        tool_call(2, "mem_start_task", d="x" * limits.REQUEST_BYTES),
         {"jsonrpc": "2.0", "id": 3, "method": "no/such-method"},
         {"jsonrpc": "2.0", "id": 4, "method": "resources/read", "params": {"uri": "memory://nothing"}},
     ]
-    lines = [*map(json.dumps, OPENING + requests), "", "not JSON", json.dumps(call(5, "mem_recall", q="x"))]
+    lines = [*map(json.dumps, OPENING + requests), "", "not JSON", json.dumps(tool_call(5, "mem_recall", q="x"))]
     done = machine.run("serve", input="\n".join(lines))
     replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
     assert set(replies) - {None} == set(range(6))
