@@ -79,6 +79,23 @@ def test_a_conversation_that_moves_leaves_each_branch_its_own_work(converse, git
     assert REQUEST in told and "button" not in told
 
 
+def test_a_conversation_that_comes_back_has_all_of_its_edits(machine, converse, git, shop):
+    git("switch", "-c", "retries")
+    conversation = converse()
+    work(conversation)
+    git("worktree", "add", "-b", "errand", machine.home / "errand")
+    for folder in (machine.home / "errand", machine.repo("blog")):
+        conversation.folder = str(folder)
+        conversation.touch("elsewhere.py")
+    conversation.folder = str(shop)
+    conversation.touch("src/retry.py")
+    conversation.ask("remember: be brief")
+    conversation.answer("Noted.")
+    told = converse().briefing
+    assert "src/retry.py, src/upload.py" in told and REQUEST in told
+    assert "elsewhere" not in told and "Noted" not in told
+
+
 def test_edits_follow_the_agent_onto_the_branch_that_it_starts(converse, git):
     first = converse()
     first.ask(REQUEST)

@@ -12,7 +12,8 @@ _MOST_FILES = 30
 def keep(ctx: Context, trace: Trace, answer: Step) -> None:
     """The files are a part of it, so that a search for one finds it. "You're welcome" displaces no finding."""
     is_slighter = len(answer.action) < min(_SUBSTANTIAL_CHARS, len(trace.summary))
-    if answer.agent or (is_slighter and not _worked_this_turn(ctx, answer)):
+    is_stale = trace.summary and answer.time < trace.updated
+    if answer.agent or is_stale or (is_slighter and not _worked_this_turn(ctx, answer)):
         return
     files = ctx.db.column(
         "SELECT path FROM steps WHERE trace = :trace AND path <> '' AND outcome IN ('passed', 'unknown') GROUP BY path"

@@ -72,13 +72,14 @@ def _is_about(ctx: Context, stint: Stint, words: str) -> bool:
     if names.intersection(path.rpartition("/")[2].lower() for path in recap.files(ctx, stint)):
         return True
     terms = content_terms(words)
-    shared = terms & content_terms(recap.request(ctx, stint)[:CHARS])
+    shared = terms & content_terms(recap.last_turn(ctx, stint)[0][:CHARS])
     return len(shared) >= 2 and 2 * len(shared) > len(terms)
 
 
 def _remarks(ctx: Context, stint: Stint) -> list[Remark]:
     work = recap.of(ctx, stint)
-    return [Remark(_text(work), key="handoff")] if work.request or work.files or work.check or work.todos else []
+    has_news = work.request or work.answer or work.files or work.check or work.todos
+    return [Remark(_text(work), key="handoff")] if has_news else []
 
 
 def _text(work: recap.Recap) -> str:

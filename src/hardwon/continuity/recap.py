@@ -10,7 +10,11 @@ from hardwon.store.context import Context
 _CHECKS = ("test", "lint", "build")
 _STEPS_LOOKED_AT = 40
 _NOT_WORK = ("remember:", "remember everywhere:", "/compact", "/clear", "/exit")
-_WITHIN: Final = "trace = :trace AND number BETWEEN :first AND :last"
+# A conversation may have been on the branch more than once, and the request may be from before it came there.
+_ON_BRANCH: Final = (
+    "trace = :trace AND number <= :last AND (kind = 'prompt' OR EXISTS (SELECT 1 FROM stints"
+    " WHERE stints.trace = steps.trace AND branch = :branch AND number BETWEEN first_step AND last_step))"
+)
 
 
 class Recap(NamedTuple):
@@ -31,16 +35,15 @@ def of(ctx: Context, stint: Stint) -> Recap:
     from hardwon.continuity import todos
 
     trace = traces.require(ctx, stint.trace)
-    # An answer to an earlier request would read as the answer to this one.
-    last_words = _last(ctx, stint, ("prompt", "answer"), 1)
+    request, answer = last_turn(ctx, stint)
     check, outcome = _last_check(ctx, stint)
     moved_on = ctx.db.one("SELECT 1 FROM stints WHERE trace = :t AND last_step > :n", t=trace.id, n=stint.last_step)
     return Recap(
         stint.branch,
         stint.updated,
         trace.client,
-        request(ctx, stint),
-        next((step.action for step in last_words if step.kind == "answer"), ""),
+        request,
+        answer,
         files(ctx, stint),
         check,
         outcome,
@@ -48,18 +51,25 @@ def of(ctx: Context, stint: Stint) -> Recap:
     )
 
 
-def request(ctx: Context, stint: Stint) -> str:
-    """It may be from before the conversation came to this branch."""
-    prompts = (step.action for step in _last(ctx, stint._replace(first_step=0), ("prompt",), _STEPS_LOOKED_AT))
-    return next((words for words in prompts if not words.lower().startswith(_NOT_WORK)), "")
+def last_turn(ctx: Context, stint: Stint) -> tuple[str, str]:
+    """The last request for work, and the answer to that very request if it got one."""
+    answer = ""
+    for step in _last(ctx, stint, ("prompt", "answer"), _STEPS_LOOKED_AT):
+        if step.kind == "answer":
+            answer = answer or step.action
+        elif step.action.lower().startswith(_NOT_WORK):
+            answer = ""
+        else:
+            return step.action, answer
+    return "", answer
 
 
 def files(ctx: Context, stint: Stint) -> list[str]:
     return ctx.db.column(
-        f"SELECT path FROM steps WHERE {_WITHIN} AND kind = 'edit' AND path <> '' AND outcome IN ('passed', 'unknown')"
-        " GROUP BY path ORDER BY max(number) DESC",
+        f"SELECT path FROM steps WHERE {_ON_BRANCH} AND kind = 'edit' AND path <> ''"
+        " AND outcome IN ('passed', 'unknown') GROUP BY path ORDER BY max(number) DESC",
         trace=stint.trace,
-        first=stint.first_step,
+        branch=stint.branch,
         last=stint.last_step,
     )
 
@@ -77,10 +87,10 @@ def _last_check(ctx: Context, stint: Stint) -> tuple[str, str]:
 def _last(ctx: Context, stint: Stint, kinds: tuple[StepKind, ...], limit: int) -> list[Step]:
     """Newest first. Words count only between the person and the main agent."""
     rows = ctx.db.all(
-        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE {_WITHIN} AND kind IN :kinds"
+        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE {_ON_BRANCH} AND kind IN :kinds"
         " AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
         trace=stint.trace,
-        first=stint.first_step,
+        branch=stint.branch,
         last=stint.last_step,
         kinds=kinds,
         limit=limit,

@@ -5,7 +5,7 @@ from typing import Final, NamedTuple
 from hardwon.continuity import branches
 from hardwon.model import limits
 from hardwon.model.records import Step, Trace
-from hardwon.store import gate
+from hardwon.store import gate, projects
 from hardwon.store.context import Context
 
 _SELECT: Final = "SELECT trace, project, branch, first_step, last_step, updated, head, mainline FROM stints"
@@ -28,6 +28,8 @@ def extend(ctx: Context, trace: Trace, step: Step) -> None:
     last = Stint(*row) if row else None
     if not ctx.place or not trace.project or (last and step.time < last.updated):
         return
+    if ctx.place.folder != trace.folder and projects.find(ctx, ctx.place) != trace.project:
+        return  # an errand in another repository
     # During a rebase no branch is checked out, yet the work is still that branch's.
     branch = gate.clean(ctx.place.branch, limits.NAME) or (last.branch if last else "")
     head = gate.clean(ctx.place.commit, limits.NAME)

@@ -52,15 +52,11 @@ def to_install(site: Site, parts: Iterable[Part]) -> list[Change]:
         for part in its_parts:
             text = document.text
             part.add(document)
-            summaries += [part.summary] * (document.text != text)
+            if document.text != text:
+                summaries.append(part.summary)
         if summaries:
-            backup = backup_path(site, path)
-            # The copy from before hardwon came is the one worth keeping, so a later run leaves it alone.
-            is_new = not holds_any(file.document(), its_parts)
-            wanted = file.content is not None and (
-                is_new or (_has_more(file, its_parts) and not os.path.exists(backup))
-            )
-            changes.append(Change(path, file.content, file.saved.encode(document.text), summaries, backup * wanted))
+            backup = _backup_for(site, file, its_parts)
+            changes.append(Change(path, file.content, file.saved.encode(document.text), summaries, backup))
     return changes
 
 
@@ -69,7 +65,7 @@ def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
     changes = []
     for path, its_parts in _by_file(parts).items():
         file = _read(path)
-        document, backup = file.document(), backup_path(site, path)
+        document, backup = file.document(), _backup_path(site, path)
         if not holds_any(document, its_parts):
             continue
         original = _original(path, backup, its_parts)
@@ -77,7 +73,8 @@ def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
         for part in reversed(its_parts):
             text = document.text
             part.take_out(document, was)
-            summaries += [part.summary.partition(":")[0]] * (document.text != text)
+            if document.text != text:
+                summaries.append(part.summary.partition(":")[0])
         if not summaries:
             continue
         if not document.says_the_same(was) or (original.content is None and os.path.islink(path)):
@@ -85,7 +82,7 @@ def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
         elif original.content is not None:
             change = Change(path, file.content, original.content, summaries, spent_backup=backup)
         else:
-            change = Change(path, file.content, None, summaries, backup * _has_more(file, its_parts))
+            change = Change(path, file.content, None, summaries, _backup_for(site, file, its_parts))
         changes.append(change)
     return changes
 
@@ -95,8 +92,7 @@ def apply(changes: Sequence[Change], keep: Sequence[str]) -> None:
     for change in changes:
         if _read(change.path).content != change.before:
             raise Refused(f"{change.path} was changed by another program just now. Run the command again.")
-        if change.before is not None and not os.access(change.path, os.W_OK):
-            raise Refused(f"{change.path} is read-only.")
+        _require_writable(os.path.realpath(change.path))
     for change in changes:
         try:
             _write(change, keep)
@@ -109,12 +105,31 @@ def holds_any(document: Document, parts: Iterable[Part]) -> bool:
     return any(part.is_in(document) for part in parts if not isinstance(part, AtLeast))
 
 
-def backup_path(site: Site, path: str) -> str:
+def _backup_for(site: Site, file: _File, parts: Sequence[Part]) -> str:
+    """Where to copy the file before it changes, or "". The copy from before hardwon came outlasts later runs."""
+    backup = _backup_path(site, file.path)
+    if file.content is None:
+        return ""
+    if not holds_any(file.document(), parts):
+        return backup
+    return backup if _has_more(file, parts) and not os.path.exists(backup) else ""
+
+
+def _backup_path(site: Site, path: str) -> str:
     """Beside the file, but never in a work tree: settings can hold keys, and git would not ignore their copy."""
     if site.project and site.project.git_dir:
         inside = os.path.relpath(path, site.project.folder)
         path = os.path.join(site.project.git_dir, NAME, os.path.basename(site.project.folder), inside)
     return f"{path}.before-{NAME}.bak"
+
+
+def _require_writable(path: str) -> None:
+    folder = os.path.dirname(path)
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    for needed in filter(os.path.exists, (path, folder)):
+        if not os.access(needed, os.W_OK):
+            raise Refused(f"{needed} is read-only.")
 
 
 def _write(change: Change, keep: Sequence[str]) -> None:

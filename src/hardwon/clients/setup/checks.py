@@ -75,13 +75,13 @@ class Examination:
             yield self.found(topic, "warning", f"Missing, or not as `init` writes it: {part.file}")
 
     def _of_server(self, server: Server, document: Document) -> Iterator[Check]:
+        if server.is_remote(document):
+            yield self.found("registration", "ok", f"A server reached by URL, in {server.file}. It was not contacted.")
+            return
         if not server.is_in(document):
             yield self.found("registration", "fault", f"The server is missing from {server.file}.")
             return
-        if not (launch := server.launch(document)):
-            yield self.found("registration", "ok", f"A server reached by URL, in {server.file}. It was not contacted.")
-            return
-        command, variables = launch
+        command, variables = server.launch(document)
         store = {name: variables[name] for name in STORE_VARIABLES if name in variables}
         if not command or not shutil.which(command[0]):
             yield self.found("registration", "fault", f"{server.file} starts a missing program: {shlex.join(command)}")

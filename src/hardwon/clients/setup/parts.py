@@ -29,13 +29,17 @@ class Server(NamedTuple):
         return f"server: {shlex.join(_command_line(self.entry))}"
 
     def is_in(self, document: Document) -> bool:
-        return document.get(self.keys) is not None
+        return document.get(self.keys) is not None and not self.is_remote(document)
+
+    def is_remote(self, document: Document) -> bool:
+        """Whether the person has registered a team's server under our name. That entry is theirs."""
+        return any(document.get((*self.keys, key)) for key in ("url", "httpUrl", "serverUrl"))
 
     def add(self, document: Document) -> None:
         existing = document.require(self.keys, dict)
         if existing is None:
             document.put(self.keys, self.entry)
-        elif not _is_remote(existing):
+        elif not self.is_remote(document):
             variables = (*self.keys, self.env_key)
             for name in STORE_VARIABLES:
                 if value := self.entry.get(self.env_key, {}).get(name):
@@ -48,15 +52,13 @@ class Server(NamedTuple):
                     document.put((*self.keys, key), value)
 
     def take_out(self, document: Document, original: Document) -> None:
-        if not _is_remote(document.get(self.keys)):
+        if self.is_in(document):
             document.remove(self.keys)
             document.prune(self.keys[:-1], original)
 
-    def launch(self, document: Document) -> tuple[list[str], dict[str, str]] | None:
-        """The command line and the variables as registered; None for a server reached by URL."""
+    def launch(self, document: Document) -> tuple[list[str], dict[str, str]]:
+        """The command line and the variables as registered."""
         entry = document.require(self.keys, dict)
-        if _is_remote(entry):
-            return None
         variables = document.require((*self.keys, self.env_key), dict) or {}
         return _command_line(entry), {name: str(value) for name, value in variables.items()}
 
@@ -184,11 +186,6 @@ def _command_line(entry: Json) -> list[str]:
     command, arguments = entry.get("command", ""), entry.get("args")
     words = command if isinstance(command, list) else [command, *(arguments if isinstance(arguments, list) else ())]
     return [str(word) for word in words]
-
-
-def _is_remote(entry: object) -> bool:
-    """A team's server, which the person registered under our name."""
-    return isinstance(entry, dict) and any(key in entry for key in ("url", "httpUrl", "serverUrl"))
 
 
 def _items(document: Document, keys: Keys) -> list[Keys]:
