@@ -95,6 +95,8 @@ class TestSelfLearning:
         ]
         assert report.counts["patterns"]["imported"] == 2
 
+    @pytest.mark.slow
+    @pytest.mark.sqlite
     def test_a_server_takes_it_in_at_the_start_and_again_once_it_changes(self, machine, original):
         machine.env["SELF_LEARNING_MCP_DB"] = str(original.path)
         with machine.serve() as agent:

@@ -21,10 +21,16 @@ HEADING = ("## Learned rules", "", "Kept by hardwon, which rewrites this block. 
 _SHARE_OF_A_FULL_FILE = 0.1
 
 
-class Written(NamedTuple):
+class Draft(NamedTuple):
+    saved: TextFile | None
+    text: str | None
+    """What the file would hold; None for no file."""
     rules: list[Lesson]
-    changed: bool
     warnings: list[str]
+
+    @property
+    def changed(self) -> bool:
+        return self.text != (self.saved.text if self.saved else None)
 
 
 def rules(ctx: Context, project: str = "", *, personal: bool = False) -> list[Lesson]:
@@ -38,29 +44,33 @@ def as_new_file(ctx: Context, file: RuleFile, candidates: Sequence[Lesson]) -> t
     return _with_block(None, None, file, candidates[: ctx.settings.max_rules], "\n")
 
 
-def write(ctx: Context, location: Location) -> Written:
-    ctx = ctx._replace(place=location.place)
+def draft(ctx: Context, location: Location) -> Draft:
+    """What `write` would do, without doing it."""
+    saved = read_text(location.path) if os.path.exists(location.path) else None
+    text = saved.text if saved else None
+    found = block.find(text or "", location.path)
+    candidates = rules(ctx._replace(place=location.place), personal=location.personal)
+    by_hand = stated_in(_own_text(text or "", found), candidates)
+    if wanted := [lesson for lesson in candidates if lesson.id not in by_hand][: ctx.settings.max_rules]:
+        text, stated = _with_block(text, found, location.file, wanted, (saved or TextFile()).newline)
+        return Draft(saved, text, stated, _warnings(location, text, found, len(wanted) - len(stated)))
+    # With nothing to put in their place, instinct's rules stay.
+    if saved and found and found.owner == "hardwon":
+        text = None if _holds_only_ours(saved, found, location.file) else block.remove(saved.text, found)
+    return Draft(saved, text, [], [])
+
+
+def write(ctx: Context, location: Location) -> Draft:
     # The store's lock also keeps two exports from interleaving, with no lock file in the user's folders.
     with ctx.db.write():
-        saved = read_text(location.path) if os.path.exists(location.path) else None
-        found = block.find(saved.text, location.path) if saved else None
-        candidates = rules(ctx, personal=location.personal)
-        by_hand = stated_in(_own_text(saved.text, found), candidates) if saved else set()
-        wanted = [lesson for lesson in candidates if lesson.id not in by_hand][: ctx.settings.max_rules]
-        style = saved or TextFile()
-        if wanted:
-            text, stated = _with_block(saved and saved.text, found, location.file, wanted, style.newline)
-            _note_export(ctx, location, stated)
-            changed = _save(location.path, style, text)
-            return Written(stated, changed, _warnings(location, text, found, len(wanted) - len(stated)))
-        # With nothing to put in their place, instinct's rules stay.
-        if not saved or not found or found.owner != "hardwon":
-            return Written([], False, [])
-        if _holds_only_ours(saved, found, location.file):
+        done = draft(ctx, location)
+        if done.rules:
+            _note_export(ctx._replace(place=location.place), location, done.rules)
+        if done.changed and done.text is None:
             os.unlink(os.path.realpath(location.path))
-        else:
-            _save(location.path, saved, block.remove(saved.text, found))
-        return Written([], True, [])
+        elif done.changed:
+            replace_file(location.path, (done.saved or TextFile()).encode(done.text or ""))
+    return done
 
 
 def _with_block(
@@ -96,12 +106,6 @@ def _holds_only_ours(saved: TextFile, found: block.Block, file: RuleFile) -> boo
     """Whether an export created the file. One that was there but empty starts with the block's blank line."""
     before, after = saved.text[: found.start], saved.text[found.end :]
     return before.replace("\r\n", "\n") == _header(file) and not after.strip()
-
-
-def _save(path: str, saved: TextFile, text: str) -> bool:
-    if text != saved.text:
-        replace_file(path, saved.encode(text))
-    return text != saved.text
 
 
 def _note_export(ctx: Context, location: Location, stated: Sequence[Lesson]) -> None:
