@@ -75,6 +75,10 @@ def test_forms_of_a_word_are_one_term(forms):
     assert len(content_terms(forms)) == 1, content_terms(forms)
 
 
+def test_a_hash_is_one_term():
+    assert content_terms("at 3fa9c0b17d") == {"3fa9c0b17d"}
+
+
 def test_words_that_only_look_alike_stay_apart():
     assert len(content_terms("plan plane string strip stripe state status")) == 7
 

@@ -1,9 +1,13 @@
 import os
 import shutil
+import sqlite3
+import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.machine import executable
 
 from hardwon.store.search.semantic import embedding, models
 
@@ -118,3 +122,15 @@ class TestWithTheModel:
             while not tools.call("mem_recall", q=OTHER_WORDS)["r"]:
                 assert time.monotonic() < deadline
                 time.sleep(0.3)
+
+    @pytest.mark.slow
+    @pytest.mark.sqlite
+    def test_a_server_ends_cleanly_in_the_middle_of_embedding(self, model, machine, memory):
+        memory.task("Chores", *(f"step {n} " * 60 for n in range(600)))
+        server = subprocess.Popen([executable("hardwon"), "serve"], env=machine.env, stdin=subprocess.PIPE)
+        with server, closing(sqlite3.connect(machine.settings.database)) as db:
+            deadline = time.monotonic() + 120
+            while not db.execute("SELECT 1 FROM search_vectors").fetchall():
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+        assert server.returncode == 0

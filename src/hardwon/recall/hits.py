@@ -9,8 +9,8 @@ from hardwon.store.context import Context, Scope
 from hardwon.store.search import snippets
 from hardwon.store.search.query import Hit, search
 
-# A reply's snippets share these characters, so that ten hits are a list to choose from and one is an answer.
-_REPLY_CHARS = 560
+# The best hit has a full snippet. The others share these characters: they are a list to choose from.
+_SHARED_CHARS = 500
 _NARROWEST = 56
 
 
@@ -19,15 +19,15 @@ def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> li
     with ctx.db.snapshot():
         hits = _search(ctx, query, scope, of_type, limit) if limit else []
         found = [(hit, document) for hit in hits if (document := reindex.document_of(ctx, hit.kind, hit.id))]
-    width = min(max(_REPLY_CHARS // (len(found) or 1), _NARROWEST), snippets.WIDEST)
+    width = min(max(_SHARED_CHARS // max(len(found) - 1, 1), _NARROWEST), snippets.WIDEST)
     return [
         {
             "id": hit.record,
             "tbl": TABLES[hit.kind],
-            "snip": snippets.snippet(documents.text_of(document), query, width),
+            "snip": snippets.snippet(documents.text_of(document), query, width if place else snippets.WIDEST),
             "rank": -max(round(hit.score, 1), 0.1),
         }
-        for hit, document in found
+        for place, (hit, document) in enumerate(found)
     ]
 
 

@@ -12,6 +12,7 @@ MOST_WORDS = 32
 WIDEST = 240
 _MOST_TERMS = 12
 _USES_PER_TERM = 8
+_TRIES_PER_TERM = 40
 _PUNCTUATION = "\"'`()[]{}<>.,:;!?*"
 
 Span = tuple[int, int]
@@ -49,12 +50,13 @@ def _anchor(text: str, asked: dict[str, float], width: int) -> int:
 def _uses(text: str, lowered: str, term: str) -> Iterator[int]:
     # A stem may end otherwise than its words: `retri` is in no `retry`.
     beginning = term[:-1] if len(term) > 3 else term
-    at = lowered.find(beginning)
-    while at >= 0:
+    at = -1
+    for _ in range(_TRIES_PER_TERM):
+        if (at := lowered.find(beginning, at + 1)) < 0:
+            return
         word = text[max(at - LONGEST_TERM, 0) : at].rpartition(" ")[2] + text[at : at + LONGEST_TERM].partition(" ")[0]
         if term in terms_of_word(word):
             yield at
-        at = lowered.find(beginning, at + 1)
 
 
 def _passage(text: str, anchor: int, width: int) -> Span:

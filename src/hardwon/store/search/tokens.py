@@ -13,7 +13,9 @@ LONGEST_TERM = 64
 
 # Everything outside ASCII counts as a letter until `_foreign_terms` has looked at it.
 _RUN = r"[^\x00-\x22$-*,;-@\[\]^`{-\x7f]+"
-_PART = r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+[a-z]*"
+# A hash is one part, and so is each hump of a name: `getHTTPServer2`, `userIDs`.
+_HASH = r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]{0,12}[0-9][A-Za-z]{1,8}[0-9])[A-Za-z0-9]+"
+_PART = _HASH + r"|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+[a-z]*"
 # Thai and Lao, Myanmar, Hangul, Khmer, kana and Han.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x11FF), (0x1780, 0x17FF), (0x3005, 0xD7FF), (0x20000, 0x323AF))
 
@@ -45,7 +47,8 @@ _remembered = lru_cache(maxsize=8192)(_split)
 
 
 def _plain(word: str) -> tuple[str, ...]:
-    return () if len(word) < 2 or word in FUNCTION_WORDS else (stem(word[:LONGEST_TERM]),)
+    is_empty = word in FUNCTION_WORDS or (len(word) < 2 and not word.isdigit())
+    return () if is_empty else (stem(word[:LONGEST_TERM]),)
 
 
 def _run_terms(run: str) -> list[str]:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hardwon.model import clock
 from hardwon.store import documents, leases, reindex
 from hardwon.store.context import Context
 from hardwon.store.search import index
@@ -11,7 +12,9 @@ from hardwon.store.search.index import Indexed
 from hardwon.store.search.semantic import models
 from hardwon.store.search.semantic.models import Model, NoModel
 
-SLICE_SECONDS = 20
+SLICE_SECONDS = 8
+_LEASE = 12 * clock.SECOND
+"""Short, since a server that ends in the middle of a slice holds up the next one."""
 _PAGE = 512
 _PER_WRITE = 16
 
@@ -65,7 +68,7 @@ def keep_up(ctx: Context) -> None:
     except NoModel:
         return
     deadline = time.monotonic() + SLICE_SECONDS
-    with leases.lease(ctx, "embedding") as ours:
+    with leases.lease(ctx, "embedding", length=_LEASE) as ours:
         for _ in embed(ctx, model) if ours else ():
             if time.monotonic() > deadline:
                 break
