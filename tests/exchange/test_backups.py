@@ -85,12 +85,19 @@ def test_a_backup_can_be_added_to_another_store(machine, tools, tmp_path):
     assert len(state(other)["loops"]) == 1
 
 
+@pytest.mark.slow
 def test_a_restore_revives_no_revoked_token(machine):
     machine.run("token", "create", "laptop")
     backup = backed_up(machine)
     machine.run("token", "revoke", "laptop")
     restore(machine.settings, str(backup))
     assert [bool(token["revoked"]) for token in state(machine)["tokens"]] == [True]
+
+
+@pytest.mark.sqlite
+def test_the_store_is_not_imported_into_itself(machine):
+    with machine.context(origin="user") as ctx, pytest.raises(InvalidInput, match="the store itself"):
+        import_path(ctx, str(machine.data))
 
 
 def test_a_backup_replaces_no_file(machine):

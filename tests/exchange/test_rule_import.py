@@ -82,6 +82,7 @@ def test_keys_in_backticks_become_habits_with_their_counts(agent, repo):
     assert (record["explain"], record["project"]) == ("Matches the formatter", "shop")
 
 
+@pytest.mark.slow
 def test_importing_real_files_twice_raises_no_count(agent, repo):
     for sample in shared_data("rule-files").iterdir():
         (repo / sample.name).write_bytes(sample.read_bytes())

@@ -30,6 +30,9 @@ def import_path(ctx: Context, path: str) -> Report:
         return _import_folder(ctx, path)
     if not os.path.isfile(path):
         raise NotFound(f"There is no file or folder {path}. Give {_KINDS}.")
+    # Closing any handle on our own database would also give up this process's locks on it.
+    if os.path.exists(ctx.settings.database) and os.path.samefile(path, ctx.settings.database):
+        raise InvalidInput(f"{path} is the store itself.")
     with open(path, "rb") as file:
         head = file.read(100)
     if head.startswith(b"SQLite format 3\0") and not backups.is_store(head):

@@ -7,12 +7,16 @@ from hardwon.store import log
 from hardwon.store.context import Context
 
 # Named rather than imported, so that a process pays only for those that it runs.
-FIRST = ("exchange.originals.automatic.import_original", "conversation.flow.drain", "habits.ageing.follow_thresholds")
+FIRST = (
+    "exchange.originals.automatic.import_original",
+    "conversation.backlog.drain",
+    "habits.ageing.follow_thresholds",
+)
 """Done before the first answer, which would be wrong without them."""
 QUICK = (*FIRST, "learn.dead_ends.expire")
 """Cheap when there is nothing to do: run by commands as well."""
 BACKGROUND = (
-    "conversation.flow.drain",
+    "conversation.backlog.drain",
     "insights.analysis.run_if_due",
     "habits.disputes.report",
     "capture.expiry.expire",
