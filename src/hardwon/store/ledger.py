@@ -146,10 +146,10 @@ def _counting_trace(ctx: Context, lesson_id: str, entry: Entry) -> str:
 def _append(ctx: Context, lesson: Lesson, filled: list[Entry]) -> Lesson:
     added = [entry for entry in filled if _insert(ctx, entry)]
     if all(entry.kind in PASSIVE for entry in added):
-        return lesson
+        return lessons.as_seen(ctx, lesson)
     folded = fold(lesson.id, lesson.identity, _entries(ctx, lesson.id, _FOLDED), ctx.settings)
     _save(ctx, folded, lesson)
-    return folded
+    return lessons.as_seen(ctx, folded)
 
 
 def _insert(ctx: Context, entry: Entry) -> bool:

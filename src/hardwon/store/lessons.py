@@ -6,7 +6,7 @@ from typing import Final, get_args
 
 from hardwon.model import limits
 from hardwon.model.errors import NotFound
-from hardwon.model.lessons import RAW, Identity, Lesson, LessonKind, State
+from hardwon.model.lessons import RAW, Entry, Identity, Lesson, LessonKind, State, fold
 from hardwon.store import aliases, gate
 from hardwon.store.context import Context, Scope, in_scope
 from hardwon.store.database import Row
@@ -27,6 +27,21 @@ def from_row(row: Row) -> Lesson:
     return lesson._replace(detail=json.loads(row[9]), projects=json.loads(row[15]))
 
 
+def as_seen(ctx: Context, lesson: Lesson) -> Lesson:
+    """A habit is one record in all projects, but a token sees only the words said in projects that it opens."""
+    if all(map(ctx.sees, lesson.projects)):
+        return lesson
+    rows = ctx.db.all(
+        "SELECT kind, content, id, time, origin FROM evidence"
+        " WHERE lesson = :lesson AND project IN :scope AND content <> '{}'",
+        lesson=lesson.id,
+        scope=ctx.narrow(None),
+    )
+    said = [Entry(row[0], content=json.loads(row[1]), id=row[2], time=row[3], origin=row[4]) for row in rows]
+    seen = fold(lesson.id, lesson.identity, said, ctx.settings)
+    return lesson._replace(text=seen.text, reason=seen.reason, trigger=seen.trigger, detail=seen.detail)
+
+
 def cleaned(identity: Identity) -> Identity:
     """An identity as it is stored: its key has passed the gate."""
     return identity._replace(key=gate.clean(identity.key, limits.PROSE))
@@ -41,7 +56,7 @@ def stored(ctx: Context, lesson_id: str) -> Lesson | None:
 
 def get(ctx: Context, lesson_id: str) -> Lesson | None:
     lesson = stored(ctx, lesson_id)
-    return lesson if lesson and any(map(ctx.sees, lesson.reach)) else None
+    return as_seen(ctx, lesson) if lesson and any(map(ctx.sees, lesson.reach)) else None
 
 
 def find(ctx: Context, identity: Identity) -> Lesson | None:
@@ -62,7 +77,7 @@ def require(ctx: Context, reference: str, argument: str = "id") -> Lesson:
 def many(ctx: Context, ids: Sequence[str]) -> list[Lesson]:
     """In the order of `ids`."""
     rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE id IN :ids", ids=list(ids))
-    found = {row[0]: from_row(row) for row in rows}
+    found = {row[0]: as_seen(ctx, from_row(row)) for row in rows}
     return [found[lesson_id] for lesson_id in ids if lesson_id in found]
 
 
@@ -87,4 +102,4 @@ def select(
         offset=offset,
         **in_scope(ctx.narrow(scope)),
     )
-    return [from_row(row) for row in rows]
+    return [as_seen(ctx, from_row(row)) for row in rows]
