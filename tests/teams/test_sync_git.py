@@ -2,6 +2,7 @@ import json
 import os
 
 import pytest
+from support.hooks import Claude
 
 from hardwon.model.lessons import Entry, Identity
 from hardwon.operations import sharing
@@ -113,7 +114,7 @@ def test_using_a_lesson_dirties_nothing(clone):
     bo.exchange()
     for user in (ana, bo):
         assert LESSON in user.briefing()
-        user.add(Entry("followed"), Entry("helped"), Entry("approved"))
+        user.add(Entry("followed"), Entry("helped"), Entry("approved"), Entry("edited", content={"guard": 1}))
         user.sync()
         assert user.git("status", "--porcelain") == ""
 
@@ -220,3 +221,19 @@ def test_a_link_in_the_repository_is_not_followed(clone, tmp_path):
     (ana.folder / ".hardwon" / "lessons").symlink_to(tmp_path / "outside")
     assert "is a link" in ana.command(status=1).stderr
     assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_a_fix_that_one_agent_found_briefs_a_teammates_agent(clone):
+    ana, bo = clone("ana"), clone("bo")
+    for module in ("cart", "refund"):
+        agent = Claude(ana.laptop, ana.folder)
+        agent.start()
+        agent.run(f"pytest tests/test_{module}.py", "bash: pytest: command not found", 127)
+        agent.run(f"python -m pytest tests/test_{module}.py", "3 passed in 0.12s")
+    ana.exchange()
+    bo.exchange()
+    agent = Claude(bo.laptop, bo.folder)
+    assert "python -m pytest" in agent.start()
+    agent.run("python -m pytest tests/test_cart.py", "3 passed in 0.12s")
+    bo.sync()
+    assert bo.git("status", "--porcelain") == ""

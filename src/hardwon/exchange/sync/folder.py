@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.exchange.sync import journal, receiving, shared, wire
-from hardwon.exchange.sync.shared import STATEMENTS, Shared
+from hardwon.exchange.sync.shared import DECISIONS, FINDINGS, RESULTS, Shared
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import read_text, replace_file
 from hardwon.model.ids import derived_id
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
+_WRITTEN = (*FINDINGS, *DECISIONS, *RESULTS)
 _ABOUT = """\
 # Lessons for coding agents
 
@@ -79,9 +80,11 @@ def sync(ctx: Context, project: str, root: Path, files: dict[Path, Shared]) -> C
     buried = {item.name: item.forgotten for item in there if item.forgotten}
     named = {item.name for item in there if item.entries}
     for item in _own(ctx, project):
-        news = [entry for entry in item.entries if entry.kind in STATEMENTS and (item.name, entry.id) not in written]
+        news = [entry for entry in item.entries if entry.kind in _WRITTEN and (item.name, entry.id) not in written]
+        # Merely using a lesson changes no file: its results wait until there is something else to say of it.
+        has_news = any(entry.kind not in RESULTS for entry in news)
         # Forgetting what the repository never held is nobody else's business.
-        if news or (item.name in named and item.forgotten > buried.get(item.name, 0)):
+        if has_news or (item.name in named and item.forgotten > buried.get(item.name, 0)):
             _write(root, item._replace(entries=tuple(news)), _title(ctx, project, item))
             tally["sent"] += 1
         if item.forgotten:

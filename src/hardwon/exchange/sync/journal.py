@@ -8,7 +8,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from hardwon.exchange.sync import shared
-from hardwon.exchange.sync.shared import TRAVELLING, Shared
+from hardwon.exchange.sync.shared import Shared
 from hardwon.model.lessons import Entry, Identity, Lesson, is_explicit
 from hardwon.store import forgetting, ledger, lessons, tombstones
 from hardwon.store.context import Context
@@ -153,8 +153,7 @@ def _enter_lesson(ctx: Context, project: str, lesson: Lesson, relay: bool) -> No
     known, new, retired = _entered(ctx, project, lesson.id), [], False
     for entry in evidence_of(ctx, project, lesson):
         retired |= entry.kind == "retired"
-        # Of an approval, only the end of a retirement concerns others.
-        if entry.id not in known and (entry.kind in TRAVELLING or (entry.kind == "approved" and retired)):
+        if entry.id not in known and shared.is_news(entry, was_retired=retired):
             new.append(entry)
     enter(ctx, project, lesson.id, new, received=False)
 

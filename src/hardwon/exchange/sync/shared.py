@@ -7,14 +7,15 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, EntryKind, Identity, Lesson, LessonKind
 from hardwon.model.records import GLOBAL
 
-STATEMENTS: tuple[EntryKind, ...] = ("observed", "verified", "rated", "imported", "edited", "retired", "restored")
-"""What someone found out or decided. Only these go through git, so using a lesson changes no file."""
-TRAVELLING: tuple[EntryKind, ...] = (*STATEMENTS, "followed", "helped", "recurred", "refuted", "outcome", "decayed")
+FINDINGS: tuple[EntryKind, ...] = ("observed", "verified", "recurred", "imported")
+DECISIONS: tuple[EntryKind, ...] = ("rated", "edited", "retired", "restored")
+RESULTS: tuple[EntryKind, ...] = ("helped", "refuted")
+TRAVELLING: tuple[EntryKind, ...] = (*FINDINGS, *DECISIONS, *RESULTS, "followed", "outcome", "decayed")
 """Holds and approvals are each person's own, and what was shown or exported is of no use to others."""
 WHOLE_LESSON: tuple[EntryKind, ...] = ("edited", "retired", "restored", "decayed")
 """These act on a habit in every project that has it."""
 
-_OWN_CHOICES = ("audience", "guard", "withheld")
+_OWN_CHOICES = ("audience", "guard", "withheld", "withheld_at")
 
 
 class Shared(NamedTuple):
@@ -43,6 +44,18 @@ def belongs(entry: Entry, lesson: Lesson, project: str) -> bool:
     if lesson.kind != "habit" or entry.project == project:
         return True
     return entry.project == GLOBAL and entry.kind in (*WHOLE_LESSON, "approved")
+
+
+def is_news(entry: Entry, *, was_retired: bool) -> bool:
+    """Whether anything is left of an entry for others to learn, once it is `portable`."""
+    match entry.kind:
+        case "approved":
+            return was_retired
+        case "edited":
+            return bool(portable(entry).content)
+        case "decayed":
+            return entry.value > 0
+    return entry.kind in TRAVELLING
 
 
 def portable(entry: Entry) -> Entry:

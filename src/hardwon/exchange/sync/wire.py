@@ -18,7 +18,8 @@ FORMAT = 1
 _LARGEST_NUMBER = 2**62
 _LARGEST_COUNT = 1_000_000
 _LAST_TIME = 32_503_680_000_000  # the year 3000
-_WORDS = ("text", "reason", "trigger", "wrong", "quote", "category", "source", "command")
+_WORDS = ("text", "reason", "trigger", "wrong", "quote", "category", "source", "command", "message")
+_CONTENT: dict[str, type] = dict.fromkeys(_WORDS, str) | {"metadata": dict, "needs": list}
 _TYPE_NAMES: dict[type, str] = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
 
 
@@ -93,9 +94,8 @@ def _dump_entry(entry: Entry) -> Json:
 
 def _read_entry(data: Json) -> Entry:
     kind, content = _choice(data, "kind", TRAVELLING), _field(data, "content", dict)
-    for name in _WORDS:
-        _field(content, name, str)
-    _field(content, "metadata", dict)
+    for name, wanted in _CONTENT.items():
+        _field(content, name, wanted)
     entry = Entry(
         kind,
         value=_number(data, "value", 100 if kind in ("rated", "outcome") else _LARGEST_COUNT),
