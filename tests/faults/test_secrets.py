@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from store.test_gate import PASSWORD_PLACES, PROVIDER_KEYS, TOKEN_PLACES, key_block, made_up
 from support.hooks import Claude, learn
 from support.originals import Database
+from support.secrets import PASSWORD_PLACES, PROVIDER_KEYS, TOKEN_PLACES, key_block, made_up
 
 from hardwon.operations import catalog
 from hardwon.operations.arguments import fields
