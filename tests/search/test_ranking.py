@@ -41,6 +41,22 @@ def test_all_kinds_are_ranked_on_one_scale(memory):
     assert [hit["rank"] for hit in hits] == sorted(hit["rank"] for hit in hits)
 
 
+def test_the_runs_of_a_command_do_not_bury_its_lesson(memory):
+    (lesson,) = memory.patterns("Run pytest through uv, or the plugins are missing")
+    trace = memory.tools.call("mem_start_task", d="Chores")["tid"]
+    for n in range(50):
+        memory.tools.call(
+            "mem_record_step", tid=trace, action=f"pytest -k case{n}", result="one more line passed\n" * 9
+        )
+    assert lesson in memory.find("pytest")
+
+
+def test_one_entitys_facts_do_not_fill_the_result(memory):
+    other = memory.note("Mailer", obs=["The timeout differs by region and season"])
+    memory.note("Billing", obs=[f"The timeout of worker w{n} is long" for n in range(12)])
+    assert other in memory.find("timeout")
+
+
 def test_the_newer_of_equals_comes_first(memory, clock):
     older = memory.note("Vacuum weekly")
     clock.advance(days=1)

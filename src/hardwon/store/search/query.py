@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from hardwon.store.search.semantic.meaning import Meaning
 
 MOST_TERMS = 28
+# How many more documents are read than were asked for. The rough score is rougher for a long query.
 SPARE_CANDIDATES = 6
 SPARE_PER_TERM = 1.5
 FURTHER_FACT = 0.7
+"""What is left of a score where a better hit has the same entity."""
 
 
 class Hit(NamedTuple):
@@ -75,27 +77,23 @@ def search(
         rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
         by_words = ranking.scores(rows)
         scores = meaning.fuse(rows, by_words) if meaning else [(score, 0.0) for score in by_words]
-    # Rounded, so that time breaks a tie and the order of a sum does not.
-    ranked = [
-        _Ranked(round(score, 6), row.time, row, sure) for row, (score, sure) in zip(rows, scores, strict=True) if score
-    ]
-    ranked = _varied(sorted(ranked, reverse=True))
     judge = Judge(question, area, found)
     return [
         Hit(row.id, row.kind, row.parent, score, max(judge.relevance(row), sure))
-        for score, _, row, sure in sorted(ranked, reverse=True)[:limit]
+        for score, _, row, sure in _best_first(rows, scores)[:limit]
     ]
 
 
-def _varied(ranked: list[_Ranked]) -> list[_Ranked]:
-    """An entity's further facts give way to other records that fit nearly as well."""
+def _best_first(rows: list[index.Indexed], scores: list[tuple[float, float]]) -> list[_Ranked]:
+    # Rounded, so that time breaks a tie and the order of a sum does not.
+    ranked = [_Ranked(round(score, 6), row.time, row, sure) for row, (score, sure) in zip(rows, scores, strict=True)]
     seen: set[str] = set()
     varied = []
-    for entry in ranked:
+    for entry in sorted(ranked, reverse=True):
         entity = entry.row.parent if entry.row.kind == "observation" else entry.row.id
         varied.append(entry._replace(score=entry.score * FURTHER_FACT) if entity in seen else entry)
         seen.add(entity)
-    return varied
+    return sorted((entry for entry in varied if entry.score), reverse=True)
 
 
 def _meaning(ctx: Context, query: str, area: Area) -> "Meaning | None":

@@ -53,16 +53,20 @@ class Ranking:
 
     def shortlist(self, count: int) -> list[int]:
         """The numbers of the documents that are worth reading."""
-        worth = [use / (use + SATURATION / TITLE) for use in self._use_by_size]
-        own = {slot: self._sums[key] * worth[key % layout.SIZE_CLASSES] for slot, key in self._keys.items()}
+        by_size = [use / (use + SATURATION / TITLE) for use in self._use_by_size]
+        by_shelf = [KIND_WEIGHTS.get(kind, 1) for kind in layout.SHELVES]
+        own = {
+            slot: self._sums[key] * by_size[key % layout.SIZE_CLASSES] * by_shelf[slot >> layout.NUMBER_BITS]
+            for slot, key in self._keys.items()
+        }
         # Of equals, the highest slots stay, which are the newest.
         best = [slot for _, slot in nlargest(2 * count, zip(own.values(), own, strict=True))]
         reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
-        rough = []
-        for slot in reached:
-            if (kind := layout.kind_at(slot)) in self._area.kinds:
-                borrowed = sum([own[other] * share for other, share in self._context(slot)]) / TITLE
-                rough.append(((own.get(slot, 0) + borrowed) * KIND_WEIGHTS.get(kind, 1), slot))
+        rough = [
+            (own.get(slot, 0) + sum([own[other] * share for other, share in self._context(slot)]) / TITLE, slot)
+            for slot in reached
+            if layout.kind_at(slot) in self._area.kinds
+        ]
         return [layout.number_at(slot) for _, slot in nlargest(count, rough)]
 
     def scores(self, rows: Collection[Indexed]) -> list[float]:

@@ -1,6 +1,7 @@
 """The one tokeniser: stemmed words, identifiers whole and in parts, and pairs of characters where words have no spaces.
 
-A term holds only letters, digits, marks and `+#-`, so no database needs it escaped.
+A term holds only letters, digits, marks and `+#-`, so no database needs it escaped. Terms are stored: a change
+here needs a migration that rebuilds the index.
 """
 
 import re
