@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon.capture import recording, spool, steps, switch
+from hardwon.capture import recording, steps, switch
 from hardwon.conversation import speaking, subjects
 from hardwon.model import clock
 from hardwon.model.errors import StoreError
@@ -49,11 +49,6 @@ def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
             yield event
     finally:
         clock.fix(None)
-
-
-def drain(ctx: Context, seconds: float = 2.0, *, hurried: bool = False) -> int:
-    """Land spooled events for about this long. What they call for is said at their conversation's next event."""
-    return spool.drain(ctx.settings.home, lambda event: land_late(ctx, event), seconds, hurried=hurried)
 
 
 def land_late(ctx: Context, event: Event) -> None:

@@ -9,7 +9,7 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry
 from hardwon.model.records import Trace
 from hardwon.model.remarks import Remark, Speech
-from hardwon.store import gate, ledger, lessons
+from hardwon.store import gate, ledger
 from hardwon.store.context import Context
 
 _KEEPS_FOR = 12 * clock.HOUR
@@ -71,14 +71,16 @@ def _new(ctx: Context, trace: Trace, event: Event, remarks: list[Remark]) -> dic
 def _remember(
     ctx: Context, trace: Trace, event: Event, remarks: dict[str, Remark], said: list[Remark], step: str
 ) -> None:
-    cited = {lesson.id: lesson for lesson in lessons.many(ctx, [remark.lesson for remark in remarks.values()])}
-    shown_id = derived_id("shown", trace.id, event.agent, event.moment, step)
-    shown = Entry("shown", trace.project, trace=trace.id, step=step, note=event.moment, id=shown_id)
+    # One may have been forgotten since it was cited.
+    stored = ctx.db.column("SELECT id FROM lessons WHERE id IN :ids", ids=[r.lesson for r in remarks.values()])
     for position, (topic, remark) in enumerate(remarks.items()):
-        lesson = cited.get(remark.lesson)
-        row = {"trace": trace.id, "agent": event.agent, "id": topic, "lesson": lesson and lesson.id}
+        lesson = remark.lesson if remark.lesson in stored else None
+        row = {"trace": trace.id, "agent": event.agent, "id": topic, "lesson": lesson}
         waiting = "" if remark in said else gate.clean_json(remark._asdict(), limits.PROSE)
         state = {"waiting": waiting, "time": event.time, "position": position}
         ctx.db.insert("remarks", row | state, replace_on="trace, agent, id")
-        if lesson and remark in said and remark.to == "agent":
-            ledger.append(ctx, lesson, shown)
+    told = [remark.lesson for remark in said if remark.to == "agent" and remark.lesson in stored]
+    entry_id = derived_id("shown", trace.id, event.agent, event.moment, step)
+    ledger.note_shown(
+        ctx, told, Entry("shown", trace.project, trace=trace.id, step=step, note=event.moment, id=entry_id)
+    )
