@@ -76,12 +76,13 @@ def conversation(number):
     prompt = "Fix the failing test of the session transcript and update the checkpoint docs"
     return [
         ("start, with a briefing", PLAIN, {"hook_event_name": "SessionStart", "source": "startup"}),
-        ("prompt, 100 MB transcript", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": prompt}),
+        ("prompt, with a handoff", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": prompt}),
         ("file read", PLAIN, tool("Read", {"file_path": test}, tool_response={})),
         ("file edit", PLAIN, tool("Edit", {"file_path": test}, tool_response={})),
         ("command that passes", PLAIN, passed("git status --short", f" M {test}\n" * 20)),
         ("command that fails", MINING, tool("Bash", {"command": f"pytest {test} -q"}, error=missing)),
         ("command that fixes it", MINING, passed(f"python -m pytest {test} -q", "3 passed in 0.12s")),
+        ("later prompt", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": "Now add a test for empty input"}),
         ("stop", PLAIN, {"hook_event_name": "Stop", "last_assistant_message": "The test passes now."}),
         ("end", PLAIN, {"hook_event_name": "SessionEnd"}),
     ]
@@ -124,7 +125,7 @@ def main():
         pairs = measure(env, project, transcript, options.rounds)
         if (home / "hardwon.log").exists():
             sys.exit(f"Some hooks gave up, so their times would mislead:\n{(home / 'hardwon.log').read_text()[-2000:]}")
-    print(f"{STEPS:,} steps, {LESSONS:,} lessons; medians of {options.rounds} pairs")
+    print(f"{STEPS:,} steps, {LESSONS:,} lessons, a 100 MB transcript; medians of {options.rounds} pairs")
     print(f"{'':28}{'hook ms':>9}{'python ms':>11}{'ratio':>7}{'limit':>7}")
     for (name, limit), times in pairs.items():
         hook, baseline = (median(side) for side in zip(*times, strict=True))

@@ -17,7 +17,7 @@ from hardwon.model.events import Event
 from hardwon.model.files import native_path
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
-from hardwon.store import places
+from hardwon.store import log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
 
@@ -58,8 +58,6 @@ class Run:
             except (HardwonError, OSError) as error:
                 trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
         if trouble:
-            from hardwon.store import log
-
             log.trouble(self._home, f"hook {self._client}", trouble)
 
     def _receive(self, stdin: BinaryIO) -> Event | None:
