@@ -31,7 +31,7 @@ _PREFIXES = _set("sudo time nice nohup env timeout exec npx bunx uvx")
 _LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
 _RUNNERS = _set("npm pnpm yarn bun deno mise composer")
 _GROUPS = _set("run run-script compose mod pr issue workspace")
-_OWN_VERBS = _set("check format fmt lint ci")
+_OWN_VERBS = _set("check format fmt lint ci run")
 _WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
 _PURPOSES: dict[Purpose, frozenset[str]] = {
     "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotlessapply"),

@@ -5,7 +5,7 @@ from hardwon.learn.catalogue import Known
 from hardwon.learn.failures import Failure
 from hardwon.model.records import Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import counted, one_line
+from hardwon.model.text import one_line
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
@@ -54,7 +54,7 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     listed = ", ".join(list(dict.fromkeys(tried))[:_MOST_TRIED]) or "running it again unchanged"
     advice = " Change course: question the assumption behind these attempts, or ask the person."
     error = f' ("{one_line(failure.problem.line, 80)}")' if failure.problem.line else ""
-    facts = f"`{one_line(failure.name, 60)}` has failed the same way {counted(STUCK_AT, 'time')} in a row{error}. Tried: {listed}."
+    facts = f"`{one_line(failure.name, 60)}` has failed the same way {STUCK_AT} times in a row{error}. Tried: {listed}."
     return Remark(one_line(facts, LONGEST - len(advice)) + advice, key=f"stuck {step.id}")
 
 

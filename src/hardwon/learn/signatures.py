@@ -20,7 +20,20 @@ _SHORT_OUTPUT_LINES = 3
 _ASIDES = (
     *("warning", "warn ", "npm warn", "hint:", "note:", "help:", "= ", "at ", 'file "', "raise ", "throw ", "except "),
     *("$ ", "> ", "+", "- ", "| ", "i ", "ok ", "pass", "--- pass", "=== run", "✓", "✔", "(pass)", "info", "debug"),
-    *("0 ", "❯ ", "if ", "return ", "def ", "# ", "//", "traceback (", "during handling", "usage:", "for more information", '"'),
+    *(
+        "0 ",
+        "❯ ",
+        "if ",
+        "return ",
+        "def ",
+        "# ",
+        "//",
+        "traceback (",
+        "during handling",
+        "usage:",
+        "for more information",
+        '"',
+    ),
 )
 _SUMMARIES = (
     *("task failed", "exited with", "exit code", "exit status", "command failed", "elifecycle", "script failed"),
@@ -28,7 +41,15 @@ _SUMMARIES = (
     *("failed to push some refs", "could not read from remote", "complete log", "compilation failed", "failure: build"),
     *("execution failed for task", "did not complete successfully", "tests failed", "test failed", "failed tests"),
     *("failed suites", "test failures", "ld returned", "subprocess-exited", "[help ", "re-run maven", "stack trace"),
-    *("lifecycle script", "_first_fail", "collecting ", "during collection", "while importing", "problems (", "problem ("),
+    *(
+        "lifecycle script",
+        "_first_fail",
+        "collecting ",
+        "during collection",
+        "while importing",
+        "problems (",
+        "problem (",
+    ),
 )
 _TEST_OPENINGS = (
     "--- FAIL",

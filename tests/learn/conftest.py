@@ -1,0 +1,7 @@
+import pytest
+from support.learning import Project
+
+
+@pytest.fixture
+def shop(machine):
+    return Project(machine)

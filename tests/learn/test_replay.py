@@ -1,0 +1,52 @@
+import json
+
+from support.learning import NO_PYTEST
+
+
+def task(name, *steps):
+    played = [
+        {"tool": "bash", "action": action, "output": output, "exit_code": code, "failed": bool(code)}
+        for action, output, code in steps
+    ]
+    return json.dumps({"id": name, "project": "acme/shop", "task": name, "started": None, "steps": played}) + "\n"
+
+
+def trapped(name):
+    return task(name, ("ls", "bin", 0), (f"pytest {name}.py", NO_PYTEST, 127), (f"bin/test {name}.py", "", 0))
+
+
+def replay(machine, *files):
+    out = machine.home / "hints.jsonl"
+    done = machine.run("replay", *files, "--hints", out)
+    return done, {(hint["task"], hint["step"]): hint for hint in map(json.loads, out.read_text().splitlines())}
+
+
+def test_replay_says_what_the_past_allows_and_leaves_the_store_alone(machine):
+    file = machine.home / "tasks.jsonl"
+    file.write_text("".join(map(trapped, "abc")) + '{"id": "half')
+    done, hints = replay(machine, file)
+    assert {place: hint["fixes"] for place, hint in hints.items() if hint["fixes"]} == {
+        ("b", 1): ["bin/test b.py"],
+        ("c", None): ["bin/test {args}"],
+        ("c", 1): ["bin/test c.py"],
+    }
+    assert '3 conversations of acme/shop: `pytest` failed with "pytest: command not found"' in done.stdout
+    assert not (machine.data / "memory.db").exists()
+
+
+def test_transcripts_are_played_in_the_order_of_their_times_and_the_disk_is_not_consulted(shop):
+    late, early = shop.talk(), shop.talk()
+    early.write_call("pytest a.py", f"Exit code 127\n{NO_PYTEST}", is_error=True, timestamp="2026-03-02T09:00:00Z")
+    late.write_call("pytest b.py", f"Exit code 127\n{NO_PYTEST}", is_error=True, timestamp="2026-03-02T09:01:00Z")
+    early.write_call("bin/test a.py", "ok", timestamp="2026-03-02T09:02:00Z")
+    late.write_call("pytest c.py", f"Exit code 127\n{NO_PYTEST}", is_error=True, timestamp="2026-03-02T09:03:00Z")
+    _, hints = replay(shop.machine, late.transcript, early.transcript)
+    assert {place: hint["fixes"] for place, hint in hints.items() if hint["fixes"]} == {(late.id, 1): ["bin/test c.py"]}
+
+
+def test_a_file_that_is_no_recording_is_named_and_never_overwritten(machine):
+    file = machine.home / "notes.jsonl"
+    file.write_text("plain words\n")
+    assert "notes.jsonl is not a transcript" in machine.run("replay", file, status=None).stderr
+    assert machine.run("replay", file, "--hints", file, status=None).returncode
+    assert file.read_text() == "plain words\n"
