@@ -317,7 +317,7 @@ def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):
     with machine.connect(shop.folder) as tools:
 
         def task(*steps):
-            tid = tools.json("mem_start_task", task="Add tax")["tid"]
+            tid = tools.call("mem_start_task", task="Add tax")["tid"]
             return [tools.text("mem_record_step", tid=tid, **step) for step in steps]
 
         failure = {"action": "Ran `pytest a.py`", "result": NO_PYTEST, "ok": False}

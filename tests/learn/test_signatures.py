@@ -172,7 +172,11 @@ def test_risk_names_what_a_command_could_harm(command, reason):
         ("a.ts:1:2 lint/style/useConst ━━\n\n  × This let is never reassigned.", "useConst", "This let is never"),
         ("a.ts(1,2): error TS7006: Parameter 'x' has an 'any' type.", "TS7006", "Parameter 'x'"),
         ("error[E0382]: borrow of moved value: `v`", "E0382", "borrow of moved value"),
-        ("error: unneeded `return`\n = help: see rust-clippy/master/index.html#needless_return", "needless_return", "unn"),
+        (
+            "error: unneeded `return`\n = help: see rust-clippy/master/index.html#needless_return",
+            "needless_return",
+            "unn",
+        ),
         ("a.c:4:9: error: unused variable 'n' [-Werror=unused-variable]", "unused-variable", "unused variable 'n'"),
     ],
 )

@@ -1,5 +1,6 @@
 """What a command is for: whether it only looks, edits files or does work, and which goal that work has."""
 
+import re
 from functools import lru_cache
 from typing import Literal
 
@@ -33,8 +34,9 @@ _RUNNERS = _set("npm pnpm yarn bun deno mise composer")
 _GROUPS = _set("run run-script compose mod pr issue workspace")
 _OWN_VERBS = _set("check format fmt lint ci run")
 _WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
+PREPARING = _set("setup prepare init fixtures seed generate gen codegen migrate makemigrations upgrade")
 _PURPOSES: dict[Purpose, frozenset[str]] = {
-    "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotlessapply"),
+    "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotless"),
     "test": _set("test tests runtests pytest unittest jest vitest mocha rspec phpunit tox nox ctest nextest spec e2e"),
     "lint": _set("lint check typecheck vet clippy eslint ruff flake8 pylint mypy pyright tsc biome rubocop verify"),
     "install": _set("install ci sync"),
@@ -141,22 +143,30 @@ def is_operand(word: str) -> bool:
     return not word.startswith("-") and not is_assignment(word) and any(mark in word for mark in "/.\\'\"{")
 
 
+@lru_cache(maxsize=1024)
 def purpose(command: Command) -> Purpose:
-    aim = goal(command)
+    name = goal(command)
     if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
         return "format"
-    found: Purpose = "" if aim.startswith(("git ", "gh ", "mkdir", "touch")) else _purpose_of(aim)
-    return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(aim)) else found
+    found: Purpose = "" if name.startswith(("git ", "gh ", "mkdir", "touch")) else _purpose_of(name)
+    return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(name)) else found
+
+
+def aim(command: Command) -> tuple[str, Purpose]:
+    """What tells `cargo fmt` from `cargo fmt --check`, which share a goal."""
+    return goal(command), purpose(command)
 
 
 def _purpose_of(name: str) -> Purpose:
     parts = name_parts(name)
+    if PREPARING.intersection(parts):
+        return ""
     return next((kind for kind, known in _PURPOSES.items() if not known.isdisjoint(parts)), "")
 
 
 def name_parts(text: str) -> list[str]:
-    """`test:unit` and `run_tests.sh`, taken apart."""
-    return "".join(char if char.isalnum() or char == "+" else " " for char in text.lower()).split()
+    """`test:unit`, `testDebug` and `run_tests.sh`, taken apart."""
+    return re.findall(r"[a-z0-9+]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
 
 
 def _is_verb(word: str) -> bool:

@@ -20,6 +20,7 @@ _NARROWING = (
     *("--testNamePattern", "--testPathPattern", "--only", "--dry-run", "--collect-only", "--lf", "-short", "--no-run"),
     *("--disable", "--extend-ignore", "--select", "--allow", "-A", "--rule", "--max-warnings", "--abort", "--list"),
 )
+_FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
 _REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
 _BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
 _MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
@@ -109,7 +110,9 @@ def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None
         elif role == "setting":
             if part.words[:1] in (("export",), ("source",), (".",), ("unset",)):
                 interval.changes.append(essence(part))
-        elif role == "work" and aim != commands.goal(goal) and (in_git or not aim.startswith(_BOOKKEEPING)):
+        elif (
+            role == "work" and commands.aim(part) != commands.aim(goal) and (in_git or not aim.startswith(_BOOKKEEPING))
+        ):
             interval.changes.extend([] if commands.purpose(part) in ("test", "lint") else [essence(part)])
 
 
@@ -117,22 +120,39 @@ def _has_same_aim(failure: Failure, attempt: Command) -> bool:
     failed = failure.command
     if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
         return False
-    if commands.goal(attempt) == failure.goal or _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
+    if commands.goal(attempt) == failure.goal:
+        # Without `--check` a formatter checks nothing.
+        return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
+    if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
-    # Another program or task can stand in only for one that is not there.
-    absent = failure.never_started and any(map(failure.names, rewrites.head(failed)))
-    if not absent or commands.role(attempt) != "work":
-        return False
+    return commands.role(attempt) == "work" and _stands_in(failure, attempt)
+
+
+def _stands_in(failure: Failure, attempt: Command) -> bool:
+    """Whether another program or task does the job of the one that failed."""
+    failed = failure.command
     if _is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
         return False
     wanted, served = commands.purpose(failed), commands.purpose(attempt)
     same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
+    if not (failure.never_started and any(map(failure.names, rewrites.head(failed)))):
+        # The one that failed is there, so it takes more to show that it was the wrong one.
+        (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
+        kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
+        no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
+        runner = wanted == "test" and no_test_ran and not same_program and operands(failed) == operands(attempt)
+        return wanted == served and (kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure)))
     if wanted or served:
         return wanted == served or (failure.goal, commands.goal(attempt)) == ("make test", "make check")
     if same_program:
         return operands(failed) == operands(attempt)
     arguments = {word for word in failed.words[1:] if word[0] != "-"}
     return bool(arguments) and arguments <= set(attempt.words) and attempt.words[0] not in _MOVING_FILES
+
+
+def _is_pointed_to(attempt: Command, failure: Failure) -> bool:
+    lines = (line.lower() for line in failure.step.output.split("\n") if " ".join(rewrites.head(attempt)) in line)
+    return any("instead" in line or "use " in line for line in lines)
 
 
 def _is_wrapped(outer: Command, inner: Command) -> bool:
@@ -236,7 +256,7 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
         return None
     elif fixers and commands.purpose(failure.command) == "lint":
         changes = fixers
-    elif not failure.problem.specific or any(_is_scratch(change) for change in changes):
+    elif not failure.problem.specific or (len(changes) > 1 and any(map(_is_scratch, changes))):
         return None
     if not 0 < len(changes) <= _MOST_COMMANDS:
         return None

@@ -101,8 +101,10 @@ def _complains(line: str) -> bool:
 
 
 def _tally(line: str) -> dict[str, int]:
-    """The counts of a summary line such as `2 failed, 10 passed in 0.3s`."""
+    """The counts of a summary line such as `2 failed, 10 passed` or `Tests run: 4, Failures: 1`."""
     words = line.replace(",", " ").replace("(", " ").split() if len(line) < 120 else []
     if not any(word.isdecimal() for word in words[:4]) or "expected" in words[:4]:
         return {}
-    return {name.rstrip(".;)"): int(count) for count, name in pairwise(words) if count.isdecimal()}
+    counts = {name.rstrip(".;)"): int(count) for count, name in pairwise(words) if count.isdecimal()}
+    labelled = ((name[:-1].lower(), count) for name, count in pairwise(words) if name.endswith(":") and name.istitle())
+    return counts | {name: int(count) for name, count in labelled if count.isdecimal() and name != "error"}

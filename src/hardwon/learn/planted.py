@@ -34,7 +34,11 @@ def quote(line: str, limit: int = QUOTE_CHARS) -> str:
     marks = [". ", "! ", "? ", *(f" {phrase}" for phrase in _ADVICE)]
     marks += [pause + verb for pause in _BREAKS if pause in lowered for verb in _IMPERATIVES]
     end = min((at for mark in marks if (at := lowered.find(mark)) >= 0), default=len(lowered))
-    line = line[: max(end - 2, 0)]
+    line, advice = line[: max(end - 2, 0)], line[max(end - 2, 0) :].split()
+    if len(line.split()) < 2:
+        # An error that is all advice is known by what the advice is about.
+        about = [word for word in advice if len(word) > 1 and f"{word.lower()} " not in _IMPERATIVES + _ADVICE]
+        line = " ".join([line, "…", *about[:2]]).strip() if about else line
     if len(line) > limit:
         line = line[: limit + 1].rpartition(" ")[0] or line[:limit]
     return line.rstrip(" .,:;-—(")

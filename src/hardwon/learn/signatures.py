@@ -43,6 +43,9 @@ _SUMMARIES = (
     *("failed suites", "test failures", "ld returned", "subprocess-exited", "[help ", "re-run maven", "stack trace"),
     *(
         "lifecycle script",
+        "failed to execute goal",
+        "a problem occurred",
+        "compilation failure",
         "_first_fail",
         "collecting ",
         "during collection",
@@ -139,7 +142,7 @@ def problems(output: str) -> tuple[Problem, ...]:
 def signature_of_line(line: str) -> str:
     """The words of an error line, without its numbers, hashes and times. An HTTP status is a name, and stays."""
     line = re.sub(_VARYING, lambda found: found[0] if _is_status(found[0], line) else " ", line)
-    words = [word.strip("'.,:;()[]{}<>!*=-") for word in line.lower().replace("<path>", " ").split()]
+    words = [word.strip("'.,:;()[]{}<>!*=-") for word in line.lower().replace("<path>", " ").replace("…", " ").split()]
     # `1 error` and `2 errors` are one complaint, and an escaped character is a value.
     return " ".join(word.removesuffix("s") if word.isalpha() else word for word in words if word and word[0] != "\\")
 
@@ -150,14 +153,16 @@ def _is_status(number: str, line: str) -> bool:
 
 def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
     """A line's rank, its order among lines of that rank, and its message."""
-    message = _message(line)
+    # Gradle explains below a heading, and then in lines that open with ">".
+    explains = n > 0 and lines[n - 1].startswith(("* What went wrong", "Execution failed for", "A problem occurred"))
+    message = _message(line.removeprefix("> ") if explains else line)
     lowered = message.lower()
     if lowered.startswith(_ASIDES) or "│" in line or line.partition("|")[0].strip("> ").isdigit():
         return None
     raised = n > 0 and (line.startswith("E  ") or _ends_traceback(message, n, lines))
     if "warning:" in lowered and not raised:
         return None
-    marked = raised or re.match(_MARKED, message) or "[ERROR]" in line or _is_diagnostic(_unled(line))
+    marked = raised or explains or re.match(_MARKED, message) or "[ERROR]" in line or _is_diagnostic(_unled(line))
     if any(phrase in lowered for phrase in _ROOT_CAUSES):
         return ROOT_CAUSE, -n if lowered.startswith("caused by") else n, message
     if not marked and (_is_code(message) or not any(phrase in lowered for phrase in _COMPLAINTS)):
@@ -223,6 +228,8 @@ def _message(line: str) -> str:
         return "[rejected] (non-fast-forward)"
     if "The current branch " in line and "has no upstream" in line:
         return "fatal: The current branch has no upstream branch"
+    if line.startswith("Failed to execute goal"):
+        return line.partition(" on project ")[2].partition(": ")[2] or line
     if "━━" in line:
         return line.partition("━")[0]
     return rest if rest.startswith("No module named") and first.endswith(":") and "Error" not in first else line

@@ -51,22 +51,22 @@ def _instead(fix: Fix, step: Step) -> Command | None:
 def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
     """The goal's command, if this step tries it with the fix in effect."""
     lesson, fix = known
-    wanted = {commands.goal(part) for part in split(fix.command)}
+    wanted = set(map(commands.aim, split(fix.command)))
     parts = split(step.action)
     for n, part in enumerate(parts):
-        if commands.goal(part) in wanted:
+        if commands.aim(part) in wanted:
             ledger.append(ctx, lesson, evidence.entry("followed", trace, step))
             if step.outcome == "failed" and (failure := failures.read(step)).command == part and failure.never_started:
                 staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
         elif commands.goal(part) == fix.goal:
             done = mining.interval_of(part, _since_last_try(history.before(ctx, trace, step), fix), parts[:n])
-            ran = wanted <= set(map(commands.goal, done.changes)) and set(fix.files) <= set(done.edits)
+            ran = wanted <= set(map(commands.aim, done.changes)) and set(fix.files) <= set(done.edits)
             return part if ran else None
     return None
 
 
 def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
-    tries = [n for n, step in enumerate(steps) if fix.goal in map(commands.goal, _commands_of(step))]
+    tries = [n for n, step in enumerate(steps) if commands.aim(fix.failing) in map(commands.aim, _commands_of(step))]
     steps = steps[max(tries, default=-1) + 1 :]
     return since_last_edit(steps) if fix.shape == "first" else steps
 

@@ -14,7 +14,6 @@ from hardwon.store.context import Context
 _LOOK_BACK = 8
 _LONGEST = 4
 _TASK_RUNNERS = ("make", "just", "task", "rake", "mise", "gradle", "gradlew", "invoke", "manage.py", "rails", "artisan")
-_PREPARING = frozenset({"generate", "gen", "codegen", "migrate", "makemigrations", "migration", "upgrade", "seed"})
 
 
 def count(ctx: Context, trace: Trace, step: Step) -> None:
@@ -54,11 +53,13 @@ def _since_last_edit(ctx: Context, trace: Trace, step: Step) -> list[Command]:
 
 def _is_own_task(command: Command) -> bool:
     tool, _, task = commands.goal(command).partition(" ")
-    if commands.purpose(command) not in ("", "build"):
+    if commands.purpose(command) not in ("", "build") or tool == "git":
         return False
     defined = task and (tool in _TASK_RUNNERS or (command.words[1:2] == ("run",) and not task.startswith("run")))
     script = commands.script_of(command)
-    return bool(defined or ("/" in script and script[0] != "/") or _PREPARING.intersection(commands.name_parts(task)))
+    return bool(
+        defined or ("/" in script and script[0] != "/") or commands.PREPARING.intersection(commands.name_parts(task))
+    )
 
 
 def _release(ctx: Context, trace: Trace, step: Step) -> None:
