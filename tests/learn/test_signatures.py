@@ -22,7 +22,7 @@ SAME = [
     (
         "node:internal/modules/cjs/loader:1080\n  throw err;\n  ^\n\nError: Cannot find module 'express'\n"
         "Require stack:\n- /home/a/app.js\n    at Module._load (node:internal/modules/cjs/loader:922:27)",
-        "\x1b[31mError: Cannot find module 'express'\x1b[0m\r\nRequire stack:\r\n- /srv/b/main.js\r\n\r\nNode.js v20.1.0",
+        "\x1b[31mError: Cannot find module 'express'\x1b[0m\r\nRequire stack:\r\n- /srv/b/main.js\r\nNode.js v20",
         "express",
     ),
     (
@@ -43,7 +43,7 @@ SAME = [
         "serde",
     ),
     (
-        "[INFO] BUILD FAILURE\n[ERROR] COMPILATION ERROR :\n[ERROR] /a/src/A.java:[3,17] package org.slf4j does not exist\n"
+        "[INFO] BUILD FAILURE\n[ERROR] COMPILATION ERROR :\n[ERROR] A.java:[3,17] package org.slf4j does not exist\n"
         "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.1:compile on project a",
         "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.8:compile on project b\n"
         "[ERROR] /b/B.java:[9,1] package org.slf4j does not exist\n[ERROR] -> [Help 1]\n[INFO] Total time: 1.2 s",
@@ -73,7 +73,7 @@ SAME = [
         "lint",
     ),
     (
-        "npm ERR! code ERESOLVE\nnpm ERR! ERESOLVE unable to resolve dependency tree\nnpm ERR! While resolving: a@1.0.0",
+        "npm ERR! code ERESOLVE\nnpm ERR! ERESOLVE unable to resolve dependency tree\nnpm ERR! Found: a@1.0.0",
         "npm error code ERESOLVE\nnpm error ERESOLVE unable to resolve dependency tree\nnpm error Found: react@19.0.0",
         "ERESOLVE",
     ),

@@ -57,13 +57,13 @@ def _traps(ctx: Context, trace: Trace, own: list[Lesson]) -> list[Remark]:
 
 
 def _is_current(ctx: Context, lesson: Lesson, times_met: int) -> bool:
-    """A trap that is neither met nor stepped around loses its line; the oftener it was met, the later."""
+    """A trap that is no longer met loses its line, which also tests whether the warning is still needed."""
     quiet = ctx.db.value(
         "SELECT count(*) FROM traces WHERE project = :project AND step_count > 0 AND updated >"
         " (SELECT max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds)",
         project=lesson.project,
         lesson=lesson.id,
-        kinds=(*evidence.MET, "followed", "imported", "approved"),
+        kinds=(*evidence.MET, "imported", "approved"),
     )
     return times_met >= TRACES_TO_BRIEF and bool(quiet <= times_met * QUIET_TRACES_PER_MEETING)
 

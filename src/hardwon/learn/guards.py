@@ -86,7 +86,7 @@ def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tu
         )
     recent = verification.since_last_edit(history.before(ctx, trace, step._replace(number=_NO_STEP)))
     done = [*line, *(part for earlier in recent if earlier.kind == "command" for part in split(earlier.action))]
-    return not set(map(commands.aim, split(fix.command))) <= set(map(commands.aim, done))
+    return not verification.has_been_run(fix, done)
 
 
 def _starts_with(command: Command, named: str) -> bool:

@@ -1,6 +1,6 @@
 """What to tell an agent whose command has just failed."""
 
-from hardwon.learn import catalogue, commands, evidence, fixes, history, lint, mining, staleness
+from hardwon.learn import catalogue, commands, evidence, fixes, history, intervals, lint, staleness
 from hardwon.learn.catalogue import Known
 from hardwon.learn.failures import Failure
 from hardwon.model.records import Trace
@@ -46,7 +46,7 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     if not recent or recent[0].number > numbers[0] or not failure.goal:
         return None
     since = [earlier for earlier in recent if earlier.number > numbers[0]]
-    done = mining.interval_of(failure.command, since)
+    done = intervals.interval_of(failure.command, since)
     variants = [part for earlier in since if earlier.kind == "command" for part in commands.work_in(earlier.action)]
     variants = [part for part in variants if commands.goal(part) == failure.goal and part.text != failure.command.text]
     tried = [f"`{one_line(command.text, _TRIED_CHARS)}`" for command in done.changes + variants]

@@ -1,29 +1,20 @@
 """Whether a step got past an earlier failure, and what did it. Pure, and sparing: in doubt there is no fix."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from hardwon.learn import commands, failures, fixes, lint, planted, reports, rewrites
+from hardwon.learn import commands, fixes, lint, planted, reports, rewrites
+from hardwon.learn.attempts import NARROWING, Progress, covers, has_same_aim, is_retry, is_scratch, progress_of
 from hardwon.learn.failures import Failure
 from hardwon.learn.fixes import Fix
+from hardwon.learn.intervals import Interval, interval_of
 from hardwon.learn.rewrites import essence, operands, template
 from hardwon.learn.shell import Command, split, unquote
 from hardwon.model.records import Step
 
-Progress = Literal["reached", "moved on", ""]
-
 _MOST_COMMANDS = 3
 _MOST_FILES = 2
 _SIMILAR = 0.8
-_NARROWING = (
-    *("-k", "-run", "-t", "--grep", "-g", "--filter", "--deselect", "--ignore", "--exclude", "--tests", "-Dtest"),
-    *("--testNamePattern", "--testPathPattern", "--only", "--dry-run", "--collect-only", "--lf", "-short", "--no-run"),
-    *("--disable", "--extend-ignore", "--select", "--allow", "-A", "--rule", "--max-warnings", "--abort", "--list"),
-)
-_FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
-_REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
-_BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
-_MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
 _SETTINGS_ENDINGS = (".toml", ".cfg", ".ini", ".json", ".jsonc", ".yml", ".yaml", ".xml", "rc")
 _COMMON_NAMES = frozenset({"error", "test", "tests", "src", "run", "file", "the", "not", "py", "js", "json", "path"})
 
@@ -34,146 +25,21 @@ class Recovery(NamedTuple):
     fix: Fix | None
 
 
-class Interval(NamedTuple):
-    """What was done between a failure and another attempt."""
-
-    changes: list[Command]
-    edits: list[str]
-    """The files, and "" for an edit that cannot be told or must not be repeated."""
-
-
 def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Recovery | None:
     """None while the failure stands. `root` is the project's folder."""
     parts = split(step.action)
     for n, attempt in enumerate(parts):
-        if not _has_same_aim(failure, attempt) or not (progress := progress_of(failure, step, attempt)):
+        if not has_same_aim(failure, attempt) or not (progress := progress_of(failure, step, attempt)):
             continue
         interval = interval_of(failure.command, between, parts[:n])
-        if _is_retry(failure, attempt):
+        if is_retry(failure, attempt):
             fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
             return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
         if fix := _instead(failure, attempt, interval, progress):
             return Recovery(_sound(fix, failure))
-        if progress == "reached" and commands.goal(attempt) == failure.goal and _covers(attempt, failure):
+        if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
             return Recovery(_sound(_first(failure, interval, "moved on"), failure))
     return None
-
-
-def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
-    """Whether an attempt passed, or at least met another error."""
-    if step.outcome != "failed":
-        return "reached" if passed(step, attempt) and failure.problem.line not in (step.output or "\0") else ""
-    now, parts = failures.read(step), split(step.action)
-    if now.shows(failure.problem.signature) or now.command not in parts:
-        return ""
-    if now.command != attempt:
-        return "reached" if parts.index(now.command) > parts.index(attempt) else ""
-    return "moved on" if failure.problem.specific and now.problems and not now.never_started else ""
-
-
-def passed(step: Step, command: Command) -> bool:
-    """With its status hidden, a command passed if the end of its output was shown and holds no complaint."""
-    if step.outcome != "unknown" or step.exit_code != 0:
-        return step.outcome == "passed"
-    parts = split(step.action)
-    end = next(n for n in range(parts.index(command), len(parts)) if parts[n].joint != "|")
-    filters = parts[parts.index(command) + 1 : end + 1]
-    return all(part.words[:1] in (("tail",), ("tee",), ("cat",)) for part in filters)
-
-
-def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = ()) -> Interval:
-    """`ahead` are the commands before the attempt on its own line."""
-    interval = Interval([], [])
-    for step in steps:
-        if step.kind == "edit" and step.outcome in ("passed", "unknown"):
-            interval.edits.append("" if step.action.endswith(lint.SUPPRESSION_NOTE) else step.path)
-        elif step.kind == "command" and step.outcome != "rejected":
-            parts = split(step.action)
-            if step.outcome == "failed" and (culprit := failures.read(step).command) in parts:
-                # A fixer that leaves something over exits 1, and has done its part all the same.
-                fixed = commands.purpose(culprit) == "format" and not failures.read(step).never_started
-                parts = parts[: parts.index(culprit) + fixed]
-            _note(interval, goal, parts)
-    _note(interval, goal, ahead)
-    return interval
-
-
-def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None:
-    in_git = commands.goal(goal).startswith("git")
-    for part in parts:
-        role, aim = commands.role(part), commands.goal(part)
-        if role == "edit":
-            suppressing = lint.suppresses(part.text)
-            interval.edits.append("" if suppressing else part.writes[0] if part.writes else unquote(part.words[-1]))
-        elif role == "work" and (commands.is_inline(part) or (aim.startswith(_REVERTING) and not in_git)):
-            interval.edits.append("")
-        elif role == "setting":
-            if part.words[:1] in (("export",), ("source",), (".",), ("unset",)):
-                interval.changes.append(essence(part))
-        elif (
-            role == "work" and commands.aim(part) != commands.aim(goal) and (in_git or not aim.startswith(_BOOKKEEPING))
-        ):
-            interval.changes.extend([] if commands.purpose(part) in ("test", "lint") else [essence(part)])
-
-
-def _has_same_aim(failure: Failure, attempt: Command) -> bool:
-    failed = failure.command
-    if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
-        return False
-    if commands.goal(attempt) == failure.goal:
-        # Without `--check` a formatter checks nothing.
-        return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
-    if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
-        return True
-    return commands.role(attempt) == "work" and _stands_in(failure, attempt)
-
-
-def _stands_in(failure: Failure, attempt: Command) -> bool:
-    """Whether another program or task does the job of the one that failed."""
-    failed = failure.command
-    if _is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
-        return False
-    wanted, served = commands.purpose(failed), commands.purpose(attempt)
-    same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
-    if not (failure.never_started and any(map(failure.names, rewrites.head(failed)))):
-        # The one that failed is there, so it takes more to show that it was the wrong one.
-        (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
-        kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
-        no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
-        runner = wanted == "test" and no_test_ran and not same_program and operands(failed) == operands(attempt)
-        return wanted == served and (kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure)))
-    if wanted or served:
-        return wanted == served or (failure.goal, commands.goal(attempt)) == ("make test", "make check")
-    if same_program:
-        return operands(failed) == operands(attempt)
-    arguments = {word for word in failed.words[1:] if word[0] != "-"}
-    return bool(arguments) and arguments <= set(attempt.words) and attempt.words[0] not in _MOVING_FILES
-
-
-def _is_pointed_to(attempt: Command, failure: Failure) -> bool:
-    lines = (line.lower() for line in failure.step.output.split("\n") if " ".join(rewrites.head(attempt)) in line)
-    return any("instead" in line or "use " in line for line in lines)
-
-
-def _is_wrapped(outer: Command, inner: Command) -> bool:
-    outer_words, inner_words = essence(outer).words, essence(inner).words
-    wraps = len(outer_words) > len(inner_words) and outer_words[-len(inner_words) :] == inner_words
-    return wraps and commands.purpose(outer) != "install" and not commands.goal(outer).startswith(("chmod", "git "))
-
-
-def _is_retry(failure: Failure, attempt: Command) -> bool:
-    """The same again, or with fewer operands, which asks no less."""
-    old, new = essence(failure.command), essence(attempt)
-    if not _covers(attempt, failure):
-        return False
-    slotted = {*operands(old), *operands(new)}
-    return not rewrites.between(template(old, slotted), template(new, slotted)).changes_anything
-
-
-def _covers(attempt: Command, failure: Failure) -> bool:
-    old, new = set(operands(failure.command)), set(operands(attempt))
-    narrowed = any(word.partition("=")[0] in _NARROWING for word in set(attempt.words) - set(failure.command.words))
-    return not narrowed and (old == new or (bool(old) and (not new or old < new)))
 
 
 def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
@@ -191,7 +57,7 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     adds = rewrite.env or rewrite.added or rewrite.new_start
     if not (adds or rewrite.old_start or any(map(failure.names, rewrite.removed))):
         return None
-    if any(word.partition("=")[0] in _NARROWING for word in rewrite.added) and not refused:
+    if any(word.partition("=")[0] in NARROWING for word in rewrite.added) and not refused:
         return None
     # Another error proves little, unless the command had not even started or was only added to.
     if progress == "moved on" and not refused and (rewrite.removed or rewrite.old_start):
@@ -236,6 +102,8 @@ def _elsewhere(failure: Failure, interval: Interval, ahead: tuple[Command, ...],
     moved = folder and _folder(ahead) != _folder(split(failure.step.action)) and folder[0] not in "/~$.-"
     if not moved or any(interval) or not failure.problem.specific or commands.role(failure.command) != "work":
         return None
+    if any(map(failure.names, operands(failure.command))):
+        return None
     failed = _own_template(failure)
     return Fix("instead", failure.problem.line, failed, f"cd {folder} && {failed}", exact="folder")
 
@@ -256,7 +124,7 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
         return None
     elif fixers and commands.purpose(failure.command) == "lint":
         changes = fixers
-    elif not failure.problem.specific or (len(changes) > 1 and any(map(_is_scratch, changes))):
+    elif not failure.problem.specific or (len(changes) > 1 and any(map(is_scratch, changes))):
         return None
     if not 0 < len(changes) <= _MOST_COMMANDS:
         return None
@@ -269,7 +137,7 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
 
 def _concerns(change: Command, failure: Failure) -> bool:
     """Whether a command supplies the very thing that the error names, as `pip install yaml` does."""
-    if not failure.problem.specific or _is_scratch(change):
+    if not failure.problem.specific or is_scratch(change):
         return False
     line = failure.problem.line
     quoted = line.split("'")[1::2] or ([line.split()[-1]] if "named" in line else line.split(": ")[:1])
@@ -277,12 +145,6 @@ def _concerns(change: Command, failure: Failure) -> bool:
     supplied = {part for word in change.words[1:] for part in (word, *unquote(word).split("/"))}
     supplies = commands.purpose(change) == "install" or commands.goal(change).startswith(("mkdir", "touch", "chmod"))
     return (supplies or "add" in change.words[1:2]) and not names.isdisjoint(supplied)
-
-
-def _is_scratch(command: Command) -> bool:
-    """A lone script beside the project's files is, as a rule, one that the agent wrote for this task."""
-    script = commands.script_of(command)
-    return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
 
 
 def _edit(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:

@@ -1,6 +1,17 @@
 """What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed."""
 
-from hardwon.learn import catalogue, commands, evidence, failures, fixes, history, mining, rewrites, staleness
+from hardwon.learn import (
+    attempts,
+    catalogue,
+    commands,
+    evidence,
+    failures,
+    fixes,
+    history,
+    intervals,
+    rewrites,
+    staleness,
+)
 from hardwon.learn.catalogue import Known
 from hardwon.learn.fixes import Fix
 from hardwon.learn.shell import Command, split
@@ -28,7 +39,7 @@ def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -
     for lesson, fix in catalogue.parsed(about):
         if fix.shape != "instead" or lesson.detail.get("occasional"):
             continue
-        if any(is_failing_form(fix, command) and mining.passed(step, command) for command in split(step.action)):
+        if any(is_failing_form(fix, command) and attempts.passed(step, command) for command in split(step.action)):
             staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
 
 
@@ -51,18 +62,27 @@ def _instead(fix: Fix, step: Step) -> Command | None:
 def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
     """The goal's command, if this step tries it with the fix in effect."""
     lesson, fix = known
-    wanted = set(map(commands.aim, split(fix.command)))
-    parts = split(step.action)
+    wanted, parts = split(fix.command), split(step.action)
     for n, part in enumerate(parts):
-        if commands.aim(part) in wanted:
+        if any(_is_instance(part, pattern) for pattern in wanted):
             ledger.append(ctx, lesson, evidence.entry("followed", trace, step))
             if step.outcome == "failed" and (failure := failures.read(step)).command == part and failure.never_started:
                 staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
         elif commands.goal(part) == fix.goal:
-            done = mining.interval_of(part, _since_last_try(history.before(ctx, trace, step), fix), parts[:n])
-            ran = wanted <= set(map(commands.aim, done.changes)) and set(fix.files) <= set(done.edits)
-            return part if ran else None
+            done = intervals.interval_of(part, _since_last_try(history.before(ctx, trace, step), fix), parts[:n])
+            return part if has_been_run(fix, done.changes) and set(fix.files) <= set(done.edits) else None
     return None
+
+
+def has_been_run(fix: Fix, done: list[Command]) -> bool:
+    return all(any(_is_instance(command, pattern) for command in done) for pattern in split(fix.command))
+
+
+def _is_instance(command: Command, pattern: Command) -> bool:
+    named = set(pattern.words[len(rewrites.head(pattern)) :]) - {rewrites.SLOT}
+    return commands.aim(command) == commands.aim(pattern) and all(
+        word in command.words for word in named if word[0] != "-"
+    )
 
 
 def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
@@ -85,7 +105,7 @@ def _commands_of(step: Step) -> tuple[Command, ...]:
 
 def _settle(ctx: Context, trace: Trace, known: Known, step: Step, attempt: Command) -> None:
     lesson = ledger.append(ctx, known.lesson, evidence.entry("followed", trace, step))
-    if mining.passed(step, attempt):
+    if attempts.passed(step, attempt):
         credit(ctx, trace, lesson, step)
     elif step.outcome == "failed":
         failure = failures.read(step)

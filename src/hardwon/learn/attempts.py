@@ -1,0 +1,109 @@
+"""Whether a command is another attempt at what failed, and how far it got."""
+
+from typing import Literal
+
+from hardwon.learn import commands, failures, rewrites, signatures
+from hardwon.learn.failures import Failure
+from hardwon.learn.rewrites import essence, operands, template
+from hardwon.learn.shell import Command, split
+from hardwon.model.records import Step
+
+Progress = Literal["reached", "moved on", ""]
+
+NARROWING = (
+    *("-k", "-run", "-t", "--grep", "-g", "--filter", "--deselect", "--ignore", "--exclude", "--tests", "-Dtest"),
+    *("--testNamePattern", "--testPathPattern", "--only", "--dry-run", "--collect-only", "--lf", "-short", "--no-run"),
+    *("--disable", "--extend-ignore", "--select", "--allow", "-A", "--rule", "--max-warnings", "--abort", "--list"),
+)
+"""Options that make a check ask less."""
+
+_FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
+_MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
+
+
+def has_same_aim(failure: Failure, attempt: Command) -> bool:
+    failed = failure.command
+    if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
+        return False
+    if commands.goal(attempt) == failure.goal:
+        # Without `--check` a formatter checks nothing.
+        return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
+    if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
+        return True
+    return commands.role(attempt) == "work" and _stands_in(failure, attempt)
+
+
+def is_retry(failure: Failure, attempt: Command) -> bool:
+    """The same again, or with fewer operands, which asks no less."""
+    old, new = essence(failure.command), essence(attempt)
+    if not covers(attempt, failure):
+        return False
+    slotted = {*operands(old), *operands(new)}
+    return not rewrites.between(template(old, slotted), template(new, slotted)).changes_anything
+
+
+def covers(attempt: Command, failure: Failure) -> bool:
+    old, new = set(operands(failure.command)), set(operands(attempt))
+    narrowed = any(word.partition("=")[0] in NARROWING for word in set(attempt.words) - set(failure.command.words))
+    return not narrowed and (old == new or (bool(old) and (not new or old < new)))
+
+
+def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
+    """Whether an attempt passed, or at least met another error."""
+    if step.outcome != "failed":
+        return "reached" if passed(step, attempt) and failure.problem.line not in (step.output or "\0") else ""
+    now, parts = failures.read(step), split(step.action)
+    if now.shows(failure.problem.signature) or now.command not in parts:
+        return ""
+    if now.command != attempt:
+        return "reached" if parts.index(now.command) > parts.index(attempt) else ""
+    return "moved on" if failure.problem.specific and now.problems and not now.never_started else ""
+
+
+def passed(step: Step, command: Command) -> bool:
+    """With its status hidden, a command passed if the end of its output was shown and holds no complaint."""
+    if step.outcome != "unknown" or step.exit_code != 0:
+        return step.outcome == "passed"
+    parts = split(step.action)
+    end = next(n for n in range(parts.index(command), len(parts)) if parts[n].joint != "|")
+    filters = parts[parts.index(command) + 1 : end + 1]
+    return all(part.words[:1] in (("tail",), ("tee",), ("cat",)) for part in filters)
+
+
+def is_scratch(command: Command) -> bool:
+    """A lone script beside the project's files is, as a rule, one that the agent wrote for this task."""
+    script = commands.script_of(command)
+    return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
+
+
+def _stands_in(failure: Failure, attempt: Command) -> bool:
+    """Whether another program or task does the job of the one that failed."""
+    failed = failure.command
+    if is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
+        return False
+    wanted, served = commands.purpose(failed), commands.purpose(attempt)
+    same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
+    if not (failure.never_started and any(map(failure.names, rewrites.head(failed)))):
+        # The one that failed is there, so it takes more to show that it was the wrong one.
+        (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
+        kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
+        no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
+        runner = wanted == "test" and no_test_ran and not same_program and operands(failed) == operands(attempt)
+        return wanted == served and (kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure)))
+    if wanted or served:
+        return wanted == served or (failure.goal, commands.goal(attempt)) == ("make test", "make check")
+    if same_program:
+        return operands(failed) == operands(attempt)
+    arguments = {word for word in failed.words[1:] if word[0] != "-"}
+    return bool(arguments) and arguments <= set(attempt.words) and attempt.words[0] not in _MOVING_FILES
+
+
+def _is_pointed_to(attempt: Command, failure: Failure) -> bool:
+    lines = (line.lower() for line in failure.step.output.split("\n") if " ".join(rewrites.head(attempt)) in line)
+    return any("instead" in line or "use " in line for line in lines)
+
+
+def _is_wrapped(outer: Command, inner: Command) -> bool:
+    outer_words, inner_words = essence(outer).words, essence(inner).words
+    wraps = len(outer_words) > len(inner_words) and outer_words[-len(inner_words) :] == inner_words
+    return wraps and commands.purpose(outer) != "install" and not commands.goal(outer).startswith(("chmod", "git "))
