@@ -20,10 +20,10 @@ def add(ctx: Context, trace: Trace, step: Step, *, error: str, goal: str, obstac
     )
 
 
-def open_numbers(ctx: Context, step: Step) -> list[int]:
-    """The numbers of the steps before this one whose failure its agent has not got past."""
-    return ctx.db.column(
-        "SELECT number FROM failures WHERE trace = :trace AND number < :number AND number >= :oldest"
+def still_open(ctx: Context, step: Step) -> dict[int, str]:
+    """The failures before this step that its agent has not got past: each one's number and goal."""
+    rows = ctx.db.all(
+        "SELECT number, goal FROM failures WHERE trace = :trace AND number < :number AND number >= :oldest"
         " AND agent = :agent AND recovery = 0 ORDER BY number DESC LIMIT :most",
         trace=step.trace,
         number=step.number,
@@ -31,6 +31,7 @@ def open_numbers(ctx: Context, step: Step) -> list[int]:
         agent=step.agent,
         most=_MOST_OPEN,
     )
+    return dict(rows)
 
 
 def close(ctx: Context, failed: Step, steps_taken: int) -> None:

@@ -124,7 +124,7 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
         return None
     elif fixers and commands.purpose(failure.command) == "lint":
         changes = fixers
-    elif not failure.problem.specific or (len(changes) > 1 and any(map(is_scratch, changes))):
+    elif not failure.problem.specific or sum(map(is_scratch, (failure.command, *changes))) > 1:
         return None
     if not 0 < len(changes) <= _MOST_COMMANDS:
         return None

@@ -23,8 +23,10 @@ def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     with ctx.db.write():
         goals = {commands.goal(part) for part in split(step.action)}
         told, about = _concerned(ctx, trace, goals)
-        if open_numbers := history.open_numbers(ctx, step):
-            _mine(ctx, trace, step, open_numbers, told)
+        failed = history.still_open(ctx, step)
+        # What follows a failure is mostly a look, which can put right only a look that failed.
+        if failed and (commands.work_in(step.action) or not goals.isdisjoint(failed.values())):
+            _mine(ctx, trace, step, set(failed), told)
         if told or about:
             _verify(ctx, trace, step, goals, told, about)
         remarks = _learn_from(ctx, trace, step)
@@ -48,7 +50,7 @@ def _concerned(ctx: Context, trace: Trace, goals: set[str]) -> tuple[list[Lesson
     return [lesson for lesson, told in found if told], [lesson for lesson, told in found if not told]
 
 
-def _mine(ctx: Context, trace: Trace, step: Step, open_numbers: list[int], told: list[Lesson]) -> None:
+def _mine(ctx: Context, trace: Trace, step: Step, open_numbers: set[int], told: list[Lesson]) -> None:
     from hardwon.learn import catalogue, failures, mining, verification
 
     recent = history.before(ctx, trace, step)

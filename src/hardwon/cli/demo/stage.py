@@ -1,0 +1,61 @@
+"""The scratch home and repository in which the stories play."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from hardwon.cli import output
+from hardwon.model.errors import HardwonError
+
+_OWN_SETTINGS = ("HARDWON_", "SELF_LEARNING_MCP_", "CLAUDE_", "CODEX_")
+_FILES = {
+    ".git/HEAD": "ref: refs/heads/main\n",
+    "src/shop/__init__.py": "def total(prices, tax=0):\n    return sum(prices) * (100 + tax) // 100\n",
+    "tests/test_cart.py": "from shop import total\n\nassert total([200, 300]) == 500\nprint('1 passed')\n",
+    "tests/test_tax.py": "from shop import total\n\nassert total([500], tax=20) == 600\nprint('1 passed')\n",
+}
+
+
+class Stage(NamedTuple):
+    project: Path
+    env: dict[str, str]
+
+    def python(self, *arguments: str, stdin: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [sys.executable, *arguments],
+            cwd=self.project,
+            env=self.env | variables,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+
+@contextmanager
+def scratch() -> Iterator[Stage]:
+    """Neither the person's store nor their settings are read, and all is deleted afterwards."""
+    with TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as folder:
+        project = Path(folder, "shop")
+        for name, text in _FILES.items():
+            (project / name).parent.mkdir(parents=True, exist_ok=True)
+            (project / name).write_text(text, encoding="utf-8")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OWN_SETTINGS)}
+        own = {"HARDWON_HOME": str(Path(folder, "memory")), "SELF_LEARNING_MCP_LOG": "error", "PYTHONUTF8": "1"}
+        yield Stage(project, inherited | own)
+
+
+def show(speaker: str, text: str) -> None:
+    for n, line in enumerate(text.strip().split("\n")):
+        output.say(f"  {speaker if n == 0 else '':<9}{line}")
+
+
+def expect(wanted: str, reply: str) -> None:
+    """A story that did not happen must not be told as if it had."""
+    if wanted not in reply:
+        raise HardwonError(f"The demo expected {wanted!r} in this reply: {reply!r}. Try `hardwon doctor`.")
