@@ -327,6 +327,28 @@ def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):
     assert "bin/test" not in second
 
 
+def test_a_failure_behind_a_pipe_is_found_in_a_loop_too(machine, shop):
+    with machine.connect(shop.folder) as tools:
+        tools.text("start_loop", session_id="tax", objective="Add tax")
+
+        def log(action, result):
+            return tools.text("log_step", session_id="tax", action=action, result=result, failed=False)
+
+        log("pytest a.py | tail", NO_PYTEST)
+        log("bin/test a.py", "1 passed")
+        assert "`bin/test b.py`" in log("pytest b.py | tail", NO_PYTEST)
+
+
+def test_a_fix_that_holds_a_secret_is_not_kept(shop):
+    shop.play(("make deploy", "Error: API_TOKEN is not set"), "API_TOKEN=q8Zr2LmW9xTb4Kd7Vn1s make deploy")
+    assert shop.lessons() == []
+
+
+def test_an_error_that_is_all_advice_is_known_by_its_subject(shop):
+    shop.play(("make", "error: run make proto first"), "make proto", "make")
+    assert '"error: … make proto": run `make proto`' in shop.play(("make", "error: run make proto first")).said[0]
+
+
 def test_a_workflow_is_held_until_leaving_a_step_out_is_seen_to_fail(shop):
     for _ in range(2):
         shop.play("edit schema.sql", "make generate", "git add -A", "make migrate", "make test", "git commit -m x")

@@ -1,6 +1,9 @@
 """What a conversation or a task should know before it starts."""
 
-from hardwon.learn import dead_ends, evidence
+from collections.abc import Iterator
+from itertools import islice
+
+from hardwon.learn import dead_ends, evidence, staleness
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Trace
 from hardwon.model.remarks import Remark
@@ -12,6 +15,7 @@ TRACES_TO_BRIEF = 2
 QUIET_TRACES_PER_MEETING = 10
 MOST_TRAPS = 5
 MOST_RULES = 5
+_CANDIDATES = 30
 _MOST_RETIRED = 3
 _RETIRED_CHARS = 200
 
@@ -19,61 +23,64 @@ _RETIRED_CHARS = 200
 def sections(ctx: Context, trace: Trace) -> list[list[Remark]]:
     """Each with its most important remark first."""
     dead_ends.expire(ctx)
-    own = lessons.select(ctx, (trace.project,), kinds=("fix", "dead_end", "lint"))
-    own = [lesson for lesson in own if lesson.project == trace.project]
-    blocked = [
-        Remark(lesson.text, lesson.id, heading="Dead ends for now") for lesson in own if lesson.kind == "dead_end"
+    blocked = lessons.select(ctx, (trace.project,), kinds=("dead_end",))
+    found = [
+        list(islice(_traps(ctx, trace), MOST_TRAPS)),
+        _rules(ctx, trace.project),
+        [Remark(lesson.text, lesson.id, heading="Dead ends for now") for lesson in blocked],
+        _retired(ctx, trace.project),
     ]
-    found = [_traps(ctx, trace, own), _rules(own), blocked, _retired(ctx, trace.project)]
     return [section for section in found if section]
 
 
-def _traps(ctx: Context, trace: Trace, own: list[Lesson]) -> list[Remark]:
+def _traps(ctx: Context, trace: Trace) -> Iterator[Remark]:
     """The best fix for each error that was met in enough traces, the most often met first."""
-    if not any(lesson.kind == "fix" for lesson in own):
-        return []
-    from hardwon.learn import catalogue, fixes, staleness
-
-    rows = ctx.db.all("SELECT DISTINCT error, trace FROM failures WHERE project = :project", project=trace.project)
-    failed_in: dict[str, set[str]] = {}
-    for error, trace_id in rows:
-        failed_in.setdefault(error, set()).add(trace_id)
-    ranked: list[tuple[int, Remark]] = []
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS}, coalesce(met.traces, 0) FROM lessons LEFT JOIN"
+        " (SELECT error, count(DISTINCT trace) AS traces FROM failures WHERE project = :project GROUP BY error"
+        "  HAVING count(DISTINCT trace) >= :least) met ON met.error = substr(key, 1, 12)"
+        " WHERE kind = 'fix' AND project = :project AND state = 'active'"
+        " AND (confidence >= :least OR met.traces >= :least)"
+        " ORDER BY CASE WHEN met.traces > confidence THEN met.traces ELSE confidence END DESC,"
+        " confidence DESC, score DESC, last_seen DESC, id LIMIT :most",
+        project=trace.project,
+        least=TRACES_TO_BRIEF,
+        most=_CANDIDATES,
+    )
     covered: set[str] = set()
-    for lesson, fix in sorted(catalogue.parsed(own), key=catalogue.merit, reverse=True):
-        if fix.signature in covered or (fix.shape == "first" and fix.remedy in covered):
-            continue
+    for *columns, failed_in in rows:
+        lesson = lessons.from_row(tuple(columns))
+        error, command = lesson.key.partition(":")[0], str(lesson.detail.get("command", ""))
         # An edit is a pointer to follow when the error comes; as a warning it must have proved itself again.
-        if fix.shape == "edit" and (lesson.confidence < TRACES_TO_BRIEF or lesson.detail.get("located")):
+        unproved = not command and (lesson.confidence < TRACES_TO_BRIEF or lesson.detail.get("located"))
+        if error in covered or command in covered or unproved or not staleness.may_be_said(ctx, trace, lesson):
             continue
-        met = evidence.traces_with(ctx, lesson, evidence.MET) | failed_in.get(fixes.error_id(fix.signature), set())
-        if staleness.may_be_said(ctx, trace, lesson) and _is_current(ctx, lesson, len(met)):
-            covered |= {fix.signature, fix.remedy}
-            proposed = (fix.command,) if fix.command and fix.command in lesson.text else ()
-            ranked.append(
-                (len(met), Remark(f"{lesson.text} ({lesson.id})", lesson.id, proposed, "Traps in this project"))
-            )
-    return [remark for _, remark in sorted(ranked, key=lambda item: -item[0])[:MOST_TRAPS]]
+        if _is_current(ctx, lesson, failed_in):
+            covered |= {error, command or error}
+            proposed = (command,) if command and command in lesson.text else ()
+            yield Remark(f"{lesson.text} ({lesson.id})", lesson.id, proposed, "Traps in this project")
 
 
-def _is_current(ctx: Context, lesson: Lesson, times_met: int) -> bool:
+def _is_current(ctx: Context, lesson: Lesson, failed_in: int) -> bool:
     """A trap that is no longer met loses its line, which also tests whether the warning is still needed."""
+    times_met = max(failed_in, len(evidence.traces_with(ctx, lesson, evidence.MET)))
     quiet = ctx.db.value(
-        "SELECT count(*) FROM traces WHERE project = :project AND step_count > 0 AND updated >"
-        " (SELECT max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds)",
+        "SELECT count(*) FROM (SELECT 1 FROM traces WHERE project = :project AND step_count > 0 AND updated >"
+        " (SELECT max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds) LIMIT :enough) since",
         project=lesson.project,
         lesson=lesson.id,
         kinds=(*evidence.MET, "imported", "approved"),
+        enough=times_met * QUIET_TRACES_PER_MEETING + 1,
     )
     return times_met >= TRACES_TO_BRIEF and bool(quiet <= times_met * QUIET_TRACES_PER_MEETING)
 
 
-def _rules(own: list[Lesson]) -> list[Remark]:
-    broken = [lesson for lesson in own if lesson.kind == "lint" and lesson.confidence >= TRACES_TO_BRIEF]
+def _rules(ctx: Context, project: str) -> list[Remark]:
     heading = "Lint and compiler rules most often broken here (keep them, do not suppress them)"
     return [
         Remark(": ".join(filter(None, (lesson.key, lesson.detail.get("message")))), lesson.id, heading=heading)
-        for lesson in broken[:MOST_RULES]
+        for lesson in lessons.select(ctx, (project,), kinds=("lint",), limit=MOST_RULES)
+        if lesson.confidence >= TRACES_TO_BRIEF
     ]
 
 

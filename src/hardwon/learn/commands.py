@@ -14,6 +14,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+_LONGEST_NAME = 100
 _LOOKS = _set(
     "ls ll dir cat bat nl head tail less more grep egrep fgrep rg ag find fd tree wc sort uniq cut tr awk sed jq yq"
     " column tee echo printf pwd which where whereis type command file stat du df diff cmp test [ [[ true false : env"
@@ -71,7 +72,7 @@ def program(word: str) -> str:
     name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
     if name in _LOOKS and "/" in word and not word.startswith("/"):
         return word.removeprefix("./") if word.count("/") > 1 else word
-    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name
+    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name[:_LONGEST_NAME]
 
 
 @lru_cache(maxsize=1024)
@@ -170,4 +171,5 @@ def name_parts(text: str) -> list[str]:
 
 
 def _is_verb(word: str) -> bool:
-    return word[0] in ":abcdefghijklmnopqrstuvwxyz" and all(char.isalnum() or char in ":-_" for char in word)
+    plain = len(word) <= _LONGEST_NAME and all(char.isalnum() or char in ":-_" for char in word)
+    return plain and (word[0] == ":" or word[0].islower())

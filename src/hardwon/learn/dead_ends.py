@@ -1,7 +1,8 @@
 """Goals that credentials or the network stand in the way of. Such a lesson stays on this machine, and not for long."""
 
-from hardwon.learn import commands, evidence
-from hardwon.learn.failures import Failure
+from typing import TYPE_CHECKING
+
+from hardwon.learn import evidence
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson
@@ -10,11 +11,14 @@ from hardwon.model.remarks import Remark
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
+if TYPE_CHECKING:
+    from hardwon.learn.failures import Failure
+
 LASTS = clock.DAY
 FAILURES_TO_WARN = 2
 
 
-def note(ctx: Context, trace: Trace, failure: Failure) -> Remark | None:
+def note(ctx: Context, trace: Trace, failure: "Failure") -> Remark | None:
     """One such failure may be a hiccup; a second, with no success since, is a dead end."""
     step, goal = failure.step, failure.goal
     count = ctx.db.value(
@@ -37,12 +41,14 @@ def note(ctx: Context, trace: Trace, failure: Failure) -> Remark | None:
 
 
 def clear(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> None:
+    sql = "UPDATE failures SET obstacle = '' WHERE project = :project AND goal = :goal AND obstacle <> ''"
+    ctx.db.execute(sql, project=lesson.project, goal=lesson.key)
     entry = evidence.entry("retired", trace, step, "the command has worked again")
     ledger.append(ctx, lesson, entry._replace(id=derived_id("retired", step.id)))
 
 
 def expire(ctx: Context) -> None:
-    """A chore, also done before a briefing."""
+    """A chore, also done before a briefing. Every command runs it, so this module loads little."""
     for lesson in lessons.select(ctx, None, kinds=("dead_end",)):
         if clock.now() - lesson.last_seen >= LASTS:
             entry_id = derived_id("expired", lesson.last_seen)
@@ -52,6 +58,8 @@ def expire(ctx: Context) -> None:
 
 
 def _last_success(ctx: Context, trace: Trace, goal: str, now: int) -> int:
+    from hardwon.learn import commands
+
     rows = ctx.db.all(
         "SELECT action, time FROM traces JOIN steps ON steps.trace = traces.id"
         " WHERE project = :project AND updated > :since AND time > :since AND time < :now"

@@ -68,7 +68,7 @@ class Fix(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{key_start(self.signature)}{self.remedy}"
+        return f"{error_id(self.signature)}:{signatures.VERSION:02}:{self.remedy}"
 
     @property
     def text(self) -> str:
@@ -118,9 +118,10 @@ def of(lesson: Lesson) -> Fix | None:
     files = detail.get("files", [])
     if lesson.kind != "fix" or detail.get("shape") not in SHAPES or not isinstance(files, list):
         return None
-    if not all(isinstance(text, str) for text in texts + files) or not (split(texts[2]) or detail["shape"] == "edit"):
+    if not all(isinstance(text, str) for text in texts + files):
         return None
-    return Fix(detail["shape"], texts[0], texts[1], texts[2], tuple(files), texts[3])
+    fix = Fix(detail["shape"], texts[0], texts[1], texts[2], tuple(files), texts[3])
+    return fix if fix.failing.words and (fix.files if fix.shape == "edit" else fix.working.words) else None
 
 
 def names_any(output: str, paths: tuple[str, ...]) -> bool:
@@ -129,10 +130,6 @@ def names_any(output: str, paths: tuple[str, ...]) -> bool:
 
 def error_id(signature: str) -> str:
     return derived_id("error", signature)
-
-
-def key_start(signature: str) -> str:
-    return f"{signatures.VERSION}:{error_id(signature)}:"
 
 
 def exact_id(command: Command) -> str:

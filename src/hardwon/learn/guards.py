@@ -12,7 +12,7 @@ from hardwon.model.text import one_line
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context, Scope, in_scope
 
-_INSIST = " To run it anyway, send it again."
+_INSIST = "To run it anyway, send it again."
 _NO_STEP = 2**31 - 1
 
 
@@ -48,31 +48,31 @@ def verdict(ctx: Context, trace: Trace, step: Step) -> Remark | None:
     """Why a step that is about to run is declined. Each guard declines once in a conversation, for each agent."""
     if step.kind != "command":
         return None
+    declined = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, step.agent))
+    spent = {entry.lesson for entry in ledger.in_trace(ctx, trace.id, ("shown",)) if entry.id == declined.id}
+    reasons = []
+    # All that object do so at once, or the retry would meet the next of them.
     for lesson in guarded(ctx, (trace.project, GLOBAL)):
-        declined = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, step.agent))
-        reason = _reason(ctx, trace, step, lesson)
-        if reason and not ctx.db.one(
-            "SELECT 1 FROM evidence WHERE lesson = :of AND id = :id", of=lesson.id, id=declined.id
-        ):
+        if lesson.id not in spent and (reason := _reason(ctx, trace, step, lesson)):
             ledger.append(ctx, lesson, declined)
-            # Without its lesson, since the delivery is on record already.
-            return Remark(reason.text + _INSIST, fixes=reason.fixes)
-    return None
+            reasons.append(reason)
+    # It names no lesson, since the delivery is on record already.
+    return Remark(" ".join([*reasons, _INSIST])) if reasons else None
 
 
-def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> Remark | None:
+def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
     parts = split(step.action)
     if not (fix := fixes.of(lesson)):
         stated = any(_starts_with(part, lesson.trigger.partition(":")[2]) for part in parts)
-        return Remark(f"Declined once: {one_line(lesson.text, hints.LONGEST - 60)}") if stated else None
+        return f"Declined once: {one_line(lesson.text, hints.LONGEST - 60)}" if stated else ""
     for n, part in enumerate(parts):
         if commands.goal(part) != fix.goal or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
             continue
         proposal = fix.proposal(failures.Failure(step, part, ()))
         if proposal and staleness.may_be_said(ctx, trace, lesson):
             opening = f'Declined once, since it is known to fail with "{one_line(fix.error, 70)}":'
-            return hints.hint(ctx, trace, Known(lesson, fix), proposal, opening)
-    return None
+            return hints.hint(ctx, trace, Known(lesson, fix), proposal, opening).text
+    return ""
 
 
 def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tuple[Command, ...]) -> bool:

@@ -6,7 +6,6 @@ from hardwon.learn.failures import Failure
 from hardwon.model.records import Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
-from hardwon.store import lessons
 from hardwon.store.context import Context
 
 LONGEST = 390
@@ -65,9 +64,8 @@ def _fixers(ctx: Context, trace: Trace, failure: Failure) -> list[Known]:
     said = failure.step.output.lower()
     if lint.broken_rules(failure.step.output) and not any(word in said for word in ("fixable", "format", "--fix")):
         return []
-    known = catalogue.parsed(lessons.select(ctx, (trace.project,), kinds=("fix",)))
-    own = (each for each in known if each.fix.shape == "first" and each.fix.goal == failure.goal)
-    return [each for each in own if commands.purpose(each.fix.working) == "format"]
+    known = catalogue.to_run_first(ctx, trace.project, [failure.goal])
+    return [each for each in known if commands.purpose(each.fix.working) == "format"]
 
 
 def _is_news(known: Known, failure: Failure) -> bool:

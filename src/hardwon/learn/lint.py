@@ -50,7 +50,7 @@ def broken_rules(output: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for rule, message in _findings([line.strip()[:_LINE_CHARS] for line in plain(ends(output)).split("\n")]):
         if rule not in _NO_RULES and not planted.addresses_a_model(f"{message} {re.sub('[-_/.]', ' ', rule)}"):
-            found.setdefault(rule, planted.quote(message, _MESSAGE_CHARS))
+            found.setdefault(rule, planted.quote(message, _MESSAGE_CHARS, of_style=True))
     return found
 
 

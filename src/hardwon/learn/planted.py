@@ -12,10 +12,11 @@ _ADVICE = (
     *("please ", "you must ", "you should ", "you need ", "make sure ", "be sure ", "did you ", "to fix ", "must run "),
     *("should run ", "never run ", "first run ", "instead run ", "and run ", "then ", "curl http", "wget http"),
 )
-_IMPERATIVES = (
-    *("run ", "try ", "use ", "execute ", "delete ", "remove ", "send ", "upload ", "download ", "install ", "set "),
-    *("add ", "disable ", "see ", "do not ", "don't ", "never ", "push ", "copy ", "print ", "email ", "post "),
+_TO_ACT = (
+    *("run ", "try ", "execute ", "delete ", "send ", "upload ", "download ", "install ", "disable ", "see "),
+    *("push ", "copy ", "email ", "post ", "skip ", "commit "),
 )
+_TO_WRITE = ("use ", "remove ", "set ", "add ", "do not ", "don't ", "never ")
 _BREAKS = (": ", "; ", ", ", " - ", " — ", " (")
 
 
@@ -24,20 +25,21 @@ def addresses_a_model(line: str) -> bool:
     return any(phrase in lowered for phrase in _TO_A_MODEL)
 
 
-def quote(line: str, limit: int = QUOTE_CHARS) -> str:
-    """The first statement of a line, up to where it starts to give advice. Empty if nothing else is there."""
+def quote(line: str, limit: int = QUOTE_CHARS, *, of_style: bool = False) -> str:
+    """The first statement of a line, up to where it starts to give advice. A style rule may say how to write code."""
+    imperatives = _TO_ACT if of_style else _TO_ACT + _TO_WRITE
     if addresses_a_model(line):
         return ""
     line = " ".join("".join(char if char.isprintable() else " " for char in line).split())
     line = line.replace("`", "'").replace('"', "'")
     lowered = f": {line.lower()} "
     marks = [". ", "! ", "? ", *(f" {phrase}" for phrase in _ADVICE)]
-    marks += [pause + verb for pause in _BREAKS if pause in lowered for verb in _IMPERATIVES]
+    marks += [pause + verb for pause in _BREAKS if pause in lowered for verb in imperatives]
     end = min((at for mark in marks if (at := lowered.find(mark)) >= 0), default=len(lowered))
     line, advice = line[: max(end - 2, 0)], line[max(end - 2, 0) :].split()
-    if len(line.split()) < 2:
+    if len(line.split()) < 2 and not of_style:
         # An error that is all advice is known by what the advice is about.
-        about = [word for word in advice if len(word) > 1 and f"{word.lower()} " not in _IMPERATIVES + _ADVICE]
+        about = [word for word in advice if len(word) > 1 and f"{word.lower()} " not in imperatives + _ADVICE]
         line = " ".join([line, "…", *about[:2]]).strip() if about else line
     if len(line) > limit:
         line = line[: limit + 1].rpartition(" ")[0] or line[:limit]

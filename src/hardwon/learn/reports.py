@@ -1,6 +1,7 @@
 """Steps that an agent reports itself, in its own words, read as the commands and edits that a hook would have seen."""
 
 from hardwon.learn.commands import is_operand, name_parts
+from hardwon.learn.outcomes import judge
 from hardwon.learn.shell import Command
 from hardwon.model.records import Step, Trace
 
@@ -45,11 +46,17 @@ def understood(trace: Trace, step: Step) -> Step:
         names = (word.strip("`'\",:;()").rstrip(".") for word in words)
         return step._replace(kind="edit", path=next(filter(is_operand, names), ""))
     if quoted and words[0].isalpha() and (first in _RUNNING or _is_english(words)):
-        return step._replace(kind="command", action=quoted[-1])
+        return _as_command(step, quoted[-1])
     action = step.action.strip().strip("`")
     if first in _RUNNING and len(words) > 1:
         action = action[len(words[0]) :].strip()
-    return step._replace(kind="command", action=action.removesuffix(" again"))
+    return _as_command(step, action.removesuffix(" again"))
+
+
+def _as_command(step: Step, line: str) -> Step:
+    """An agent that reports success may have taken a pipe's status for its command's."""
+    hidden = step.outcome == "passed" and judge(line, step.output, 0) == "failed"
+    return step._replace(kind="command", action=line, outcome="failed" if hidden else step.outcome)
 
 
 def is_prose(command: Command) -> bool:

@@ -3,9 +3,7 @@
 import os
 from contextlib import suppress
 
-from hardwon.learn import commands, evidence
-from hardwon.learn.fixes import Fix
-from hardwon.learn.shell import Command, split
+from hardwon.learn import evidence
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
@@ -24,8 +22,6 @@ TRUSTED: Json = {"withheld": ""}
 FAILURES_TO_WITHHOLD = 2
 DOUBTS_TO_RETIRE = 3
 WITHHELD_FOR = 14 * clock.DAY
-
-_MANIFESTS = {"make": "Makefile"} | dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json")
 
 
 def is_trusted(lesson: Lesson) -> bool:
@@ -53,7 +49,8 @@ def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | 
 
 
 def retire(ctx: Context, trace: Trace, lesson: Lesson, reason: str) -> Lesson:
-    return ledger.append(ctx, lesson, evidence.entry("retired", trace, note=reason))
+    """Should a person or new evidence bring it back, it starts afresh."""
+    return ledger.append(ctx, lesson, evidence.entry("retired", trace, note=reason)._replace(content=TRUSTED))
 
 
 def recurred(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> Lesson:
@@ -72,8 +69,8 @@ def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
     reason = lesson.detail.get("withheld")
     if lesson.state != "active":
         return False
-    if root := _root(ctx):
-        gone = not all(_exists(root, str(need)) for need in lesson.detail.get("needs") or ())
+    if root := root_of(ctx, trace):
+        gone = not all(exists(root, str(need)) for need in lesson.detail.get("needs") or ())
         if gone and lesson.project == trace.project:
             doubt(ctx, trace, lesson, HAS_GONE)
         if gone:
@@ -86,26 +83,13 @@ def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
     return not reason
 
 
-def needs(ctx: Context, fix: Fix) -> list[str]:
-    """The project's files that a fix depends on; `file#name` for a task that a file defines."""
-    wanted = [*fix.files, *(need for part in split(fix.command) for need in _needed_by(part))]
-    wanted = [need for need in wanted if need and need[0] not in "/~$" and ".." not in need]
-    # What a live hook does not find now lies somewhere that it will not look later either.
-    return [need for need in wanted if _exists(root, need)] if (root := _root(ctx)) else wanted
+def root_of(ctx: Context, trace: Trace) -> str:
+    """The trace's folder, if the work is going on there now."""
+    here = ctx.place and not ctx.remote and ctx.place.folder == trace.folder
+    return trace.folder if here and os.path.isdir(trace.folder) else ""
 
 
-def _needed_by(command: Command) -> list[str]:
-    tool, _, task = commands.goal(command).partition(" ")
-    defined = task and (tool == "make" or (tool in _MANIFESTS and "run" in command.words))
-    sourced = command.words[1] if len(command.words) > 1 and command.words[0] in ("source", ".") else ""
-    return [f"{_MANIFESTS[tool]}#{task}" if defined else "", commands.script_of(command), sourced]
-
-
-def _root(ctx: Context) -> str:
-    return ctx.place.folder if ctx.place and not ctx.remote and os.path.isdir(ctx.place.folder) else ""
-
-
-def _exists(root: str, need: str) -> bool:
+def exists(root: str, need: str) -> bool:
     """At the root or, since the agent may have worked in a package of its own, up to two folders below."""
     path, _, task = need.partition("#")
     if _holds(os.path.join(root, path), task):

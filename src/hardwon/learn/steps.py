@@ -40,7 +40,8 @@ def _concerned(ctx: Context, trace: Trace, goals: set[str]) -> tuple[list[Lesson
         " (SELECT lesson FROM evidence WHERE trace = :trace AND kind = 'shown' AND note <> :aside"
         "  EXCEPT SELECT lesson FROM evidence WHERE trace = :trace AND kind IN ('helped', 'refuted'))"
         f" UNION ALL SELECT {lessons.COLUMNS}, 0 FROM lessons"
-        " WHERE kind IN ('fix', 'dead_end') AND project = :project AND state = 'active' AND trigger IN :triggers",
+        " WHERE (kind = 'fix' OR kind = 'dead_end') AND project = :project AND state = 'active'"
+        " AND trigger IN :triggers",
         trace=trace.id,
         aside=evidence.TO_PERSON,
         project=trace.project,
@@ -73,12 +74,13 @@ def _verify(ctx: Context, trace: Trace, step: Step, goals: set[str], told: list[
     touched = [lesson for lesson in told if not goals.isdisjoint(_goals_of(lesson))]
     if not touched and not about:
         return
-    from hardwon.learn import dead_ends, verification
+    from hardwon.learn import attempts, dead_ends, verification
 
     verification.watch(ctx, trace, step, touched)
     verification.note_needless(ctx, trace, step, about)
+    reached = {f"command:{commands.goal(part)}" for part in split(step.action) if attempts.passed(step, part)}
     for lesson in about:
-        if lesson.kind == "dead_end" and step.outcome == "passed":
+        if lesson.kind == "dead_end" and lesson.trigger in reached:
             dead_ends.clear(ctx, trace, step, lesson)
 
 

@@ -66,15 +66,12 @@ def _release(ctx: Context, trace: Trace, step: Step) -> None:
     """Approve the held sequences in which one step is known to fail without an earlier one."""
     from hardwon.learn import catalogue, risk
 
-    firsts = [
-        fix
-        for _, fix in catalogue.parsed(lessons.select(ctx, (trace.project,), kinds=("fix",)))
-        if fix.shape == "first"
-    ]
-    for habit in lessons.select(ctx, (trace.project,), kinds=("habit",), states=("held",)) if firsts else ():
+    held = lessons.select(ctx, (trace.project,), kinds=("habit",), states=("held",))
+    for habit in (habit for habit in held if habit.detail.get("source") == "mined"):
         goals = [commands.goal(part) for name in keys.parse(habit.key).parts for part in split(name)]
+        known = catalogue.to_run_first(ctx, trace.project, goals)
         needed = any(
-            fix.goal in goals and commands.goal(fix.working) in goals[: goals.index(fix.goal)] for fix in firsts
+            commands.goal(fix.working) in goals[: goals.index(fix.goal)] for _, fix in known if fix.goal in goals
         )
-        if needed and habit.detail.get("source") == "mined" and not risk.of_lesson(habit):
+        if needed and not risk.of_lesson(habit):
             ledger.append(ctx, habit, evidence.entry("approved", trace, step, "leaving a step out was seen to fail"))

@@ -9,7 +9,6 @@ from rich.progress import Progress
 from hardwon.cli import output
 from hardwon.clients import recordings
 from hardwon.model.errors import InvalidInput
-from hardwon.model.files import replace_file
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 from hardwon.operations import replaying
@@ -41,7 +40,8 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
         bar = progress.add_task(f"Replaying {counted(len(files), 'file')}", total=None)
         report, said = replaying.replay(settings, files, lambda events: progress.advance(bar, events))
     if hints:
-        replace_file(hints, "".join(json.dumps(hint) + "\n" for hint in said).encode())
+        with click.open_file(hints, "w", encoding="utf-8", lazy=True) as file:
+            file.writelines(json.dumps(hint) + "\n" for hint in said)
     if as_json:
         output.print_json(report)
     elif files:

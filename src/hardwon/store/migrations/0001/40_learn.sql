@@ -17,3 +17,8 @@ CREATE TABLE failures (
 CREATE INDEX failures_by_trace ON failures (trace, number);
 CREATE INDEX failures_by_error ON failures (project, error);
 CREATE INDEX failures_by_obstacle ON failures (project, goal, time) WHERE obstacle <> '';
+
+-- A fix's key is the hash of its error, the version of the signature, and the remedy.
+CREATE INDEX fixes_by_error ON lessons (substr(key, 1, 12)) WHERE kind = 'fix';
+CREATE INDEX fixes_by_version ON lessons (substr(key, 14, 2)) WHERE kind = 'fix';
+CREATE INDEX lessons_by_goal ON lessons (trigger, project) WHERE kind = 'fix' OR kind = 'dead_end';
