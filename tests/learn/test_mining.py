@@ -329,7 +329,7 @@ def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):
 
 def test_a_failure_behind_a_pipe_is_found_in_a_loop_too(machine, shop):
     with machine.connect(shop.folder) as tools:
-        tools.text("start_loop", session_id="tax", objective="Add tax")
+        tools.text("init_loop", session_id="tax", objective="Add tax")
 
         def log(action, result):
             return tools.text("log_step", session_id="tax", action=action, result=result, failed=False)
@@ -346,7 +346,7 @@ def test_a_fix_that_holds_a_secret_is_not_kept(shop):
 
 def test_an_error_that_is_all_advice_is_known_by_its_subject(shop):
     shop.play(("make", "error: run make proto first"), "make proto", "make")
-    assert '"error: … make proto": run `make proto`' in shop.play(("make", "error: run make proto first")).said[0]
+    assert '"error … make proto": run `make proto`' in shop.play(("make", "error: run make proto first")).said[0]
 
 
 def test_a_workflow_is_held_until_leaving_a_step_out_is_seen_to_fail(shop):

@@ -3,14 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from hardwon.cli import output
-from hardwon.model.errors import HardwonError
+from hardwon.model.errors import HardwonError, InvalidInput
 
 _OWN_SETTINGS = ("HARDWON_", "SELF_LEARNING_MCP_", "CLAUDE_", "CODEX_")
 _FILES = {
@@ -37,17 +34,17 @@ class Stage(NamedTuple):
         )
 
 
-@contextmanager
-def scratch() -> Iterator[Stage]:
-    """Neither the person's store nor their settings are read, and all is deleted afterwards."""
-    with TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as folder:
-        project = Path(folder, "shop")
-        for name, text in _FILES.items():
-            (project / name).parent.mkdir(parents=True, exist_ok=True)
-            (project / name).write_text(text, encoding="utf-8")
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OWN_SETTINGS)}
-        own = {"HARDWON_HOME": str(Path(folder, "memory")), "SELF_LEARNING_MCP_LOG": "error", "PYTHONUTF8": "1"}
-        yield Stage(project, inherited | own)
+def build(folder: Path) -> Stage:
+    """The person's own store and settings are not read."""
+    if folder.exists() and any(folder.iterdir()):
+        raise InvalidInput(f"{folder} is not empty. Name a new folder for the demo.")
+    project = folder / "shop"
+    for name, text in _FILES.items():
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(text, encoding="utf-8")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OWN_SETTINGS)}
+    own = {"HARDWON_HOME": str(folder / "memory"), "SELF_LEARNING_MCP_LOG": "error", "PYTHONUTF8": "1"}
+    return Stage(project, inherited | own)
 
 
 def show(speaker: str, text: str) -> None:
