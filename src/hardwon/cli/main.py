@@ -13,8 +13,8 @@ from hardwon.cli import commands, output
 from hardwon.model.errors import HardwonError
 
 _SECTIONS = {
-    "Set up": "init demo learn status doctor serve completion uninstall",
-    "Ask": "recall brief recap suggest list why insights wiki ui",
+    "Set up": "demo init learn status doctor serve completion uninstall",
+    "Ask": "recall brief recap suggest list why ui insights wiki",
     "Teach": "observe feedback review guard forget",
     "Share": "export-platform export-skill sync export import backup restore",
 }

@@ -41,10 +41,10 @@ def existing(ctx: Context, scope: Scope) -> list[Loop]:
     return [loop for loop in shelf.latest(ctx, scope) if not shelf.is_gone(ctx, loop)]
 
 
-def overview(ctx: Context, scope: Scope) -> Iterator[Json]:
+def described(ctx: Context, loops: list[Loop]) -> Iterator[Json]:
     """A record for each loop, read as it is asked for. One that is out of shape has a `problem`."""
     labels = projects.labels(ctx)
-    for loop in existing(ctx, scope):
+    for loop in loops:
         if trace := traces.get(ctx, loop.trace):
             yield {
                 "session_id": loop.session_id,

@@ -1,6 +1,5 @@
 """The loop tools: the working notes of one long task, kept across compaction and restarts."""
 
-from itertools import islice
 from typing import Annotated
 
 from hardwon.insights import analysis
@@ -152,8 +151,8 @@ def list_loops(ctx: Context, project: Name = "", limit: Count = 20) -> Json:
 
     A blocked loop has `blockers`. One whose file cannot be understood has the status UNREADABLE and a `problem`.
     """
-    found = list(islice(lifecycle.overview(ctx, projects.only(ctx, project)), limit + 1))
-    return {"loops": found[:limit], "more": len(found) > limit}
+    found = lifecycle.existing(ctx, projects.only(ctx, project))
+    return {"loops": list(lifecycle.described(ctx, found[:limit])), "more": len(found) > limit}
 
 
 @tool("loop", "core", encode=encode)
