@@ -15,7 +15,7 @@ from benchmarks.common import executable, read_lines, scratch_home
 from benchmarks.homes import serve
 
 SOURCES = ("entireio/cli", "PackmindHub/context-evaluator", "django/django", "sympy/sympy")
-PROMPTS = 300
+PROMPTS = 200
 
 
 def tasks():

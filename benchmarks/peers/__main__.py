@@ -3,7 +3,7 @@
 python -m benchmarks.peers [--folder DIR] [--python PYTHON] [--only NAME ...] [--recall]
 
 It needs npm, the [semantic] extra, and for the peers a Python 3.12 that can load SQLite extensions. Installs and the
-peers' filled stores stay in the folder, so the first run takes half an hour and later ones a few minutes.
+peers' filled stores stay in the folder, so the first run takes a quarter of an hour and later ones a few minutes.
 """
 
 import argparse
@@ -23,8 +23,8 @@ from benchmarks.peers.notes import QUERIES, notes
 from benchmarks.peers.products import PRODUCTS, Hardwon
 from benchmarks.process import Cost
 
-SIZE, SIZE_FOR_THE_SLOW = 10_000, 1_000
-CALLS = 50
+SIZE, SIZE_FOR_THE_SLOW = 10_000, 300
+CALLS, CALLS_FOR_THE_SLOW = 50, 15
 
 
 class Result(NamedTuple):
@@ -82,14 +82,14 @@ def _filled_home(product, size):
 
 
 def _measure(product, tokenizer):
-    size = SIZE_FOR_THE_SLOW if product.is_slow else SIZE
+    size, calls = (SIZE_FOR_THE_SLOW, CALLS_FOR_THE_SLOW) if product.is_slow else (SIZE, CALLS)
     with _filled_home(product, size) as home, product.start(home) as server:
         product.search(server, QUERIES[1])
         first_answer = time.perf_counter() - server.started
         replies = []
-        search = server.cost(lambda query: replies.append(product.search(server, query)), QUERIES[: 2 * CALLS : 2])
+        search = server.cost(lambda query: replies.append(product.search(server, query)), QUERIES[: 2 * calls : 2])
         resident = server.resident_mb()
-        store = server.cost(lambda note: product.store(server, *note), notes(size, size + CALLS).items())
+        store = server.cost(lambda note: product.store(server, *note), notes(size, size + calls).items())
     tokens = median(len(tokenizer.encode(reply).ids) * 10 / len(product.ids(reply)) for reply in replies)
     return Result(size, store, search, first_answer, resident, round(tokens))
 

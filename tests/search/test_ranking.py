@@ -13,6 +13,12 @@ def test_a_step_is_found_through_its_neighbours(memory):
     assert steps[0] not in found
 
 
+def test_one_word_finds_only_the_records_that_hold_it(memory):
+    steps = memory.task("Chores", "ls", "MemoryError in the parser", "pwd")
+    assert memory.find("MemoryError") == [steps[1]]
+    assert [hit["tbl"] for hit in memory.hits("chores", t="task")] == ["traces"]
+
+
 def test_no_step_borrows_from_another_task(memory):
     (asked,) = memory.task("One", "Which port does Grafana listen on?")
     memory.task("Two", "It is 3001")

@@ -12,6 +12,7 @@ from hardwon.store.search.query import Hit, search
 # The best hit has a full snippet. The others share these characters: they are a list to choose from.
 _SHARED_CHARS = 500
 _NARROWEST = 56
+_CODES = CODES | {"trace": "T"}
 
 
 def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> list[Json]:
@@ -35,7 +36,7 @@ def _search(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) ->
     among = partial(search, ctx, query, scope, limit=limit, by_meaning=True)
     if not of_type:
         return among()
-    kinds = [kind for kind, table in TABLES.items() if of_type in (table, CODES.get(kind))]
+    kinds = [kind for kind, table in TABLES.items() if of_type in (table, _CODES.get(kind))]
     if of_type in TABLES.values():
         return among(kinds=kinds)
     hits = among(kinds=["entity", "observation"], label=of_type) + (among(kinds=kinds) if kinds else [])

@@ -26,18 +26,20 @@ class Area(NamedTuple):
 
 
 def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area | None:
-    """None where there is nothing to find."""
+    """None where there is nothing to find. It holds for the snapshot that it was made in."""
     kinds = kinds or layout.SHELVES
     searched = {*kinds, *(layout.PARENTS.get(kind) for kind in kinds)}
     projects = None if scope is None else layout.facets(layout.PROJECT, scope)
     totals = ctx.db.all("SELECT kind, facet, documents, length FROM search_totals WHERE documents > 0")
-    inside = [row for row in totals if row[0] in searched and (projects is None or row[1] in projects)]
+    of_kinds = [row for row in totals if row[0] in searched]
+    inside = [row for row in of_kinds if projects is None or row[1] in projects]
     if not inside:
         return None
     documents: Counter[str] = Counter()
     for kind, _, count, _ in inside:
         documents[kind] += count
-    facets = [] if projects is None else [sorted({row[1] for row in inside})]
+    # A filter doubles the cost of each look-up, so there is none where it would exclude nothing.
+    facets = [] if inside == of_kinds else [sorted({row[1] for row in inside})]
     if label:
         facets.append(layout.facets(layout.LABEL, [label]))
     return Area(

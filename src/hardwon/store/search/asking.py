@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -52,9 +52,14 @@ def most_telling(question: Question, count: int) -> list[str]:
 
 def _emphasis(term: str, uses: int, position: int) -> float:
     opening = 1 + OPENING_WEIGHT / (1 + (position / OPENING_TERMS) ** 2)
-    return math.sqrt(uses) * opening * (EVERYDAY_WEIGHT if term in everyday_terms() else 1)
+    return math.sqrt(uses) * opening * (EVERYDAY_WEIGHT if is_everyday(term) else 1)
 
 
-@cache
-def everyday_terms() -> frozenset[str]:
-    return frozenset(map(stem, EVERYDAY_WORDS))
+def is_everyday(term: str) -> bool:
+    return term in _everyday_terms(term[:2])
+
+
+@lru_cache(maxsize=1024)
+def _everyday_terms(beginning: str) -> frozenset[str]:
+    # Stemming them all would cost the hook more than the rest of understanding a prompt.
+    return frozenset(stem(word) for word in EVERYDAY_WORDS if word.startswith(beginning))

@@ -16,7 +16,7 @@ SIZE_CLASSES = 1 << SIZE_BITS
 # Stored keys depend on this order. Later kinds are found first, where a word is in too many documents to look at all.
 SHELVES = (
     *("step", "trace", "insight", "wiki", "observation", "entity"),
-    *("lint", "dead_end", "fix", "habit", "veto", "preference", "correction", "anti", "pattern"),
+    *("lint", "dead_end", "fix", "veto", "preference", "habit", "correction", "anti", "pattern"),
 )
 PARENTS = {"step": "trace", "observation": "entity"}
 

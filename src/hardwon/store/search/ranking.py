@@ -47,6 +47,7 @@ class Ranking:
         # Of a long query, any neighbour holds some terms by chance.
         self._brevity = min(1, OPENING_TERMS / len(question.terms))
         self._neighbours = [(offset, share * self._brevity) for offset, share in NEIGHBOURS.items()]
+        self._is_one_word = len({term.word for term in question.terms.values()}) == 1
         self._use_by_size = [self._use(layout.length_of(size)) for size in range(layout.SIZE_CLASSES)]
         self._sums = _summed(self._weights, found)
         self._keys = {key >> layout.SIZE_BITS: key for key in self._sums}
@@ -61,7 +62,9 @@ class Ranking:
         }
         # Of equals, the highest slots stay, which are the newest.
         best = [slot for _, slot in nlargest(2 * count, zip(own.values(), own, strict=True))]
-        reached = {*best, *(slot for source in best[:count] for slot in _lent_to(source))}
+        # Who looks up one word wants the records that hold it.
+        lenders = [] if self._is_one_word else best[:count]
+        reached = {*best, *(slot for lender in lenders for slot in _lent_to(lender))}
         rough = [
             (own.get(slot, 0) + sum([own[other] * share for other, share in self._context(slot)]) / TITLE, slot)
             for slot in reached
@@ -129,5 +132,5 @@ def _lent_to(slot: int) -> list[int]:
     """The steps that this document can bring into a result, though they hold no term of the query."""
     kind = layout.kind_at(slot)
     if kind == "step":
-        return [slot - offset for offset in NEIGHBOURS]
+        return [slot - 1, slot + 1]
     return [layout.slot_of("step", layout.number_at(slot) + 1)] if kind == "trace" else []

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from hardwon.store.search.area import Area
-from hardwon.store.search.asking import Question, everyday_terms
+from hardwon.store.search.asking import Question, is_everyday
 from hardwon.store.search.index import Indexed
 from hardwon.store.search.lookup import Holders
 
@@ -27,7 +27,7 @@ SCALE = 1.8
 
 def is_mere_coincidence(question: Question, found: dict[str, Holders]) -> bool:
     """Whether all that matched is an everyday word or two, of a query about something that the store never heard of."""
-    return 2 * len(found) < len(question.terms) and everyday_terms().issuperset(found)
+    return 2 * len(found) < len(question.terms) and all(map(is_everyday, found))
 
 
 class Judge:
@@ -67,5 +67,5 @@ def _part(shared: set[str], held: set[str]) -> float:
 
 @lru_cache(maxsize=4096)
 def _telling(term: str) -> float:
-    is_weak = term in everyday_terms() or term.isdigit() or (len(term) < 3 and term.isascii())
+    is_weak = is_everyday(term) or term.isdigit() or (len(term) < 3 and term.isascii())
     return WEAK_TERM if is_weak else 1
