@@ -25,8 +25,8 @@ def test_the_briefing_warns_of_a_trap_that_two_conversations_met(shop):
 
 def test_a_trap_that_has_gone_quiet_leaves_the_briefing_but_is_still_hinted(shop):
     shop.meet_trap(2)
-    briefings = [shop.play("ls").briefing for _ in range(22)]
-    assert "bin/test" in briefings[19]
+    briefings = [shop.play("ls").briefing for _ in range(14)]
+    assert "bin/test" in briefings[11]
     assert "bin/test" not in briefings[-1]
     assert "bin/test" in shop.play(TRAP).said[0]
 

@@ -24,6 +24,8 @@ FIXED = {
         "pytest b.py",
         "./run_tests.sh b.py",
     ),
+    "an unknown program": ("shopt a.py", "shopt: command not found", ["bin/t a.py"], "shopt b.py", "bin/t b.py"),
+    "a task that shows tests passing": ("pytest", NO_PYTEST, [("just all", "12 passed", 0)], "pytest", "just all"),
     "a launcher": ("pytest a.py", NO_PYTEST, ["poetry run pytest a.py"], "pytest -x b.py", "poetry run pytest -x b.py"),
     "a module": ("pytest", NO_PYTEST, ["python -m pytest"], "pytest b.py", "python -m pytest b.py"),
     "a version": ("python a.py", "sh: 1: python: not found", ["python3 a.py"], "python b.py 7", "python3 b.py 7"),

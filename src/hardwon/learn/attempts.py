@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from hardwon.learn import commands, failures, rewrites, signatures
+from hardwon.learn import commands, failures, outcomes, rewrites, signatures
 from hardwon.learn.failures import Failure
 from hardwon.learn.rewrites import essence, operands, template
 from hardwon.learn.shell import Command, split
@@ -18,10 +18,10 @@ NARROWING = (
 """Options that make a check ask less."""
 
 _FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
-_MOVING_FILES = ("mv", "cp", "rm", "touch", "mkdir", "rmdir")
+_HOUSEKEEPING = ("git", "chmod", "ln", "mv", "cp", "rm", "touch", "mkdir", "rmdir")
 
 
-def has_same_aim(failure: Failure, attempt: Command) -> bool:
+def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
     failed = failure.command
     if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
         return False
@@ -30,7 +30,12 @@ def has_same_aim(failure: Failure, attempt: Command) -> bool:
         return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
     if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
-    return commands.role(attempt) == "work" and _stands_in(failure, attempt)
+    is_test_file = commands.script_of(attempt).rpartition("/")[2].startswith("test_")
+    if commands.role(attempt) != "work" or is_scratch(attempt) or is_test_file:
+        return False
+    if failure.never_started and any(map(failure.names, rewrites.head(failed))):
+        return _fills_gap(failed, attempt, output)
+    return _is_better_suited(failure, attempt)
 
 
 def is_retry(failure: Failure, attempt: Command) -> bool:
@@ -76,26 +81,38 @@ def is_scratch(command: Command) -> bool:
     return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
 
 
-def _stands_in(failure: Failure, attempt: Command) -> bool:
-    """Whether another program or task does the job of the one that failed."""
-    failed = failure.command
-    if is_scratch(attempt) or commands.script_of(attempt).rpartition("/")[2].startswith("test_"):
-        return False
+def _fills_gap(failed: Command, attempt: Command, output: str) -> bool:
+    """Whether a command does the job of a program or task that is not there."""
     wanted, served = commands.purpose(failed), commands.purpose(attempt)
-    same_program = commands.program(failed.words[0]) == commands.program(attempt.words[0])
-    if not (failure.never_started and any(map(failure.names, rewrites.head(failed)))):
-        # The one that failed is there, so it takes more to show that it was the wrong one.
-        (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
-        kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
-        no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
-        runner = wanted == "test" and no_test_ran and not same_program and operands(failed) == operands(attempt)
-        return wanted == served and (kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure)))
-    if wanted or served:
-        return wanted == served or (failure.goal, commands.goal(attempt)) == ("make test", "make check")
-    if same_program:
+    tool = commands.goal(attempt).partition(" ")[0]
+    if wanted and wanted == served:
+        return True
+    if tool in _HOUSEKEEPING or served == "install":
+        return False
+    # A project's own "check" is as often its tests as its linter.
+    is_own = bool(commands.script_of(attempt)) or tool == "make"
+    if wanted == "test" and (
+        outcomes.counts_passes(output) or (is_own and served == "lint" and "check" in attempt.text)
+    ):
+        return True
+    if wanted and served:
+        return False
+    if not wanted and not served and tool == commands.goal(failed).partition(" ")[0]:
         return operands(failed) == operands(attempt)
-    arguments = {word for word in failed.words[1:] if word[0] != "-"}
-    return bool(arguments) and arguments <= set(attempt.words) and attempt.words[0] not in _MOVING_FILES
+    arguments = {word for word in commands.core(failed)[1:] if word[0] != "-"}
+    return bool(arguments) and arguments <= set(attempt.words[1:]) - {commands.script_of(attempt)}
+
+
+def _is_better_suited(failure: Failure, attempt: Command) -> bool:
+    """The command that failed is there, so it takes more to show that it was the wrong one for the job."""
+    failed, wanted = failure.command, commands.purpose(failure.command)
+    (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
+    kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
+    no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
+    runner = wanted == "test" and no_test_ran and tool != other and operands(failed) == operands(attempt)
+    return wanted == commands.purpose(attempt) and (
+        kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure))
+    )
 
 
 def _is_pointed_to(attempt: Command, failure: Failure) -> bool:

@@ -12,7 +12,8 @@ from hardwon.store import lessons
 from hardwon.store.context import Context, in_scope
 
 TRACES_TO_BRIEF = 2
-QUIET_TRACES_PER_MEETING = 10
+PATIENCE = 3
+"""A trap met in n traces keeps its line through PATIENCE * n * n traces without it."""
 MOST_TRAPS = 5
 MOST_RULES = 5
 _CANDIDATES = 30
@@ -64,15 +65,16 @@ def _traps(ctx: Context, trace: Trace) -> Iterator[Remark]:
 def _is_current(ctx: Context, lesson: Lesson, failed_in: int) -> bool:
     """A trap that is no longer met loses its line, which also tests whether the warning is still needed."""
     times_met = max(failed_in, len(evidence.traces_with(ctx, lesson, evidence.MET)))
+    patience = PATIENCE * times_met**2
     quiet = ctx.db.value(
         "SELECT count(*) FROM (SELECT 1 FROM traces WHERE project = :project AND step_count > 0 AND updated >"
         " (SELECT max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds) LIMIT :enough) since",
         project=lesson.project,
         lesson=lesson.id,
         kinds=(*evidence.MET, "imported", "approved"),
-        enough=times_met * QUIET_TRACES_PER_MEETING + 1,
+        enough=patience + 1,
     )
-    return times_met >= TRACES_TO_BRIEF and bool(quiet <= times_met * QUIET_TRACES_PER_MEETING)
+    return times_met >= TRACES_TO_BRIEF and bool(quiet <= patience)
 
 
 def _rules(ctx: Context, project: str) -> list[Remark]:

@@ -29,7 +29,7 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
     """None while the failure stands. `root` is the project's folder."""
     parts = split(step.action)
     for n, attempt in enumerate(parts):
-        if not has_same_aim(failure, attempt) or not (progress := progress_of(failure, step, attempt)):
+        if not has_same_aim(failure, attempt, step.output) or not (progress := progress_of(failure, step, attempt)):
             continue
         interval = interval_of(failure.command, between, parts[:n])
         if is_retry(failure, attempt):

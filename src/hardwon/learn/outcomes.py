@@ -50,6 +50,11 @@ def hides_status(parts: tuple[Command, ...]) -> bool:
     return bool(working) and any(part.joint not in ("&&", "") for part in parts[working[0] :])
 
 
+def counts_passes(output: str) -> bool:
+    """Whether it ends with a tally of tests that passed."""
+    return any(_tally(line.strip()).get(word) for line in plain(output[-500:]).split("\n") for word in _GOOD)
+
+
 def plain(output: str) -> str:
     """Without a terminal's colours, and with each redrawn line on its own."""
     if "\x1b" in output:
