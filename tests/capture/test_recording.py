@@ -122,7 +122,9 @@ def test_a_fix_that_the_agent_also_reports_by_tool_is_one_piece_of_evidence(mach
             report = {"action": command, "tool": "Bash", "result": output, "ok": not exit_code}
             tools.call("mem_record_step", tid=json.loads(started)["tid"], **report)
     with machine.context() as ctx:
-        assert [fix.confidence for fix in lessons.select(ctx, None, kinds=["fix"])] == [1]
+        [fix] = lessons.select(ctx, None, kinds=["fix"])
+        assert len(ledger.entries(ctx, fix.id, ["verified"])) == 2
+    assert fix.confidence == 1
 
 
 def test_one_variable_switches_capture_off(machine, claude):

@@ -7,6 +7,9 @@ from hardwon.store.context import Context
 
 def drain(ctx: Context, seconds: float = 2.0, *, hurried: bool = False) -> int:
     """For about this long. What the events call for is said at their conversation's next event."""
+    if ctx.db.dialect != "sqlite":
+        # Steps stay on this machine, and never go to a team's database.
+        return 0
 
     def land(event: Event) -> None:
         from hardwon.conversation.flow import land_late
