@@ -1,7 +1,7 @@
-"""The query language of `search_instincts`: words are ANDed, and OR, NOT, "a phrase" and prefix* work."""
+"""The query language of `search_instincts`: words are ANDed, and OR, NOT, brackets, "a phrase" and prefix* work."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from hardwon.habits.records import pattern_of
 from hardwon.model.lessons import Lesson
@@ -11,20 +11,16 @@ from hardwon.store.database import to_json
 
 _KEY, _EXPLANATION, _METADATA = 3, 2, 1
 _OPERATORS = ("AND", "OR", "NOT")
-
-
-class Clause(NamedTuple):
-    """Terms in the form of `_spaced`, so that matching one is finding a substring."""
-
-    wanted: list[str]
-    unwanted: list[str]
+_MOST_BRACKETS = 20
 
 
 def search(ctx: Context, query: str) -> list[Lesson]:
     """A match in the key counts more than one in the explanation or metadata; equal matches go by confidence."""
     known = [(lesson, _fields(lesson)) for lesson in lessons.select(ctx, None)]
-    clauses = _parse(query)
-    scored = [(_score(clauses, fields), lesson) for lesson, fields in known] if clauses else []
+    tokens = _tokens(query)
+    scored = [
+        (_score(iter(tokens), [(weight, _spaced(text)) for weight, text in fields]), lesson) for lesson, fields in known
+    ]
     # Half a word, or signs alone, can still be found as they were typed.
     if not any(score for score, _ in scored):
         typed = query.strip().casefold()
@@ -44,34 +40,37 @@ def _fields(lesson: Lesson) -> list[tuple[int, str]]:
     ]
 
 
-def _parse(query: str) -> list[Clause]:
-    """The alternatives of a query; none if it is not well formed."""
-    tokens = re.findall(r'"[^"]*"\*?|[^\s"]+', query)
-    if not tokens or query.count('"') % 2 or tokens[0] in _OPERATORS or tokens[-1] in _OPERATORS:
+def _tokens(query: str) -> list[str]:
+    """Operators, brackets, and terms in the form of `_spaced`; none if the query is not well formed."""
+    typed = re.findall(r'"[^"]*"\*?|[()]|[^\s"()]+', query)
+    unbalanced = query.count('"') % 2 or not typed.count("(") == typed.count(")") <= _MOST_BRACKETS
+    if not typed or unbalanced or typed[0] in _OPERATORS or typed[-1] in _OPERATORS:
         return []
-    clauses = [Clause([], [])]
-    for previous, token in zip(["", *tokens], tokens, strict=False):
-        term = _spaced(token.casefold())
+    tokens = (token if token in (*_OPERATORS, "(", ")") else _term(token) for token in typed)
+    return [token for token in tokens if token.strip() and token != "AND"]
+
+
+def _term(token: str) -> str:
+    spaced = _spaced(token.casefold())
+    return spaced.rstrip() if token.endswith("*") else spaced
+
+
+def _score(tokens: Iterator[str], fields: list[tuple[int, str]]) -> float:
+    """The mean weight of the best alternative, reading up to a closing bracket. `fields` are `_spaced`."""
+    alternatives: list[list[float]] = [[]]
+    previous = ""
+    while (token := next(tokens, ")")) != ")":
         if token == "OR":
-            clauses.append(Clause([], []))
-        elif token not in _OPERATORS and term.strip():
-            side = clauses[-1].unwanted if previous == "NOT" else clauses[-1].wanted
-            side.append(term.rstrip() if token.endswith("*") else term)
-    return [clause for clause in clauses if clause.wanted]
-
-
-def _score(clauses: list[Clause], fields: list[tuple[int, str]]) -> float:
-    spaced = [(weight, _spaced(text)) for weight, text in fields]
-
-    def weight_of(term: str) -> int:
-        return max((weight for weight, text in spaced if term in text), default=0)
-
-    best = 0.0
-    for clause in clauses:
-        weights = list(map(weight_of, clause.wanted))
-        if all(weights) and not any(map(weight_of, clause.unwanted)):
-            best = max(best, sum(weights) / len(weights))
-    return best
+            alternatives.append([])
+        elif token != "NOT":
+            holders = (weight for weight, text in fields if token in text)
+            weight = _score(tokens, fields) if token == "(" else max(holders, default=0)
+            if previous != "NOT":
+                alternatives[-1].append(weight)
+            elif weight:
+                alternatives[-1].append(0)
+        previous = token
+    return max((sum(weights) / len(weights) for weights in alternatives if weights and all(weights)), default=0)
 
 
 def _spaced(text: str) -> str:
