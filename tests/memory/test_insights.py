@@ -125,3 +125,14 @@ def test_a_watch_on_an_entity_fires_when_it_changes(tools, change):
         tools.call("mem_store_entity", t="C", nm="Parser", obs=["Rewritten"])
     assert entity in insights(tools)[0]["d"]
     assert "entity_id" in tools.error("mem_set_watch", condition="Anything", entity_id="nothing")
+
+
+def test_confirming_a_stale_pattern_clears_its_insight_before_the_next_run(machine, clock):
+    with machine.connect(env={"SELF_LEARNING_MCP_PROACTIVE_MIN": "30"}) as tools:
+        tid = task(tools)
+        confirmed, left = tools.call("mem_commit_synthesis", tid=tid, patterns=["Stream it", "Cache it"])["ids"]
+        clock.advance(days=31)
+        assert len(insights(tools)) == 2
+        tools.call("mem_commit_synthesis", tid=tid, patterns=[{"id": confirmed}])
+        (stale,) = insights(tools)
+        assert left in stale["d"]

@@ -4,7 +4,7 @@ import time
 
 from hardwon.insights import detectors
 from hardwon.model import clock
-from hardwon.store import insights, leases
+from hardwon.store import insights, leases, lessons
 from hardwon.store.context import Context
 
 _LEASE = "analysis"
@@ -31,3 +31,13 @@ def catch_up(ctx: Context) -> None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while is_due(ctx) and not run_if_due(ctx) and time.monotonic() < deadline:
         time.sleep(0.02)
+    _clear_confirmed(ctx)
+
+
+def _clear_confirmed(ctx: Context) -> None:
+    """Whoever has just confirmed a stale pattern should not be told to do so until the next run."""
+    raised = [found for found in insights.active(ctx, None, type="staleness") if found.source == detectors.SOURCE]
+    patterns = lessons.many(ctx, list({subject for found in raised for subject in found.subjects}))
+    current = detectors.staleness(ctx, [pattern for pattern in patterns if pattern.state == "active"])
+    for insight_id in {found.id for found in raised} - {found.id for found in current}:
+        insights.clear(ctx, insight_id)

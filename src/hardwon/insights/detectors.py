@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from hardwon.habits.clashes import DISCREDITED
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Lesson
@@ -17,7 +18,6 @@ SOURCE = "analysis"
 
 MOST_STALE = 50
 MOST_DOUBTED = 30
-DOUBTED_BELOW = 35
 ENOUGH = 3
 """Hits, tasks or corrections, before any of them says something."""
 DRIFT_TASKS = 10
@@ -36,12 +36,15 @@ def detect(ctx: Context) -> Iterator[Insight]:
     by_project.pop(GLOBAL, None)
     words = {project: content_terms(" ".join(p.text for p in own)) for project, own in by_project.items()}
 
-    yield from _stale(ctx, patterns)
-    yield from _doubted(patterns)
+    yield from staleness(ctx, patterns)
     yield from _drifting(ctx, names, by_project, words)
     yield from _often_corrected(ctx, names)
     yield from _by_outcomes(ctx, names, by_project)
     yield from _transferable(names, by_project, words)
+
+
+def staleness(ctx: Context, patterns: list[Lesson]) -> list[Insight]:
+    return [*_stale(ctx, patterns), *_doubted(patterns)]
 
 
 def _insight(
@@ -62,7 +65,7 @@ def _stale(ctx: Context, patterns: list[Lesson]) -> Iterator[Insight]:
 
 
 def _doubted(patterns: list[Lesson]) -> Iterator[Insight]:
-    doubted = sorted((p for p in patterns if p.hits >= ENOUGH and p.score < DOUBTED_BELOW), key=lambda p: p.score)
+    doubted = sorted((p for p in patterns if p.hits >= ENOUGH and p.score < DISCREDITED), key=lambda p: p.score)
     for pattern in doubted[:MOST_DOUBTED]:
         message = (
             f'"{one_line(pattern.text, 60)}" has a confidence of only {pattern.score}% after {pattern.hits} hits.'
