@@ -118,3 +118,22 @@ def test_a_settled_clash_is_quiet_until_the_lead_passes_again(machine, tools, ob
         assert (suggested(project="shop"), insights(tools), review(ctx)["count"]) == (["pref:pm=npm"], [], 0)
         observe("pref:pm=yarn", project="shop")
         assert [clash["leader"]["pattern"] for clash in review(ctx)["clashes"]] == ["pref:pm=yarn"]
+
+
+def test_a_habit_that_keeps_misleading_is_not_briefed_and_silences_no_other(tools, observe, suggested):
+    observe("pref:installer=npm", 10)
+    observe("pref:installer=pnpm", 10)
+    for _ in range(5):
+        tools.call("feedback", id="pref:installer=pnpm", helpful=False)
+    assert suggested() == ["pref:installer=npm"]
+    briefed = tools.call("mem_get_briefing", d="Choose the installer")["habits"]
+    assert [habit["nm"] for habit in briefed] == ["pref:installer=npm"]
+
+
+def test_the_loser_reaches_neither_a_briefing_nor_the_wiki(tools, commit):
+    commit("shop", patterns=["Always mock the database", "Never mock the database"])
+    commit("blog", patterns=["Always mock the database"])
+    assert "Always" in tools.text("mem_get_insights")
+    assert "Always" not in tools.text("mem_get_briefing", d="Mock the database", j="shop")
+    material = tools.call("mem_regenerate_wiki")["cx"]["pat"]
+    assert sorted((item["j"], item["d"].split()[0]) for item in material) == [("blog", "Always"), ("shop", "Never")]

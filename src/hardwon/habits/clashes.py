@@ -9,6 +9,9 @@ from hardwon.model.records import GLOBAL
 from hardwon.store.context import Context
 from hardwon.store.lessons import COLUMNS, from_row
 
+DISCREDITED = 35
+"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
+
 _BATCH = 500
 _SHARED: Final = (
     "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
@@ -22,12 +25,17 @@ class Clash(NamedTuple):
     project: str
 
 
-def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None) -> list[Lesson]:
-    """`lessons`, in order, without those under doubt and those that lose to any active lesson in `project`.
+def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None, *, scored: bool = False) -> list[Lesson]:
+    """`lessons`, in order, without the withheld, the discredited, and those that lose to an active one in `project`.
 
-    `project` is as `projects.for_read` gives it: with None, all projects count as one.
+    `project` is as `projects.for_read` gives it: with None, all projects count as one. A caller that shows each
+    pattern's score says `scored`, and leaves it to the reader to judge a discredited one.
     """
-    lessons = [lesson for lesson in lessons if not lesson.detail.get("withheld")]
+    lessons = [
+        lesson
+        for lesson in lessons
+        if not lesson.detail.get("withheld") and (lesson.score >= DISCREDITED or (scored and lesson.kind == "pattern"))
+    ]
     beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
     return [lesson for lesson in lessons if lesson.id not in beaten]
 
@@ -64,8 +72,8 @@ def _on_topic(ctx: Context, topic: str) -> list[Lesson]:
     return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
 
 
-def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[bool, bool, int, str]:
-    """Evidence from this project counts first, then the asker's own, and only then the newer."""
+def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[object, ...]:
+    """A discredited lesson gives way. Then evidence from this project counts, the asker's own, and last the newer."""
     author = ctx.author or ctx.settings.author
     rows = ctx.db.all(
         "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
@@ -73,5 +81,5 @@ def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[bool, boo
         lesson=lesson.id,
         kinds=(*COUNTED, "imported"),
     )
-    claims = [(where == project, who == author, time, lesson.id) for where, who, time in rows]
-    return max(claims, default=(False, False, 0, lesson.id))
+    claims = [(where == project, who == author, time) for where, who, time in rows]
+    return lesson.score >= DISCREDITED, max(claims, default=(False, False, 0)), lesson.id

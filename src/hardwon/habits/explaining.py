@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hardwon.habits import activity, aliasing, disputes, records
-from hardwon.habits.suggesting import DISCREDITED
+from hardwon.habits.clashes import DISCREDITED
 from hardwon.learn import figures
 from hardwon.model import clock
 from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Lesson, count_changes

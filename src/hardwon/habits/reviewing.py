@@ -1,9 +1,8 @@
 """What waits for a person's decision, and carrying the decision out."""
 
 from hardwon.habits import disputes
-from hardwon.habits.clashes import Clash
+from hardwon.habits.clashes import DISCREDITED, Clash
 from hardwon.habits.explaining import last_note
-from hardwon.habits.suggesting import DISCREDITED
 from hardwon.learn.staleness import TRUSTED
 from hardwon.model import clock
 from hardwon.model.errors import Refused

@@ -11,9 +11,6 @@ from hardwon.store import ledger, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.search.tokens import content_terms
 
-DISCREDITED = 35
-"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
-
 _FIRST_PAGE = 50
 
 
@@ -23,8 +20,7 @@ def proven(ctx: Context, project_name: str, level: int = MATURE) -> Iterator[Les
     read = 0
     while page := lessons.select(ctx, scope, level=level, limit=_FIRST_PAGE + 8 * read, offset=read):
         read += len(page)
-        sound = (lesson for lesson in page if lesson.kind != "dead_end" and lesson.score >= DISCREDITED)
-        yield from clashes.leading(ctx, sound, project)
+        yield from clashes.leading(ctx, (lesson for lesson in page if lesson.kind != "dead_end"), project)
 
 
 def best(found: Iterable[Lesson], task: str, limit: int) -> list[Lesson]:
@@ -44,9 +40,7 @@ def note_shown(ctx: Context, shown: list[Lesson], project_name: str) -> None:
         return
     project = projects.for_read(ctx, project_name)
     where = project if project and project in projects.labels(ctx) else GLOBAL
-    with ctx.db.write():
-        for lesson in shown:
-            ledger.append(ctx, lesson, Entry("shown", where, note="suggest"))
+    ledger.note_shown(ctx, [lesson.id for lesson in shown], Entry("shown", where, note="suggest"))
 
 
 def as_list(found: list[Lesson]) -> str:

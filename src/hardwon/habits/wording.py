@@ -15,8 +15,7 @@ def as_instruction(lesson: Lesson) -> str:
         advice = lesson.text if stances.starts_negative(lesson.text) else f"Avoid this: {lesson.text}"
         return _sentences(_conditional(lesson, advice), _labelled("Reason", lesson.reason))
     if lesson.kind == "correction":
-        wrong = _labelled("Not this", lesson.detail.get("wrong", ""))
-        return _sentences(lesson.text, wrong, _labelled("Reason", lesson.reason))
+        return _sentences(*_correction(lesson))
     if lesson.kind == "pattern":
         return _sentences(_conditional(lesson, lesson.text), lesson.reason)
     if lesson.kind == "veto":
@@ -36,6 +35,14 @@ def _habit(key: keys.Key, explanation: str) -> tuple[str, ...]:
     if explanation:
         return (f"{_capitalised(label)}: {explanation}",)
     return (f"Known fix: {label}" if key.prefix == "fix" else _capitalised(label),)
+
+
+def _correction(lesson: Lesson) -> tuple[str, ...]:
+    wrong = lesson.detail.get("wrong", "")
+    # One that a loop drew from an error names an action that failed, which is not an action to avoid.
+    if lesson.trigger.startswith("error:"):
+        return (f'If "{wrong}" fails with "{lesson.trigger.removeprefix("error:")}": {lesson.text}',)
+    return lesson.text, _labelled("Not this", wrong), _labelled("Reason", lesson.reason)
 
 
 def _preference(key: keys.Key) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
 
-from hardwon.habits import clashes
-from hardwon.habits.suggesting import DISCREDITED
+from hardwon.habits import clashes, disputes
 from hardwon.learn import briefing as traps
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
@@ -40,11 +39,15 @@ def for_task(ctx: Context, description: str, project: str | None, trace: Trace |
     trace = trace or _open_task(ctx, description, project)
     similar = relevant.similar_tasks(ctx, description, project, besides=trace.id if trace else "")
     found = relevant.lessons_for(ctx, description, project, KINDS, similar, by_meaning=True) + _standing(ctx, project)
-    alerts = [shapes.insight(item) for item in insights.active(ctx, relevant.around(project), limit=_INSIGHTS)]
+    # The insight about a clash quotes its loser, which must not be delivered.
+    raised = insights.active(ctx, relevant.around(project), besides=disputes.SOURCE, limit=_INSIGHTS)
+    alerts = [shapes.insight(item) for item in raised]
     found += _traps(ctx, trace or Trace("", "task", project or GLOBAL, description, clock.now()))
     sections = within_budget(found, ctx.settings.task_briefing_chars - len(to_json(alerts)))
-    if trace:
-        _note_shown(ctx, trace, [item["id"] for items in sections.values() for item in items])
+    if trace and not trace.outcome:
+        shown = Entry("shown", trace.project, trace=trace.id, id=derived_id("shown", trace.id))
+        told = [item["id"] for items in sections.values() for item in items]
+        ledger.note_shown(ctx, told, shown)
     history = _history(ctx, project, [past for past, _ in similar if past.kind != "conversation"])
     return {"task": description, **sections, "hist": history, "insights": alerts}
 
@@ -71,7 +74,7 @@ def _standing(ctx: Context, project: str | None) -> list[Lesson]:
     """What holds here whatever the task is."""
     section = SECTIONS["habits"]
     rules = lessons.select(ctx, relevant.around(project), kinds=section.kinds, level=RULE, limit=3 * section.most)
-    return clashes.leading(ctx, [rule for rule in rules if rule.score >= DISCREDITED], project)
+    return clashes.leading(ctx, rules, project)
 
 
 def _traps(ctx: Context, trace: Trace) -> list[Lesson]:
@@ -86,15 +89,6 @@ def _open_task(ctx: Context, description: str, project: str | None) -> Trace | N
         if trace.kind == "task" and not trace.outcome and normalise(trace.description) == normalise(description):
             return trace
     return None
-
-
-def _note_shown(ctx: Context, trace: Trace, lesson_ids: list[str]) -> None:
-    if lesson_ids and not trace.outcome:
-        with ctx.db.write():
-            for lesson in lessons.many(ctx, lesson_ids):
-                ledger.append(
-                    ctx, lesson, Entry("shown", trace.project, trace=trace.id, id=derived_id("shown", trace.id))
-                )
 
 
 def _history(ctx: Context, project: str | None, similar: list[Trace]) -> Json:

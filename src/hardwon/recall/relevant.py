@@ -36,8 +36,12 @@ def lessons_for(
     similar: Sequence[tuple[Trace, float]],
     *,
     by_meaning: bool = False,
+    scored: bool = True,
 ) -> list[Lesson]:
-    """Active lessons that are about `text`, or were learned in the `similar` tasks. Best first; no two clash."""
+    """Active lessons that are about `text`, or were learned in the `similar` tasks. Best first; no two clash.
+
+    `scored` is as for `clashes.leading`.
+    """
     hits = [
         hit
         for hit in search(ctx, text, around(project), kinds=kinds, limit=_CANDIDATES, by_meaning=by_meaning)
@@ -55,4 +59,4 @@ def lessons_for(
     ]
     # Fit comes first, but a lesson that keeps failing gives way to one that fits a little less.
     found.sort(key=lambda lesson: (fit[lesson.id] * (100 + lesson.score), lesson.confidence), reverse=True)
-    return clashes.leading(ctx, found, project)
+    return clashes.leading(ctx, found, project, scored=scored)

@@ -23,12 +23,13 @@ def get(ctx: Context, insight_id: str) -> Insight | None:
     return insight if insight and ctx.sees(insight.project) else None
 
 
-def active(ctx: Context, scope: Scope, *, type: str = "", limit: int = 2**31) -> list[Insight]:
-    """Newest first."""
+def active(ctx: Context, scope: Scope, *, type: str = "", besides: str = "", limit: int = 2**31) -> list[Insight]:
+    """Newest first. `besides` is a source to leave out."""
     rows = ctx.db.all(
         f"SELECT {COLUMNS} FROM insights WHERE dismissed = 0 AND (:everywhere = 1 OR project IN :scope)"
-        " AND :type IN ('', type) ORDER BY created DESC, id LIMIT :limit",
+        " AND :type IN ('', type) AND (:besides = '' OR source <> :besides) ORDER BY created DESC, id LIMIT :limit",
         type=type,
+        besides=besides,
         limit=limit,
         **in_scope(ctx.narrow(scope)),
     )

@@ -1,5 +1,6 @@
 """The wiki, which the agent writes from what the memory holds."""
 
+from collections import defaultdict
 from typing import Annotated, NamedTuple
 
 from hardwon.habits import clashes
@@ -51,11 +52,14 @@ def mem_regenerate_wiki(ctx: Context, j: Project = "") -> Json:
 
     It writes nothing. It holds the best 200 patterns, 20 corrections and 20 anti-patterns, and the current pages.
     """
-    labels = projects.labels(ctx)
+    labels, named = projects.labels(ctx), projects.for_read(ctx, j.strip() or projects.EVERY)
 
     def best(kind: LessonKind, most: int) -> list[tuple[Lesson, Json]]:
-        found = lessons.select(ctx, projects.anywhere(ctx, j), kinds=[kind])
-        found = clashes.leading(ctx, found, projects.for_read(ctx, j)) if j.strip() else found
+        # Each is judged where its page will be read: in the named project, or else in its own.
+        judged_in = defaultdict(list)
+        for lesson in lessons.select(ctx, projects.anywhere(ctx, j), kinds=[kind]):
+            judged_in[named or lesson.project].append(lesson)
+        found = [lesson for where, own in judged_in.items() for lesson in clashes.leading(ctx, own, where, scored=True)]
         ranked = sorted(found, key=lambda lesson: -lesson.score)[:most]
         return [(lesson, {"j": labels.get(lesson.project) or None}) for lesson in ranked]
 
