@@ -46,3 +46,23 @@ def test_the_history_is_bounded_and_what_leaves_it_can_be_found(loop, tools):
     assert count_words(text) < 3000
     assert all(newest in text for newest in ("approach-29", "Answer 29.", "Summary 29."))
     assert "quokka" not in text and ">>>quokka<<<" in tools.text("mem_recall", q="quokka")
+
+
+@pytest.mark.parametrize(
+    "result", [" ".join(f"word{n}" for n in range(3100)), "上传失败了" * 900], ids=["words", "CJK"]
+)
+def test_one_long_result_is_enough_for_the_warning(loop, result):
+    assert "WARNING" in loop.log("go", result)
+
+
+def test_the_middle_of_a_long_result_can_be_found_after_compaction(loop, tools):
+    loop.log("go", "before " * 900 + "wombat " + "after " * 900)
+    loop.compact()
+    assert ">>>wombat<<<" in tools.text("mem_recall", q="wombat")
+
+
+def test_a_note_below_a_failure_is_kept_once(loop):
+    loop.fail("make deploy", "error: no credentials", "Ask for them")
+    loop.edit("*Strategy:* Ask for them\n", "*Strategy:* Ask for them\n\nNever touch production.\n")
+    loop.compact()
+    assert loop.read().count("Never touch production.") == 1

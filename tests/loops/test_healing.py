@@ -75,3 +75,15 @@ def test_a_lesson_that_an_agent_stated_comes_with_its_error(loop, tools):
     wrong, cause = "Ran the tests with the database down", "connect ECONNREFUSED on port 5432"
     tools.call("mem_record_correction", tid=tid, wrong=wrong, fix="Run make db-up first", cause=cause)
     assert "make db-up" in loop.fail("npm test", "Error: connect ECONNREFUSED 127.0.0.1:5432", "Look at the config")
+
+
+def test_a_remedy_after_which_the_failure_returns_is_withdrawn(start):
+    first, error = start("first"), "the upload was turned away"
+    first.fail("Upload the report", error, "Clear the cache")
+    first.log("Cleared the cache")
+    assert "From memory" not in first.fail("Upload the report", error, "Switch to the v2 endpoint")
+    first.log("Upload the report")
+
+    advice = start("second").fail("Upload the report", error, "Look")
+    assert f'If "Upload the report" fails with "{error}": Switch to the v2 endpoint' in advice
+    assert "Clear the cache" not in advice

@@ -74,7 +74,7 @@ def test_secrets_and_huge_results_do_not_reach_the_notes(loop, machine):
     loop.fail(f"curl -H 'Authorization: Bearer {TOKEN}'", "head " + "x " * 400_000 + "tail", f"Use {TOKEN}")
     loop.ask(f"Is {TOKEN} right?", f"Take {TOKEN}")
 
-    assert len(loop.read()) < 6_000 and "head" in loop.read() and "tail" in loop.read()
+    assert len(loop.read()) < 34_000 and "head" in loop.read() and "tail" in loop.read()
     assert not [file for file in machine.data.rglob("*") if file.is_file() and TOKEN.encode() in file.read_bytes()]
     assert "session_id" in loop.tools.error("init_loop", session_id=TOKEN, objective="x")
 
@@ -121,7 +121,7 @@ def test_a_person_answers_completes_and_deletes_from_a_terminal(loop, machine, t
     machine.run("loop", "complete", "task", "--outcome", "partial")
     shown = machine.run("loop", "show", "task").stdout
     assert "Use staging" in shown and "status: COMPLETED" in shown
-    machine.run("loop", "delete", "task", "--yes")
+    machine.run("loop", "delete", "task")
     assert not loop.file.exists() and tools.call("list_loops")["loops"] == []
     assert tools.call("mem_recall", q="zanzibar")["n"] == 0
 
@@ -151,3 +151,11 @@ def test_a_remote_caller_cannot_reach_a_loop_file(loop, machine):
             with pytest.raises(HardwonError, match="server's machine"):
                 operation(remote, "task")
     assert "IN_PROGRESS" in loop.read()
+
+
+def test_ending_a_loop_by_its_tid_completes_it(loop, tools):
+    tid = tools.call("list_loops")["loops"][0]["tid"]
+    assert tools.call("mem_end_task", tid=tid, outcome="partial", summary="Half way")["stored"]
+    loop.log()
+    assert "status: COMPLETED" in loop.read() and "Half way" in loop.read()
+    assert tools.call("mem_get_entity", id=tid)["meta"]["outcome"] == "partial"

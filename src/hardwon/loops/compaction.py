@@ -91,7 +91,9 @@ def _ruled_out(ctx: Context, trace: Trace, blocks: list[Block]) -> str:
             listed = re.finditer(f"(?m)^{_RULED_OUT_LINE}.*", block.markdown)
             failures += [(step, line[0]) for line in listed if (step := journal.step_at(ctx, trace, int(line[1])))]
         elif block.entry.failed:
-            failures.append((block.entry, _failure_line(block.entry)))
+            # As it was logged: in the file, a note typed below it reads as part of its strategy.
+            step = journal.step_at(ctx, trace, block.entry.number) or block.entry
+            failures.append((step, _failure_line(step)))
     latest = {journal.attempt_of(step): (step, line) for step, line in failures}
     lines = [
         Block(line)

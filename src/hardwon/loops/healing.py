@@ -1,18 +1,18 @@
-"""What a loop's failures teach: when a try is a repeat, what has been tried, and what at last worked."""
+"""What a loop's failures teach: when a try is a repeat, what has been tried, and what memory advises."""
 
 from collections.abc import Sequence
 
 from hardwon.habits import wording
-from hardwon.learn import commands, risk, signatures
+from hardwon.learn import signatures
 from hardwon.learn.steps import after_step
-from hardwon.loops import journal
+from hardwon.loops import corrections, journal
 from hardwon.loops.entries import Entry
 from hardwon.model import lessons as model
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Lesson, LessonKind, normalise
 from hardwon.model.records import Step, Trace
 from hardwon.model.text import one_line
-from hardwon.recall import relevant, stated
+from hardwon.recall import relevant
 from hardwon.store import ledger
 from hardwon.store.context import Context
 
@@ -20,7 +20,6 @@ TRIES_ALLOWED = 2
 
 _TRIES_COMPARED = 50
 _TRIES_LISTED = 6
-_LOOKS_BEFORE_A_FIX = 5
 _STATED: tuple[LessonKind, ...] = ("correction", "pattern", "anti", "habit")
 _ADVICE: tuple[LessonKind, ...] = (*_STATED, "fix", "dead_end")
 _LESSONS = 3
@@ -34,7 +33,8 @@ def same_failures(ctx: Context, trace: Trace, step: Entry) -> list[Entry]:
     """Earlier steps in which this action failed this way, since it last passed or the person was last asked."""
     after = max(journal.last_pass(ctx, trace, step), journal.last_blocker(ctx, trace))
     earlier = journal.failures_of(ctx, trace, step, after=after, limit=_TRIES_COMPARED)
-    return [other for other in earlier if _signature(other) == _signature(step)]
+    signature = _signature(step)
+    return [other for other in earlier if _signature(other) == signature]
 
 
 def count_strategy(step: Entry, earlier: Sequence[Entry]) -> int:
@@ -54,16 +54,17 @@ def tried(failures: Sequence[Entry]) -> list[str]:
     ]
 
 
-def learn_from(ctx: Context, trace: Trace, step: Entry, recorded: Step) -> list[str]:
-    """Draw what lessons a new step holds, and return the advice that memory has on its error."""
+def learn_from(ctx: Context, trace: Trace, step: Entry, recorded: Step, earlier: Sequence[Entry]) -> list[str]:
+    """Draw what lessons a new step holds, and return the advice on its error. `earlier` are its `same_failures`."""
     hints = [f"- {remark.text}" for remark in after_step(ctx, trace, recorded) if remark.to == "agent"]
     if not step.failed:
-        _note_correction(ctx, trace, step)
+        corrections.note(ctx, trace, step)
         return hints
+    if earlier:
+        corrections.withdraw(ctx, trace, earlier[-1])
     found = _lessons_on_error(ctx, trace, step, _STATED)
-    for lesson in found:
-        shown = model.Entry("shown", trace.project, trace=trace.id, step=recorded.id, note="step")
-        ledger.append(ctx, lesson, shown._replace(id=derived_id("shown", trace.id)))
+    shown = model.Entry("shown", trace.project, trace=trace.id, step=recorded.id, note="step")
+    ledger.note_shown(ctx, [lesson.id for lesson in found], shown._replace(id=derived_id("shown", trace.id)))
     return hints + [_advice(lesson) for lesson in found]
 
 
@@ -72,7 +73,7 @@ def suggestions(ctx: Context, trace: Trace, failures: Sequence[Entry]) -> list[s
     latest = failures[::-1][:_LESSONS]
     found = [lesson for step in latest for lesson in _lessons_on_error(ctx, trace, step, _ADVICE)]
     for topic in (*(step.text for step in latest), trace.description):
-        found += relevant.lessons_for(ctx, topic, trace.project, _ADVICE, [])[:_LESSONS]
+        found += relevant.lessons_for(ctx, topic, trace.project, _ADVICE, [], scored=False)[:_LESSONS]
     return list(dict.fromkeys(map(_advice, found)))[: 2 * _LESSONS]
 
 
@@ -81,7 +82,7 @@ def _lessons_on_error(ctx: Context, trace: Trace, step: Entry, kinds: Sequence[L
     shown = {problem.signature for problem in signatures.problems(step.result)}
     return [
         lesson
-        for lesson in relevant.lessons_for(ctx, error_of(step), trace.project, kinds, [])
+        for lesson in relevant.lessons_for(ctx, error_of(step), trace.project, kinds, [], scored=False)
         if not lesson.trigger.startswith("error:")
         or signatures.signature_of_line(lesson.trigger.removeprefix("error:")) in shown
     ][:_LESSONS]
@@ -91,31 +92,5 @@ def _advice(lesson: Lesson) -> str:
     return f"- {one_line(wording.as_instruction(lesson), 700)} [{lesson.id}]"
 
 
-def _note_correction(ctx: Context, trace: Trace, passed: Entry) -> None:
-    """A failure, its strategy and the step that then passed are a correction. Looking around is not yet the fix."""
-    recent = journal.steps_since(ctx, trace, passed.number - _LOOKS_BEFORE_A_FIX - 1)
-    failure = next((step for step in reversed(recent) if step.failed), None)
-    if not failure or not failure.strategy:
-        return
-    fixes = (step for step in recent if step.number > failure.number and (_is_look(failure) or not _is_look(step)))
-    if next(fixes, None) != passed:
-        return
-    fix = f"{one_line(failure.strategy, 500)} (then passed: {one_line(passed.text, 200)})"
-    cause = signatures.error_line(failure.result)
-    identity, content = stated.correction(trace.project, one_line(failure.text, 200), fix, cause)
-    content |= {"trigger": f"error:{cause}"} if cause else {}
-    seen = model.Entry("observed", trace.project, trace=trace.id, origin="mined", content=content)
-    evidence = [seen._replace(id=derived_id("healed", trace.id, identity.id))]
-    if danger := risk.risk(passed.text) or risk.risk(failure.strategy):
-        evidence.append(
-            seen._replace(kind="held", id=derived_id("held", identity.id), note=f"it {danger}", content=None)
-        )
-    ledger.record(ctx, identity, *evidence)
-
-
 def _signature(step: Entry) -> str:
     return signatures.signature(step.result) or signatures.signature_of_line(step.result)
-
-
-def _is_look(step: Entry) -> bool:
-    return not commands.work_in(step.text)

@@ -1,17 +1,18 @@
-"""Starting, listing and removing loops."""
+"""Starting, ending, listing and removing loops."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from hardwon.loops import importing, journal, notebook, shelf
 from hardwon.loops.brain import Brain
+from hardwon.loops.markup import tidy
 from hardwon.loops.shelf import Loop
-from hardwon.model import clock
+from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, NotFound, Refused, StoreError
 from hardwon.model.files import TextFile
-from hardwon.model.ids import new_id
-from hardwon.model.records import Json, Place, Step, Trace
+from hardwon.model.records import Json, Step, Trace, TraceOutcome
 from hardwon.model.text import one_line
+from hardwon.recall import synthesis
 from hardwon.store import forgetting, projects, traces
 from hardwon.store.context import Context, Scope
 
@@ -23,13 +24,30 @@ def start(ctx: Context, session_id: str, objective: str, project_name: str) -> T
         importing.adopt_stray(ctx, session_id)
         if (known := shelf.find(ctx, session_id)) and not shelf.is_gone(ctx, known):
             return None
-        project = projects.for_write(ctx, project_name)
-        place = ctx.place if ctx.place and projects.find(ctx, ctx.place) == project else Place("")
-        trace = Trace(new_id(), "loop", project, objective, clock.now(), ctx.conversation)
-        trace = traces.save(ctx, trace._replace(folder=place.folder, branch=place.branch, commit_hash=place.commit))
+        trace = traces.start(ctx, "loop", projects.for_write(ctx, project_name), objective)
         loop = shelf.save(ctx, Loop(session_id, trace.id, shelf.new_file_name(ctx, session_id)))
         shelf.write(ctx, loop, Brain.new(session_id, objective, trace.started), TextFile())
     return trace
+
+
+def end(ctx: Context, session_id: str, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
+    """Close the notes and the trace. Returns what `synthesis.close` does."""
+    summary = tidy(summary, limits.PROSE)
+    with notebook.editing(ctx, session_id) as book:
+        # A mirrored plan shares its conversation's trace, which has no outcome.
+        is_plan = book.trace.kind != "loop"
+        trace, stored = (book.trace, False) if is_plan else synthesis.close(ctx, book.trace, outcome, summary)
+        if stored or is_plan:
+            book.close(outcome, summary)
+    return trace, stored
+
+
+def end_task(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
+    """End any trace. A loop's is ended in its notes as well, or it would follow them and open again."""
+    loop = shelf.of_trace(ctx, trace.id) if trace.kind == "loop" else None
+    if loop and not shelf.is_gone(ctx, loop):
+        return end(ctx, loop.session_id, outcome, summary)
+    return synthesis.close(ctx, trace, outcome, summary)
 
 
 def existing(ctx: Context, scope: Scope) -> list[Loop]:
@@ -96,9 +114,8 @@ def remove_files(ctx: Context, *, trace_id: str = "", project: str = "") -> None
 
 
 def _strike(ctx: Context, step: Step) -> None:
-    session_id = ctx.db.value("SELECT session_id FROM loops WHERE trace = :trace", trace=step.trace)
-    if session_id and (entry := journal.entry_of(ctx, step)):
-        with suppress(NotFound), notebook.editing(ctx, session_id) as book:
+    if (loop := shelf.of_trace(ctx, step.trace)) and (entry := journal.entry_of(ctx, step)):
+        with suppress(NotFound), notebook.editing(ctx, loop.session_id) as book:
             book.strike(entry)
 
 

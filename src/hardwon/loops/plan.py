@@ -56,7 +56,9 @@ def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
 
 def _loop_of(ctx: Context, conversation: Trace) -> Loop | None:
     """The loop that was made for the conversation, else an open one that the agent started in it."""
-    row = ctx.db.one(f"{shelf.SELECT} WHERE trace = :trace", trace=conversation.id) or ctx.db.one(
+    if own := shelf.of_trace(ctx, conversation.id):
+        return own
+    row = ctx.db.one(
         f"{shelf.SELECT} WHERE conversation = :conversation AND conversation <> '' AND kind = 'loop' AND outcome = ''"
         " ORDER BY updated DESC LIMIT 1",
         conversation=conversation.conversation,

@@ -65,6 +65,11 @@ def find(ctx: Context, session_id: str) -> Loop | None:
     return Loop(*row) if row else None
 
 
+def of_trace(ctx: Context, trace_id: str) -> Loop | None:
+    row = ctx.db.one(f"{SELECT} WHERE trace = :trace", trace=trace_id)
+    return Loop(*row) if row else None
+
+
 def latest(ctx: Context, scope: Scope) -> list[Loop]:
     """Those that the caller can reach, most recently active first."""
     rows = ctx.db.all(

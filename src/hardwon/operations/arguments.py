@@ -70,7 +70,8 @@ def bind(declared: Callable[..., object], given: Mapping[str, object], prefix: s
         value = next((given[name] for name in (field.name, *field.arg.synonyms) if given.get(name) is not None), None)
         blank = isinstance(value, str) and not value.strip()
         if field.default is REQUIRED and (value is None or (blank and field.arg.least != 0)):
-            raise InvalidInput(f"{where} is required: give {wanted(field.type, field.arg)}, not blank.")
+            fault = "is required, and cannot be blank" if blank else "is required"
+            raise InvalidInput(f"{where} {fault}: give {wanted(field.type, field.arg)}.")
         if value is not None and not (blank and field.type is not str):
             values[field.name] = coerce(value, field.type, field.arg, where)
     return values

@@ -1,5 +1,6 @@
 """The end of a task: closing its trace, and handing the agent what it needs to draw lessons from it."""
 
+from hardwon.insights import analysis
 from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
@@ -41,8 +42,17 @@ def close(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) -> tu
     return trace, True
 
 
-def context(ctx: Context, trace: Trace) -> Json:
-    """The `ctx` of `mem_end_task` and `complete_loop`."""
+def report(ctx: Context, trace: Trace, stored: bool) -> Json:
+    """The result of `mem_end_task` and `complete_loop`."""
+    return {
+        "stored": stored,
+        "has_insights": has_insights(ctx, trace.project),
+        "ctx": _context(ctx, trace),
+        "needs_proactive": analysis.is_due(ctx),
+    }
+
+
+def _context(ctx: Context, trace: Trace) -> Json:
     taught = lessons.many(ctx, [entry.lesson for entry in ledger.in_trace(ctx, trace.id, ["observed"])])
     own = {lesson.id: shapes.correction(lesson) for lesson in taught if lesson.kind == "correction"}
     similar = relevant.similar_tasks(ctx, trace.description, trace.project, besides=trace.id)

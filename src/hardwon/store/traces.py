@@ -5,8 +5,8 @@ from typing import Final
 from hardwon.model import clock, limits
 from hardwon.model.errors import NotFound
 from hardwon.model.ids import new_id
-from hardwon.model.records import Step, Trace
-from hardwon.store import documents, gate
+from hardwon.model.records import Place, Step, Trace, TraceKind
+from hardwon.store import documents, gate, projects
 from hardwon.store.context import Context, Scope, in_scope
 
 COLUMNS: Final = (
@@ -16,6 +16,16 @@ COLUMNS: Final = (
 STEP_COLUMNS: Final = (
     "steps.trace, action, steps.kind, tool, output, steps.outcome, exit_code, path, agent, steps.id, number, steps.time"
 )
+
+LOOP_OUTPUT: Final = 32_000
+"""What is kept of a result in a loop: the agent chose these words as its notes, so more than of a tool's output."""
+
+
+def start(ctx: Context, kind: TraceKind, project: str, description: str, conversation: str = "") -> Trace:
+    """A new trace, with the caller's branch and commit if the caller is in that project."""
+    here = ctx.place if ctx.place and projects.find(ctx, ctx.place) == project else Place("")
+    trace = Trace(new_id(), kind, project, description, clock.now(), conversation or ctx.conversation)
+    return save(ctx, trace._replace(folder=here.folder, branch=here.branch, commit_hash=here.commit))
 
 
 def save(ctx: Context, trace: Trace) -> Trace:
@@ -66,7 +76,7 @@ def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
     step = step._replace(
         trace=trace.id,
         action=gate.clean(step.action, limits.ACTION),
-        output=gate.clean(step.output, limits.OUTPUT),
+        output=gate.clean(step.output, LOOP_OUTPUT if trace.kind == "loop" else limits.OUTPUT),
         tool=gate.clean(step.tool, limits.NAME),
         path=gate.clean(step.path, limits.ACTION),
         agent=gate.clean(step.agent, limits.NAME),

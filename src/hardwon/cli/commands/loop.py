@@ -1,6 +1,8 @@
+import sys
+
 import click
 
-from hardwon.cli import output
+from hardwon.cli import habits, output
 from hardwon.cli.session import open_context
 from hardwon.model import clock
 from hardwon.model.text import one_line
@@ -18,8 +20,8 @@ def command() -> None:
 
 
 @command.command("list")
-@click.option("--project", default="", help="Only this project's loops.")
-@click.option("--limit", default=50, show_default=True, help="How many to show.")
+@habits.project_option("Only this project's loops.")
+@habits.limit_option(50)
 @output.json_option
 def list_(project: str, limit: int, as_json: bool) -> None:
     """List loops, the latest first, with the questions that wait for you.
@@ -39,7 +41,7 @@ def list_(project: str, limit: int, as_json: bool) -> None:
         )
         for loop in listing["loops"]
     ]
-    output.table(("Loop", "Status", "Step", "Project", "Active", "Objective"), rows, empty="No loops yet.")
+    output.table(("LOOP", "STATUS", "STEP", "PROJECT", "ACTIVE", "OBJECTIVE"), rows, empty="No loops yet.")
     for loop in listing["loops"]:
         for question in loop.get("blockers", ()):
             output.say(f"\n{loop['session_id']} asks: {question}")
@@ -117,7 +119,8 @@ def delete(session_id: str, yes: bool, as_json: bool) -> None:
     Example:
       hardwon loop delete fix-csv-upload --yes
     """
-    output.confirm(f"Erase the loop {session_id} and its steps for good?", yes)
+    # A script that names one loop means it, as with `hardwon forget`.
+    output.confirm(f"Erase the loop {session_id} and its steps for good?", yes or not sys.stdin.isatty())
     deleted = loops.delete_loop(open_context(), session_id)
     if as_json:
         output.print_json(deleted)

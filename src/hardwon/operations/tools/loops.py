@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from hardwon.insights import analysis
 from hardwon.loops import healing, journal, lifecycle, notebook, replies
 from hardwon.loops.brain import ACTIVE
 from hardwon.loops.entries import Entry
@@ -55,7 +54,7 @@ def log_step(
     The third identical failure with one strategy is refused, and goes to the trace only.
     """
     action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
-    step = Entry("step", action, tidy(result, limits.OUTPUT), failed, strategy)
+    step = Entry("step", action, tidy(result, traces.LOOP_OUTPUT), failed, strategy)
     with notebook.editing(ctx, session_id) as book:
         _require_unblocked(book)
         if failed and not strategy:
@@ -69,7 +68,7 @@ def log_step(
             recorded = traces.add_step(ctx, book.trace, journal.as_step(book.trace, step))
         else:
             step, recorded = book.add(step)
-        advice = healing.learn_from(ctx, book.trace, step, recorded) if recorded else []
+        advice = healing.learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
     remembered = replies.listed("From memory:", advice)
     if refused:
         raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
@@ -161,19 +160,7 @@ def complete_loop(ctx: Context, session_id: Name, summary: str = "", outcome: Ou
 
     The result is that of `mem_end_task`. The loop's status becomes COMPLETED, or FAILED for the outcome `failure`.
     """
-    summary = tidy(summary, limits.PROSE)
-    with notebook.editing(ctx, session_id) as book:
-        trace, stored = book.trace, False
-        if trace.kind == "loop":
-            trace, stored = synthesis.close(ctx, trace, outcome, summary)
-        if stored or trace.kind != "loop":
-            book.close(outcome, summary)
-    return {
-        "stored": stored,
-        "has_insights": synthesis.has_insights(ctx, trace.project),
-        "ctx": synthesis.context(ctx, trace),
-        "needs_proactive": analysis.is_due(ctx),
-    }
+    return synthesis.report(ctx, *lifecycle.end(ctx, session_id, outcome, summary))
 
 
 @operation
@@ -196,7 +183,7 @@ def loop_state(ctx: Context, session_id: str) -> str:
 def _prose(argument: str, text: str, limit: int = limits.PROSE) -> str:
     if tidied := tidy(text, limit):
         return tidied
-    raise InvalidInput(f"{argument} is required: give text, not blank.")
+    raise InvalidInput(f"{argument} is required, and cannot be blank: give text.")
 
 
 def _require_unblocked(book: Notebook) -> None:

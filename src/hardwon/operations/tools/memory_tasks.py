@@ -3,12 +3,12 @@
 from typing import Annotated, NamedTuple
 
 from hardwon.habits import disputes
-from hardwon.insights import analysis
 from hardwon.learn.steps import after_step
-from hardwon.model import clock, limits
+from hardwon.loops import lifecycle
+from hardwon.model import limits
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import Entry, Lesson
-from hardwon.model.records import Json, Place, Step, Trace
+from hardwon.model.records import Json, Step, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import LongText, Name, tool
@@ -38,11 +38,8 @@ def mem_start_task(ctx: Context, d: Task, j: Project = "", conv: Name = "") -> J
     `conv` is the client's conversation id. `has_insights` tells whether this project has an active insight.
     """
     with ctx.db.write():
-        project = projects.for_write(ctx, j)
-        here = ctx.place if ctx.place and projects.find(ctx, ctx.place) == project else Place("")
-        trace = Trace(new_id(), "task", project, d, clock.now(), conv or ctx.conversation)
-        traces.save(ctx, trace._replace(folder=here.folder, branch=here.branch, commit_hash=here.commit))
-    return {"tid": trace.id, "has_insights": synthesis.has_insights(ctx, project)}
+        trace = traces.start(ctx, "task", projects.for_write(ctx, j), d, conv)
+    return {"tid": trace.id, "has_insights": synthesis.has_insights(ctx, trace.project)}
 
 
 @tool("memory", "core")
@@ -81,15 +78,9 @@ def mem_end_task(ctx: Context, tid: TaskId, outcome: Outcome = "success", summar
 
     The outcome counts for or against each lesson that the task was briefed with. Ending a task again with the same
     outcome changes nothing and answers `stored: false`; another outcome is refused. `needs_proactive` means that an
-    analysis is due, which `mem_get_insights` runs.
+    analysis is due, which `mem_get_insights` runs. A loop's `tid` completes that loop.
     """
-    trace, stored = synthesis.close(ctx, _writable_trace(ctx, tid), outcome, summary)
-    return {
-        "stored": stored,
-        "has_insights": synthesis.has_insights(ctx, trace.project),
-        "ctx": synthesis.context(ctx, trace),
-        "needs_proactive": analysis.is_due(ctx),
-    }
+    return synthesis.report(ctx, *lifecycle.end_task(ctx, _writable_trace(ctx, tid), outcome, summary))
 
 
 @tool("memory", "core")
