@@ -29,7 +29,6 @@ _QUOTED_CHARS = 200
 def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
     """`summary` is a few sentences; `evidence` the newest `limit` entries, oldest first."""
     entries, labels = ledger.entries(ctx, lesson.id), projects.labels(ctx)
-    changes = {entry.id: change for entry, change in count_changes(entries)}
     clashes = [clash for clash in disputes.find(ctx, [lesson]) if lesson in (clash.leader, clash.loser)]
     summary = [
         _standing(ctx, lesson, entries),
@@ -45,9 +44,15 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
         | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
         "summary": list(filter(None, summary)),
         "aliases": aliasing.spellings(ctx, lesson),
-        "evidence": [_evidence(ctx, entry, labels) | {"delta": changes.get(entry.id, 0)} for entry in shown],
+        "evidence": described(ctx, entries, shown),
         "entries": len(entries),
     }
+
+
+def described(ctx: Context, entries: list[Entry], chosen: list[Entry]) -> list[Json]:
+    """The `chosen` entries of a whole ledger in words, each with what it did to the count."""
+    changes, labels = {entry.id: change for entry, change in count_changes(entries)}, projects.labels(ctx)
+    return [_evidence(ctx, entry, labels) | {"delta": changes.get(entry.id, 0)} for entry in chosen]
 
 
 def last_note(entries: list[Entry], kind: str) -> str:
@@ -62,7 +67,7 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
     if doubt := lesson.detail.get("withheld"):
         return f"It is not delivered, since {doubt}."
     levels = {
-        RAW: f"raw: it will be suggested from a count of {ctx.settings.mature_at}",
+        RAW: f"raw: it is offered where it is relevant, and among the proven habits from {ctx.settings.mature_at}",
         MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",
         RULE: "a rule: it is suggested and exported",
     }
@@ -86,7 +91,7 @@ def _worth(lesson: Lesson, entries: list[Entry]) -> str:
     if not verdicts["helped"] and not verdicts["failed"]:
         return f"{opening}, and nothing says yet whether it helps."
     outcomes = f"It helped {counted(verdicts['helped'], 'time')} and failed {counted(verdicts['failed'], 'time')}"
-    ending = ", too low to be suggested" if lesson.score < DISCREDITED else ""
+    ending = ", too low to be recommended" if lesson.score < DISCREDITED else ""
     return f"{opening}. {outcomes}, for a score of {lesson.score} in 100{ending}."
 
 
