@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hardwon.learn import commands, failures, lint
+from hardwon.learn import commands, failures, lint, reports
 from hardwon.learn.rewrites import essence
 from hardwon.learn.shell import Command, split, unquote
 from hardwon.model.records import Step
@@ -25,6 +25,8 @@ def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = (
     for step in steps:
         if step.kind == "edit" and step.outcome in ("passed", "unknown"):
             interval.edits.append("" if step.action.endswith(lint.SUPPRESSION_NOTE) else step.path)
+        elif step.tool == reports.PROSE:
+            interval.edits.append("")
         elif step.kind == "command" and step.outcome != "rejected":
             parts = split(step.action)
             if step.outcome == "failed" and (culprit := failures.read(step).command) in parts:

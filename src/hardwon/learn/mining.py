@@ -35,7 +35,8 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
         if is_retry(failure, attempt):
             fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
             return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
-        if fix := _instead(failure, attempt, interval, progress):
+        in_prose = reports.PROSE in (failure.step.tool, step.tool)
+        if not in_prose and (fix := _instead(failure, attempt, interval, progress)):
             return Recovery(_sound(fix, failure))
         if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
             return Recovery(_sound(_first(failure, interval, "moved on"), failure))
@@ -45,7 +46,7 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
 def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
     old, new = essence(failure.command), essence(attempt)
     refused = failure.never_started
-    if not failure.problem.specific or any(map(reports.is_prose, (old, new))) or commands.is_inline(attempt):
+    if not failure.problem.specific or commands.is_inline(attempt):
         return None
     if any(_concerns(change, failure) for change in interval.changes) or (any(interval) and not refused):
         return None
@@ -171,7 +172,7 @@ def _holds_settings(path: str) -> bool:
 
 def _own_template(failure: Failure) -> str:
     command = essence(failure.command)
-    text = template(command, set(operands(command))).text
+    text = template(command, set() if failure.step.tool == reports.PROSE else set(operands(command))).text
     return text if len(text) <= fixes.LONGEST_COMMAND // 2 else " ".join(rewrites.head(command))
 
 

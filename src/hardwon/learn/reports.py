@@ -2,8 +2,10 @@
 
 from hardwon.learn.commands import is_operand, name_parts
 from hardwon.learn.outcomes import judge
-from hardwon.learn.shell import Command
 from hardwon.model.records import Step, Trace
+
+PROSE = "prose"
+"""The tool of a step that is told in a sentence. It can fail and be tried again, but is no command to pass on."""
 
 _RUNNING = (
     "execute",
@@ -48,19 +50,17 @@ def understood(trace: Trace, step: Step) -> Step:
     if quoted and words[0].isalpha() and (first in _RUNNING or _is_english(words)):
         return _as_command(step, quoted[-1])
     action = step.action.strip().strip("`")
-    if first in _RUNNING and len(words) > 1:
-        action = action[len(words[0]) :].strip()
-    return _as_command(step, action.removesuffix(" again"))
+    action = action.removesuffix(" again")
+    line = action[len(words[0]) :].strip() if first in _RUNNING and len(words) > 1 else action
+    if _is_english(line.split()):
+        return step._replace(kind="command", action=action, tool=PROSE)
+    return _as_command(step, line)
 
 
 def _as_command(step: Step, line: str) -> Step:
     """An agent that reports success may have taken a pipe's status for its command's."""
     hidden = step.outcome == "passed" and judge(line, step.output, 0) == "failed"
     return step._replace(kind="command", action=line, outcome="failed" if hidden else step.outcome)
-
-
-def is_prose(command: Command) -> bool:
-    return _is_english(list(command.words))
 
 
 def _is_english(words: list[str]) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _OPERATOR = r"&&|\|\||\|&?|\d?(?:>&|<&|>>|>\||<<<|<<-?|[<>])|&>>?|[;&\n()]"
+_READ_CHARS = 8_000
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "while", "until", "do", "done", "{", "}", "!"})
 _CLOSERS = {"'": "'", '"': '"', "`": "`", "(": ")"}
 _JOINTS = {"\n": ";", "|&": "|"}
@@ -35,7 +36,8 @@ def split(line: str) -> tuple[Command, ...]:
     words: list[str] = []
     writes: list[str] = []
     redirect, fed = "", False
-    for token, is_operator in (*_tokens(_without_documents(line).replace("\\\n", " ")), (";", True)):
+    script = _without_documents(line)[:_READ_CHARS].replace("\\\n", " ")
+    for token, is_operator in (*_tokens(f"{script}\n"), (";", True)):
         if is_operator and ("<" in token or ">" in token):
             redirect, fed = token, fed or "<<" in token
         elif is_operator:
@@ -91,7 +93,7 @@ def _tokens(line: str) -> Iterator[tuple[str, bool]]:
         if line[at] in " \t\r":
             at += 1
         elif line[at] == "#":
-            at = (line + "\n").index("\n", at)
+            at = line.index("\n", at)
         elif found := operator.match(line, at):
             yield found[0], True
             at = found.end()
