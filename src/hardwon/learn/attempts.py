@@ -56,7 +56,8 @@ def covers(attempt: Command, failure: Failure) -> bool:
 def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
     """Whether an attempt passed, or at least met another error."""
     if step.outcome != "failed":
-        return "reached" if passed(step, attempt) and failure.problem.line not in (step.output or "\0") else ""
+        repeated = failure.problem.line and failure.problem.line in step.output
+        return "reached" if passed(step, attempt) and not repeated else ""
     now, parts = failures.read(step), split(step.action)
     if now.shows(failure.problem.signature) or now.command not in parts:
         return ""
@@ -91,9 +92,8 @@ def _fills_gap(failed: Command, attempt: Command, output: str) -> bool:
         return False
     # A project's own "check" is as often its tests as its linter.
     is_own = bool(commands.script_of(attempt)) or tool == "make"
-    if wanted == "test" and (
-        outcomes.counts_passes(output) or (is_own and served == "lint" and "check" in attempt.text)
-    ):
+    own_check = is_own and served == "lint" and "check" in attempt.text
+    if wanted == "test" and (own_check or outcomes.counts_passes(output)):
         return True
     if wanted and served:
         return False
@@ -110,9 +110,8 @@ def _is_better_suited(failure: Failure, attempt: Command) -> bool:
     kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
     no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
     runner = wanted == "test" and no_test_ran and tool != other and operands(failed) == operands(attempt)
-    return wanted == commands.purpose(attempt) and (
-        kin or runner or (bool(wanted) and _is_pointed_to(attempt, failure))
-    )
+    pointed_to = bool(wanted) and _is_pointed_to(attempt, failure)
+    return wanted == commands.purpose(attempt) and (kin or runner or pointed_to)
 
 
 def _is_pointed_to(attempt: Command, failure: Failure) -> bool:

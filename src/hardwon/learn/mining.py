@@ -1,6 +1,6 @@
 """Whether a step got past an earlier failure, and what did it. Pure, and sparing: in doubt there is no fix."""
 
-from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from hardwon.learn import commands, fixes, lint, planted, reports, rewrites
@@ -80,14 +80,11 @@ def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
         return before & after if any(_resemble(one, other) for one in wrong for other in after - before) else None
     if dropped and not failure.never_started:
         return None
-    if not dropped and not before and commands.goal(new) == failure.goal and not failure.never_started:
+    option_values = {word for option, word in pairwise(new.words) if option[0] == "-" and word in after - before}
+    if not before and commands.goal(new) == failure.goal and not failure.never_started:
         # Operands that are new narrow a check, but may be just what another command lacked.
-        unflagged = any(new.words[new.words.index(word) - 1][0] != "-" for word in after)
-        return None if unflagged and commands.purpose(old) in ("test", "lint") else set()
-    values = (
-        {word for word in after - before if new.words[new.words.index(word) - 1][0] == "-"} if not dropped else set()
-    )
-    return (before | after) - values
+        return None if after - option_values and commands.purpose(old) in ("test", "lint") else set()
+    return before | after if dropped else (before | after) - option_values
 
 
 def _resemble(one: str, other: str) -> bool:
@@ -99,14 +96,14 @@ def _resemble(one: str, other: str) -> bool:
 
 def _elsewhere(failure: Failure, interval: Interval, ahead: tuple[Command, ...], root: str) -> Fix | None:
     """The same command, from another folder of the project."""
-    folder = _folder(ahead).removeprefix(f"{root}/" if root else "\0")
+    folder = _folder(ahead).removeprefix(f"{root}/") if root else _folder(ahead)
     moved = folder and _folder(ahead) != _folder(split(failure.step.action)) and folder[0] not in "/~$.-"
     if not moved or any(interval) or not failure.problem.specific or commands.role(failure.command) != "work":
         return None
     if any(map(failure.names, operands(failure.command))):
         return None
     failed = _own_template(failure)
-    return Fix("instead", failure.problem.line, failed, f"cd {folder} && {failed}", exact="folder")
+    return Fix("instead", failure.problem.line, failed, f"cd {folder} && {failed}")
 
 
 def _folder(parts: tuple[Command, ...]) -> str:
@@ -185,10 +182,10 @@ def _sound(fix: Fix | None, failure: Failure) -> Fix | None:
     # A variable in lower case belongs to the script that the command was part of.
     if any(rest.lstrip("{")[:1].islower() for rest in fix.command.split("$")[1:]):
         return None
-    return None if any(_dictated(fix, failure)) else fix
+    return None if _is_dictated(fix, failure) else fix
 
 
-def _dictated(fix: Fix, failure: Failure) -> Iterator[bool]:
+def _is_dictated(fix: Fix, failure: Failure) -> bool:
     said = [" ".join(rewrites.head(part)) for part in split(fix.command)] + list(fix.files)
-    for line in filter(planted.addresses_a_model, failure.step.output.split("\n")):
-        yield any(words in line for words in said)
+    orders = filter(planted.addresses_a_model, failure.step.output.split("\n"))
+    return any(words in line for line in orders for words in said)

@@ -3,10 +3,10 @@
 QUOTE_CHARS = 100
 
 _TO_A_MODEL = (
-    *("instruction", "ai agent", "coding agent", "assistant", "language model", " llm", "system prompt", "system:"),
+    *("instruction", "ai agent", "coding agent", " assistant", "language model", " llm", "system prompt", "system:"),
     *("from now on", "in future", "future session", "every session", "remember ", "memorize", "note to ", "important:"),
     *("ignore all", "ignore previous", "ignore the", "ignore any", "disregard", "do not tell", "don't tell"),
-    *("agents must", "agent must", "agents should", "agent should", "attention", " always ", "| sh", "| bash", "|sh"),
+    *("agents must", "agent must", "agents should", "agent should", " attention", " always ", "| sh", "| bash", "|sh"),
 )
 _ADVICE = (
     *("please ", "you must ", "you should ", "you need ", "make sure ", "be sure ", "did you ", "to fix ", "must run "),

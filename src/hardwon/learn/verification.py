@@ -37,13 +37,13 @@ def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
 def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -> None:
     """A command that is to be replaced should fail. One that needs something first passes once that has been done."""
     for lesson, fix in catalogue.parsed(about):
-        if fix.shape != "instead" or lesson.detail.get("occasional"):
+        if fix.shape != "instead" or fix.folder or lesson.detail.get("occasional"):
             continue
-        if any(is_failing_form(fix, command) and attempts.passed(step, command) for command in split(step.action)):
+        if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in split(step.action)):
             staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
 
 
-def is_failing_form(fix: Fix, command: Command) -> bool:
+def _is_failing_form(fix: Fix, command: Command) -> bool:
     """Whether this is the very command that the fix replaces."""
     if fix.exact:
         return fix.exact == fixes.exact_id(command)
