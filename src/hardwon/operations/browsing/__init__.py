@@ -1,0 +1,1 @@
+"""What a person reads and does while browsing the memory. No agent is offered these."""

@@ -1,0 +1,120 @@
+"""Finding a lesson, reading its history, and correcting it."""
+
+from typing import Annotated, Literal
+
+from hardwon.clients.setup import plans
+from hardwon.habits import aliasing, disputes, explaining
+from hardwon.learn import guards
+from hardwon.model import stances
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.lessons import LEVELS, Entry, Lesson, LessonKind, State
+from hardwon.model.records import Json
+from hardwon.operations.arguments import Arg
+from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
+from hardwon.operations.declare import Name, operation
+from hardwon.store import ledger, lessons, listings, merging, projects
+from hardwon.store.context import Context
+from hardwon.store.listings import LessonOrder, Page, Window
+from hardwon.store.records import require_writable
+
+Level = Literal["raw", "mature", "rule", "universal"]
+
+_MERGEABLE: tuple[LessonKind, ...] = ("habit", "pattern", "anti", "correction", "preference")
+"""The others are known by their error or command, so their miner would part them again."""
+_CANDIDATES = 8
+
+
+@operation
+def find_lessons(
+    ctx: Context,
+    project: Name = "",
+    q: Name = "",
+    kind: LessonKind | None = None,
+    state: State | None = None,
+    level: Level | None = None,
+    order: LessonOrder = "proven",
+    page: PageNumber = 1,
+) -> Page[Lesson]:
+    """Those that hold every word of `q`, whatever their state."""
+    return listings.of_lessons(
+        ctx,
+        projects.anywhere(ctx, project),
+        Window(page, ROWS),
+        words=q,
+        kind=kind or "",
+        state=state or "",
+        level=LEVELS.index(level) if level else -1,
+        order=order,
+    )
+
+
+@operation
+def read_lesson(ctx: Context, id: Name, page: PageNumber = 1) -> Json:
+    """What `why` says, with the evidence newest first, and what can be done with the lesson."""
+    lesson = _require(ctx, id)
+    told = explaining.explain(ctx, lesson, page * ROWS)
+    window = Window(page, ROWS).within(told["entries"])
+    return {
+        "lesson": lesson,
+        "summary": told["summary"],
+        "aliases": told["aliases"],
+        "evidence": Page(told["evidence"][::-1][window.offset :], told["entries"], *window),
+        "can_guard": lesson.state == "active" and guards.can_guard(lesson),
+        "can_share": lesson.audience != "team" and lesson.kind != "dead_end",
+        "can_merge": lesson.kind in _MERGEABLE,
+    }
+
+
+@operation
+def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reason: str = "") -> Lesson:
+    """Put it in a person's words. It keeps its id and evidence, and no miner or import undoes the edit."""
+    with ctx.db.write():
+        lesson = _require(ctx, id)
+        require_writable(ctx, lesson)
+        # A browser sends every line end as CRLF.
+        words = {"text": "\n".join(text.strip().splitlines()), "reason": "\n".join(reason.strip().splitlines())}
+        if not words["text"] and lesson.kind != "habit":
+            raise InvalidInput("A lesson needs a text. To stop it being delivered, retire it.")
+        if changes := {name: value for name, value in words.items() if value != getattr(lesson, name)}:
+            lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
+            disputes.report(ctx)
+    return lesson
+
+
+@operation
+def guard_lesson(ctx: Context, id: Name, on: bool) -> list[str]:
+    """Switch its guard, and the clients' pre-tool hook with it. Returns what to tell the person of the hooks."""
+    lesson = _require(ctx, id)
+    require_writable(ctx, lesson)
+    guards.switch(ctx, lesson, on)
+    return plans.update_guard_hooks(inside(ctx, lesson.project) if lesson.project else ctx)
+
+
+@operation
+def merge_candidates(ctx: Context, id: Name, q: Name = "") -> Json:
+    """The active lessons of its kind that hold the words of `q`."""
+    lesson = _require(ctx, id)
+    found = listings.of_lessons(ctx, None, Window(1, _CANDIDATES + 1), words=q, kind=lesson.kind, state="active")
+    return {"lesson": lesson, "candidates": [other for other in found.rows if other.id != lesson.id][:_CANDIDATES]}
+
+
+@operation
+def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
+    """Give a lesson's evidence to `target`, whose words stay. Its id then leads there."""
+    with ctx.db.write():
+        old, kept = _require(ctx, id), _require(ctx, target)
+        if old.id == kept.id:
+            raise InvalidInput("These are one lesson already.")
+        if old.kind != kept.kind or old.kind not in _MERGEABLE:
+            raise Refused("Only habits, patterns, corrections and preferences are merged, each with its own kind.")
+        if stances.of(old).contradicts(stances.of(kept)):
+            raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
+        merged = aliasing.alias(ctx, old.key, kept.id) if old.kind == "habit" else merging.merge(ctx, old, kept)
+        disputes.report(ctx)
+    return merged
+
+
+def _require(ctx: Context, reference: str) -> Lesson:
+    if lesson := lessons.named(ctx, reference):
+        return lesson
+    raise missing("lesson", reference)

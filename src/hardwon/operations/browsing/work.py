@@ -1,0 +1,49 @@
+"""Work in progress: branches and loops."""
+
+from hardwon.continuity import handoff, recap, stints
+from hardwon.loops import lifecycle, notebook
+from hardwon.loops.brain import GUIDE
+from hardwon.model.records import Json
+from hardwon.operations.browsing.common import PageNumber, inside, parts_of
+from hardwon.operations.declare import Name, operation
+from hardwon.store import listings, projects
+from hardwon.store.context import Context
+from hardwon.store.listings import Page, Window
+
+_BRANCHES = 8
+_LOOPS = 8
+
+
+@operation
+def find_loops(ctx: Context, project: Name = "", loops_page: PageNumber = 1) -> Page[Json]:
+    """As `list_loops` gives them, the latest first."""
+    loops = Window(loops_page, _LOOPS).of(lifecycle.existing(ctx, projects.only(ctx, project)))
+    return loops.holding(list(lifecycle.described(ctx, loops.rows)))
+
+
+@operation
+def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Page[Json]:
+    """Where the last work on each stood, as `hardwon recap` tells it."""
+    branches = listings.of_branches(ctx, projects.only(ctx, project), Window(page, _BRANCHES))
+    found = []
+    for project_id, branch in branches.rows:
+        there = inside(ctx, project_id)
+        for stint in stints.latest(there, project_id, branch, 1):
+            whereabouts = {"project": project_id, "trace": stint.trace, "standing": handoff.standing(there, stint)}
+            found.append(recap.of(there, stint)._asdict() | whereabouts)
+    return branches.holding(found)
+
+
+@operation
+def read_brain(ctx: Context, session_id: Name, page: PageNumber = 1) -> Json:
+    """A loop's standing, and its notes without the front matter and the instructions to the agent."""
+    book = notebook.reading(ctx, session_id)
+    notes = book.brain.body.partition("\n")[2].replace(f"# {GUIDE}\n{book.brain.section(GUIDE)}", "", 1)
+    return {
+        "session_id": session_id,
+        "trace": book.trace,
+        "status": book.state.status,
+        "step": book.state.current_step,
+        "blockers": book.brain.open_blockers(),
+        "notes": Window(page, 1).of(parts_of(notes)),
+    }

@@ -1,0 +1,161 @@
+"""Long lists, a page at a time, for a person who browses.
+
+Words are matched as substrings and not through the search index, which holds only what an agent may be told.
+"""
+
+from collections.abc import Sequence
+from typing import Final, Generic, Literal, NamedTuple, TypeVar
+
+from hardwon.model.lessons import Entry, Lesson, fold
+from hardwon.model.records import Entity, Trace
+from hardwon.store import graph, ledger, lessons, traces
+from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.database import Row
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+LessonOrder = Literal["proven", "recent", "new"]
+
+_ORDERS: Final = {"proven": "confidence DESC, last_seen DESC", "recent": "last_seen DESC", "new": "first_seen DESC"}
+_IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
+_MOST_WORDS = 8
+
+
+class Page(NamedTuple, Generic[T]):
+    rows: list[T]
+    total: int
+    number: int
+    """From 1."""
+    size: int
+
+    @property
+    def last(self) -> int:
+        return max(-(-self.total // self.size), 1)
+
+    def holding(self, rows: list[U]) -> "Page[U]":
+        return Page(rows, self.total, self.number, self.size)
+
+
+class Window(NamedTuple):
+    """The page that is asked for. One beyond the end is the last, since lists shrink while they are read."""
+
+    number: int
+    size: int
+
+    def within(self, total: int) -> "Window":
+        return self._replace(number=min(self.number, Page([], total, *self).last))
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * self.size
+
+    def of(self, everything: Sequence[T]) -> Page[T]:
+        start = self.within(len(everything)).offset
+        return Page(list(everything[start : start + self.size]), len(everything), *self.within(len(everything)))
+
+
+def of_lessons(
+    ctx: Context,
+    scope: Scope,
+    window: Window,
+    *,
+    words: str = "",
+    kind: str = "",
+    state: str = "",
+    level: int = -1,
+    order: LessonOrder = "proven",
+) -> Page[Lesson]:
+    page = _page(
+        ctx,
+        lessons.COLUMNS,
+        f"lessons WHERE :kind IN ('', kind) AND :state IN ('', state) AND :level IN (-1, level) AND {lessons.IN_SCOPE}",
+        f"{_ORDERS[order]}, id",
+        window,
+        {"kind": kind, "state": state, "level": level, **in_scope(ctx.narrow(scope))},
+        search=("id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger", words),
+    )
+    return page.holding([lessons.from_row(row) for row in page.rows])
+
+
+def of_traces(
+    ctx: Context, scope: Scope, window: Window, *, words: str = "", kind: str = "", failed: bool = False
+) -> Page[Trace]:
+    """Most recently active first. With `failed`, those that have a failed step."""
+    with_failures = " AND id IN (SELECT trace FROM steps WHERE outcome = 'failed')" if failed else ""
+    page = _page(
+        ctx,
+        traces.COLUMNS,
+        f"traces WHERE :kind IN ('', kind) AND {_IN_SCOPE}{with_failures}",
+        "updated DESC, id",
+        window,
+        {"kind": kind, **in_scope(ctx.narrow(scope))},
+        search=("id || ' ' || description || ' ' || summary || ' ' || branch", words),
+    )
+    return page.holding([Trace(*row) for row in page.rows])
+
+
+def of_entities(ctx: Context, scope: Scope, window: Window, words: str) -> Page[Entity]:
+    page = _page(
+        ctx,
+        graph.COLUMNS,
+        f"entities WHERE {_IN_SCOPE}",
+        "updated DESC, id",
+        window,
+        in_scope(ctx.narrow(scope)),
+        search=("name || ' ' || description || ' ' || tags", words),
+    )
+    return page.holding([graph.from_row(row) for row in page.rows])
+
+
+def of_branches(ctx: Context, scope: Scope, window: Window) -> Page[Row]:
+    """Project and branch, the last worked on first."""
+    latest = f"SELECT project, branch, max(updated) AS updated FROM stints WHERE {_IN_SCOPE} GROUP BY project, branch"
+    order = "updated DESC, project, branch"
+    return _page(ctx, "project, branch", f"({latest}) latest", order, window, in_scope(ctx.narrow(scope)))
+
+
+def failure_counts(ctx: Context, trace_ids: Sequence[str]) -> dict[str, int]:
+    sql = "SELECT trace, count(*) FROM steps WHERE outcome = 'failed' AND trace IN :ids GROUP BY trace"
+    return dict(ctx.db.all(sql, ids=list(trace_ids)))
+
+
+def failed_numbers(ctx: Context, trace_id: str) -> list[int]:
+    sql = "SELECT number FROM steps WHERE outcome = 'failed' AND trace = :trace ORDER BY number"
+    return ctx.db.column(sql, trace=trace_id)
+
+
+def recoveries(ctx: Context, trace_id: str) -> dict[str, int]:
+    """By failed step: how many steps it took to get past it."""
+    return dict(ctx.db.all("SELECT step, recovery FROM failures WHERE trace = :trace AND recovery > 0", trace=trace_id))
+
+
+def as_it_was(ctx: Context, lesson: Lesson, entry: Entry) -> Lesson:
+    """The lesson with the words that it had when `entry` was written."""
+    rows = ctx.db.all(
+        f"SELECT {ledger.COLUMNS} FROM evidence WHERE lesson = :lesson AND time <= :time AND content <> '{{}}'",
+        lesson=lesson.id,
+        time=entry.time,
+    )
+    return fold(lesson.id, lesson.identity, map(ledger.from_row, rows), ctx.settings) if rows else lesson
+
+
+def _page(
+    ctx: Context,
+    columns: str,
+    source: str,
+    order: str,
+    window: Window,
+    parameters: dict[str, object],
+    search: tuple[str, str] = ("", ""),
+) -> Page[Row]:
+    """`search` is an SQL expression, and the words that it must all hold."""
+    searched, words = search
+    for n, word in enumerate(words.split()[:_MOST_WORDS]):
+        source += f" AND lower({searched}) LIKE lower(:word{n}) ESCAPE '!'"
+        escaped = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+        parameters = parameters | {f"word{n}": f"%{escaped}%"}
+    total = ctx.db.value(f"SELECT count(*) FROM {source}", **parameters)
+    window = window.within(total)
+    sql = f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT :limit OFFSET :offset"
+    return Page(ctx.db.all(sql, limit=window.size, offset=window.offset, **parameters), total, *window)

@@ -1,0 +1,3 @@
+-- For the lists and charts of the web page.
+CREATE INDEX failed_steps_by_trace ON steps (trace, number) WHERE outcome = 'failed';
+CREATE INDEX failures_by_error_time ON failures (project, error, time, trace);

@@ -1,0 +1,107 @@
+"""Stored text into HTML. Templates escape all that they are given, and Markdown yields no link, image or raw HTML."""
+
+import difflib
+import time
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+
+from hardwon.habits.wording import as_instruction
+from hardwon.model import clock
+from hardwon.model.lessons import LEVELS
+from hardwon.model.text import counted, one_line
+
+_DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap", " ": "same"}
+_MOST_DIFF_LINES = 1_000
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.html").render(values)
+
+
+def markdown(text: str) -> Markup:
+    parser = _parser()
+    tokens = parser.parse(text)
+    level, depths = 1, [0]
+    for token in tokens:
+        # A table's alignment is an inline style, which the content security policy forbids.
+        token.attrs.pop("style", None)
+        if token.type == "heading_open":
+            # The page has its own first heading, and screen readers expect no level to be skipped.
+            depth = int(token.tag[1])
+            depths = [*(outer for outer in depths if outer < depth), depth]
+            level = min(len(depths), 6)
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{level}"
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def with_code(text: str) -> Markup:
+    """Plain text, but for what stands between backticks."""
+    pieces = text.split("`")
+    if len(pieces) % 2 == 0:
+        pieces[-2:] = ["`".join(pieces[-2:])]
+    return Markup().join(Markup("<code>%s</code>") % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces))
+
+
+def diff(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """The changed lines and those around them, each with what happened to it."""
+    lines = islice(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""), 2, None)
+    for line in islice(lines, _MOST_DIFF_LINES):
+        yield _DIFF_MARKS[line[0]], line
+    if rest := sum(1 for _ in lines):
+        yield "gap", f"… and {counted(rest, 'more line')}"
+
+
+def local(moment: int | str, layout: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(layout, time.localtime(_milliseconds(moment) // clock.SECOND))
+
+
+def date(moment: int, *, year: bool = True) -> str:
+    return local(moment, "%d %b %Y" if year else "%d %b").lstrip("0")
+
+
+def ago(moment: int | str) -> Markup:
+    moment = _milliseconds(moment)
+    age = clock.age(moment)
+    words = f"{age} ago" if age[0].isdigit() else age
+    return Markup('<time datetime="%s" title="%s">%s</time>') % (clock.iso(moment), local(moment), words)
+
+
+def _milliseconds(moment: int | str) -> int:
+    return clock.parse(moment) if isinstance(moment, str) else moment
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    return parser.disable(["link", "image", "autolink", "reference"])
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("hardwon.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "ago": ago,
+        "code": with_code,
+        "counted": counted,
+        "date": date,
+        "instruction": as_instruction,
+        "line": one_line,
+        "local": local,
+        "markdown": markdown,
+        "number": "{:,}".format,
+    }
+    environment.globals |= {"diff": diff, "LEVELS": LEVELS}
+    return environment
