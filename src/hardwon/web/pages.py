@@ -70,7 +70,9 @@ def wiki_page(visit: Visit) -> Response:
 
 def graph(visit: Visit) -> Response:
     found = visit.call(knowledge.read_node)
-    return visit.show("graph", **found, paths=_OWN_PAGES, picture=drawing.around(found["node"], found["neighbours"].rows))
+    return visit.show(
+        "graph", **found, paths=_OWN_PAGES, picture=drawing.around(found["node"], found["neighbours"].rows)
+    )
 
 
 def record(visit: Visit) -> Response:

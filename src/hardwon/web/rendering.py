@@ -45,7 +45,9 @@ def with_code(text: str) -> Markup:
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
-    return Markup().join(Markup("<code>%s</code>") % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces))
+    return Markup().join(
+        Markup("<code>%s</code>") % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces)
+    )
 
 
 def diff(before: str, after: str) -> Iterator[tuple[str, str]]:

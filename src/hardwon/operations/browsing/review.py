@@ -1,6 +1,6 @@
 """The queues of what waits for a person, and the preview of a rule file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Lock
 from typing import Literal
 
@@ -53,7 +53,7 @@ def compare_habits(ctx: Context) -> None:
 def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, page: PageNumber = 1) -> Json:
     """A page of one queue, or the start of each."""
     scope = projects.anywhere(ctx, project)
-    finders = {
+    finders: dict[str, Callable[[Context, Scope], Sequence[object]]] = {
         "held": reviewing.held,
         "clashing": reviewing.clashing,
         "duplicated": _duplicated,
@@ -61,8 +61,7 @@ def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, 
         "insights": _insights,
     }
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
-    found: dict[str, Sequence[object]] = {name: finders[name](ctx, scope) for name in ([queue] if queue else finders)}
-    return {name: window.of(waiting) for name, waiting in found.items()}
+    return {name: window.of(find(ctx, scope)) for name, find in finders.items() if queue in (None, name)}
 
 
 @operation
@@ -96,7 +95,9 @@ def preview_rules(ctx: Context, project: Name = "", target: Target = "claude", p
 
 
 @operation
-def write_rules(ctx: Context, seen: Name, project: Name = "", target: Target = "claude", personal: bool = False) -> Json:
+def write_rules(
+    ctx: Context, seen: Name, project: Name = "", target: Target = "claude", personal: bool = False
+) -> Json:
     """Write the change that `preview_rules` gave with the mark `seen`, and no other."""
     with ctx.db.write():
         if preview_rules(ctx, project, target, personal).get("seen") != seen:

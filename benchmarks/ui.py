@@ -1,0 +1,150 @@
+"""The CPU time of each page of `hardwon ui` on a store of 100,000 steps and 10,000 lessons.
+
+python -m benchmarks.ui [--folder DIR]
+
+Real conversations are played through the hooks' path, several times over, as one project's last three months.
+Lessons beyond those that this teaches are made of the words of the prompts. The times include the test client's.
+"""
+
+import argparse
+import itertools
+import random
+import re
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from starlette.testclient import TestClient
+
+from benchmarks import report
+from benchmarks.common import data, read_lines, scratch_home
+from hardwon.clients.recordings import Recording
+from hardwon.conversation import flow
+from hardwon.model import clock
+from hardwon.model.lessons import Entry, Identity
+from hardwon.model.records import Place
+from hardwon.operations import upkeep
+from hardwon.operations.tools import loops, memory_graph, memory_wiki
+from hardwon.store import ledger, lessons, projects
+from hardwon.store.context import Context
+from hardwon.store.opening import Store, load_settings
+from hardwon.web import app, serving
+
+STEPS, LESSONS = 100_000, 10_000
+ROUNDS = 5
+SESSIONS = "trajectories/developer-sessions.jsonl.gz"
+PLACE = Place("shop", remote="example.com/shop", branch="main")
+
+
+def events():
+    start, pace = clock.now() - 90 * clock.DAY, itertools.count(0, clock.MINUTE)
+    for copy in itertools.count():
+        for event in Recording(str(data(SESSIONS))).events():
+            place = PLACE._replace(branch=f"work-{event.conversation[:2]}")
+            yield event._replace(conversation=f"{event.conversation}-{copy}", time=start + next(pace), place=place)
+
+
+def play(ctx):
+    stream = events()
+    while ctx.db.value("SELECT count(*) FROM steps") < STEPS:
+        with ctx.db.write():
+            for event in flow.in_their_time(itertools.islice(stream, 1_000)):
+                flow.handle(flow.away_from_disk(ctx), event)
+
+
+def state_lessons(ctx, phrase, chance):
+    """A third are habits. One in fifty is held, one in fifty a rule, and they were last seen up to 120 days ago."""
+    project = projects.for_write(ctx)
+    for n in range(LESSONS - ctx.db.value("SELECT count(*) FROM lessons")):
+        text, seen = phrase(14), clock.now() - chance.randrange(120 * clock.DAY)
+        identity = Identity("pattern", text, project) if n % 3 else Identity("habit", f"fix:{phrase(4, '-')}")
+        entries = [Entry("observed", project, content={"text": text}, time=seen - k) for k in range(1 if n % 50 else 10)]
+        ledger.record(ctx, identity, *entries, *([Entry("held", project)] if n % 50 == 1 else []))
+
+
+def add_knowledge(ctx, phrase, chance):
+    nodes = [memory_graph.mem_store_entity(ctx, "C", phrase(3), obs=[phrase(12)])["id"] for _ in range(1_000)]
+    for node in nodes[1:]:
+        memory_graph.mem_add_relationship(ctx, node, chance.choice(nodes[:1] if node in nodes[:50] else nodes[:50]), "DP")
+    for section in ("pat", "err", "pref") * 20:
+        memory_wiki.mem_commit_wiki(ctx, [{"sec": section, "x": "\n".join(f"- {phrase(14)}" for _ in range(200))}])
+    for name in map(str, range(20)):
+        loops.init_loop(ctx, name, phrase(12))
+        for _ in range(50 if name == "0" else 5):
+            loops.log_step(ctx, name, phrase(10), phrase(40), False)
+
+
+def fill(ctx):
+    chance = random.Random(0)
+    words = sorted({word for task in read_lines(SESSIONS) for word in re.findall("[a-z]{4,12}", task["task"] or "")})
+
+    def phrase(length, joint=" "):
+        return joint.join(chance.sample(words, length))
+
+    play(ctx)
+    with ctx.db.write():
+        state_lessons(ctx, phrase, chance)
+    add_knowledge(ctx, phrase, chance)
+
+
+def addresses(ctx):
+    """Of each kind of page the heaviest."""
+    lesson = ctx.db.value("SELECT lesson FROM evidence GROUP BY lesson ORDER BY count(*) DESC")
+    trace = ctx.db.value("SELECT id FROM traces ORDER BY step_count DESC")
+    noted = ctx.db.value("SELECT trace FROM evidence WHERE trace <> '' GROUP BY trace ORDER BY count(*) DESC")
+    node = ctx.db.value("SELECT target FROM edges GROUP BY target ORDER BY count(*) DESC")
+    page = ctx.db.value("SELECT id FROM wiki_pages ORDER BY version DESC")
+    return {
+        "Overview": "?days=90",
+        "Lessons": "lessons",
+        "Lessons, the last page": "lessons?page=400",
+        "Lessons, searched": "lessons?q=test+fail",
+        "The lesson with most evidence": f"lessons/{lesson}",
+        "Its oldest evidence": f"lessons/{lesson}?page=1000",
+        "Merging": f"lessons/{lessons.select(ctx, None, kinds=['pattern'], limit=1)[0].id}/merge",
+        "Review": "review",
+        "Review, stale": "review?queue=stale",
+        "Rule file": "review/rules?personal=1",
+        "Traces, with failures": "traces?failed=1",
+        "The longest trace": f"traces/{trace}",
+        "The trace with most evidence": f"traces/{noted}",
+        "Work": "work",
+        "A loop": "work/loop?session_id=0",
+        "Knowledge": "knowledge",
+        "A wiki page": f"knowledge/wiki/{page}",
+        "Its changes": f"knowledge/wiki/{page}?changes=1",
+        "Graph": f"knowledge/graph/{node}",
+    }
+
+
+def cpu_ms(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return 1000 * (time.process_time() - start)
+
+
+def run(folder):
+    with scratch_home() as env, closing(Store(load_settings(env | {"HARDWON_HOME": str(folder)}))) as store:
+        with store.connection() as db:
+            ctx = Context(db, store.settings, PLACE)
+            if not db.value("SELECT count(*) FROM steps"):
+                fill(ctx)
+            pages = addresses(ctx)
+            chores = cpu_ms(upkeep.run, ctx, serving.CHORES)
+            print(*(f"{db.value(f'SELECT count(*) FROM {name}'):,} {name}" for name in ("steps", "lessons")), sep=", ")
+        with closing(TestClient(app.build(store, "key", lambda: PLACE), "http://127.0.0.1/key/")) as client:
+            rows = []
+            for name, address in pages.items():
+                times = [cpu_ms(lambda path: client.get(path).raise_for_status(), address) for _ in range(1 + ROUNDS)]
+                rows.append((name, round(times[0]), round(median(times[1:]))))
+        report.table(["Page", "first, ms", "later, ms"], rows)
+        print(f"\nThe chores at the start, beside the pages: {chores:,.0f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, help="keep the filled store here, which saves minutes a run")
+    with tempfile.TemporaryDirectory() as scratch:
+        run(parser.parse_args().folder or Path(scratch))

@@ -1,0 +1,162 @@
+"""`hardwon ui` in this process or as the real command, and a store with something on each page."""
+
+import html
+import re
+import subprocess
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
+from types import SimpleNamespace
+from urllib.parse import urljoin
+
+from starlette.testclient import TestClient
+
+from hardwon.clients.recordings import Recording
+from hardwon.conversation import flow
+from hardwon.model import clock
+from hardwon.model.lessons import Entry, Identity
+from hardwon.model.records import Insight
+from hardwon.operations.session import current_place
+from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki
+from hardwon.store import insights, ledger, lessons, projects
+from hardwon.store.opening import Store
+from hardwon.web import app
+from support.hooks import Claude
+from support.machine import executable
+
+KEY = "key-for-tests"
+ORIGIN = "http://127.0.0.1:3778"
+MARKUP = '<script>window.ran=1</script><img src="/loaded" onerror="window.ran=1">'
+MARKDOWN = f"{MARKUP}\n\n![picture](/loaded) [link](javascript:window.ran=1) <http://127.0.0.1/loaded>"
+
+
+class Reader:
+    """Reads pages and sends their forms, as a browser without scripts would."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def get(self, path, status=200, **query):
+        response = self.client.get(self.address(path), params=query or None)
+        assert response.status_code == status, words(response.text)
+        return response.text
+
+    def read(self, path, status=200, **query):
+        return words(self.get(path, status, **query))
+
+    def post(self, path, status=200, **fields):
+        response = self.client.post(self.address(path), data=fields, headers={"Origin": ORIGIN})
+        assert response.status_code == status, words(response.text)
+        return words(response.text)
+
+    def press(self, page, label, status=200):
+        """Send the first form of `page` that has this button."""
+        form = next(form for form in re.findall(r"(?s)<form.*?</form>", page) if f">{label}</button>" in form)
+        fields = {name: html.unescape(value) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form)}
+        return self.post(html.unescape(re.search(r'action="([^"]+)"', form)[1]), status, **fields)
+
+    def address(self, path):
+        return urljoin(f"/{KEY}/", path)
+
+
+def words(page):
+    """What a person reads on it."""
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
+
+
+def links(page):
+    return [html.unescape(address) for address in re.findall(r'<a [^>]*href="(/[^"#]+)', page)]
+
+
+@contextmanager
+def reader(machine, cwd=None):
+    with closing(Store(machine.settings)) as store:
+        web = app.build(store, KEY, partial(current_place, machine.settings, str(cwd or machine.home)))
+        with closing(TestClient(web, ORIGIN)) as client:
+            yield Reader(client)
+
+
+@contextmanager
+def running(machine, *arguments, cwd=None):
+    """The real command. Gives the process, with the `address` that it printed."""
+    command = [executable("hardwon"), "ui", "--no-browser", *arguments]
+    with subprocess.Popen(command, cwd=cwd or machine.home, env=machine.env, stdout=subprocess.PIPE, text=True) as ui:
+        try:
+            ui.address = ui.stdout.readline().strip()
+            yield ui
+        finally:
+            ui.kill()
+
+
+def replay(machine, path, events):
+    """The start of a recording, by the path that live hooks take, so that hints are given and judged."""
+    with machine.context() as ctx, ctx.db.write():
+        for event in flow.in_their_time(islice(Recording(str(path)).events(), events)):
+            flow.handle(flow.away_from_disk(ctx), event)
+
+
+def furnish(machine, text=""):
+    """The project `shop`, with `text` in each kind of record."""
+    shop = machine.repo("shop")
+    for name in ("cart", "tax"):
+        agent = Claude(machine, shop)
+        agent.start()
+        agent.prompt(f"Get the {name} tests to pass {text}")
+        agent.run(f"python tests/test_{name}.py", "ModuleNotFoundError: No module named 'shop'", 1)
+        agent.run(f"PYTHONPATH=src python tests/test_{name}.py", "1 passed")
+        agent.run(f"echo '{text}'", text)
+        agent.run("make docs", f"make: *** No rule to make target 'docs'.  Stop.\n{text}", 2)
+        agent.stop(f"The {name} tests pass now. {text}")
+    with machine.context(shop) as ctx:
+        [fix] = lessons.select(ctx, projects.only(ctx, "shop"), kinds=["fix"])
+        ids = _lessons(ctx, text) | _knowledge(ctx, fix, agent.steps[0].trace, text)
+        loops.init_loop(ctx, "upload/v2", f"Handle uploads of 2 GB {text}")
+        loops.log_step(ctx, "upload/v2", f"Ran the load test {text}", "Out of memory at 900 MB", True, "Stream the rows")
+        loops.report_blocker(ctx, "upload/v2", f"Which bucket may the load test use? {text}")
+    return SimpleNamespace(folder=shop, fix=fix.id, trace=agent.steps[0].trace, **ids)
+
+
+def _lessons(ctx, text):
+    project = projects.for_write(ctx)
+    for key in ("pref:pm=npm", "pref:pm=pnpm", "fix:stale-lockfile", "fix:stale-lockfiles", *["seq:lint->test"] * 10):
+        instinct_habits.observe(ctx, key, explain=f"It is what CI does {text}")
+
+    def stated(kind, words, *more, time=0, **content):
+        seen = Entry("observed", project, content={"text": f"{words} {text}".strip(), **content}, time=time)
+        return ledger.record(ctx, Identity(kind, words, project), seen, *more).id
+
+    held = stated("pattern", "Force the push after a rebase", Entry("held", project, note="it forces"))
+    insights.raise_one(ctx, Insight("insight00001", "risk", "W", project, f"Uploads keep failing {text}", [held], "test"))
+    return {
+        "held": held,
+        "stale": stated("pattern", "Deploy from the release branch", time=clock.now() - 400 * clock.DAY),
+        "personal": stated("preference", "Keep commit subjects short", audience="me"),
+    }
+
+
+def _knowledge(ctx, fix, trace, text):
+    def entity(kind, name, *facts):
+        return memory_graph.mem_store_entity(ctx, kind, f"{name} {text}", text, obs=[f"{x} {text}" for x in facts])["id"]
+
+    parser = entity("C", "Invoice parser", "Reads the whole file at once")
+    for source, relation, target in (
+        (parser, "DP", entity("C", "CSV reader")),
+        (parser, "UI", trace),
+        (parser, "IB", fix.id),
+        (entity("C", "Upload endpoint"), "DP", parser),
+        (entity("T", "Speed up the monthly import"), "DP", parser),
+    ):
+        memory_graph.mem_add_relationship(ctx, source, target, relation)
+    first = "# Uploads\n\n- Read the whole file\n- Keep money in whole cents\n"
+    second = first.replace("Read the whole file", "**Stream** the rows") + "\n| Size | Time |\n|---|--:|\n| 1 GB | 9 s |\n"
+    pages = [{"sec": "pat", "x": first}, {"sec": "pat", "x": f"{second}\n{text}"}]
+    old_page, page = memory_wiki.mem_commit_wiki(ctx, pages)["ids"]
+    return {"entity": parser, "page": page, "old_page": old_page}
+
+
+def every_page(scene):
+    return [
+        *("", "lessons", f"lessons/{scene.fix}", f"lessons/{scene.stale}/merge", "review", "review/rules"),
+        *("traces", f"traces/{scene.trace}", "work", "work/loop?session_id=upload%2Fv2", "knowledge"),
+        *(f"knowledge/wiki/{scene.page}", f"knowledge/wiki/{scene.page}?changes=1", f"knowledge/graph/{scene.entity}"),
+    ]
