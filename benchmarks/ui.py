@@ -2,7 +2,7 @@
 
 python -m benchmarks.ui [--folder DIR]
 
-Real conversations are played through the hooks' path, several times over, as one project's last three months.
+Real conversations are played through the hooks' path, then copied eight times over one project's last three months.
 Lessons beyond those that this teaches are made of the words of the prompts. The times include the test client's.
 """
 
@@ -33,25 +33,37 @@ from hardwon.store.opening import Store, load_settings
 from hardwon.web import app, serving
 
 STEPS, LESSONS = 100_000, 10_000
-ROUNDS = 5
+COPIES, ROUNDS = 8, 5
 SESSIONS = "trajectories/developer-sessions.jsonl.gz"
 PLACE = Place("shop", remote="example.com/shop", branch="main")
 
 
 def events():
-    start, pace = clock.now() - 90 * clock.DAY, itertools.count(0, clock.MINUTE)
-    for copy in itertools.count():
-        for event in Recording(str(data(SESSIONS))).events():
-            place = PLACE._replace(branch=f"work-{event.conversation[:2]}")
-            yield event._replace(conversation=f"{event.conversation}-{copy}", time=start + next(pace), place=place)
+    start = clock.now() - 90 * clock.DAY
+    for n, event in enumerate(Recording(str(data(SESSIONS))).events()):
+        yield event._replace(time=start + n * clock.MINUTE, place=PLACE._replace(branch=event.conversation[:2]))
 
 
 def play(ctx):
     stream = events()
-    while ctx.db.value("SELECT count(*) FROM steps") < STEPS:
+    while ctx.db.value("SELECT count(*) FROM steps") < STEPS / COPIES:
         with ctx.db.write():
-            for event in flow.in_their_time(itertools.islice(stream, 1_000)):
+            for event in flow.in_their_time(itertools.islice(stream, 100)):
                 flow.handle(flow.away_from_disk(ctx), event)
+
+
+def multiply(ctx):
+    """Each copy has its own ids, and is later than the last. The pages do not use the search index."""
+    for table in ("traces", "steps", "failures", "evidence", "stints"):
+        columns = [row[1] for row in ctx.db.all(f"PRAGMA table_info({table})")]
+        changed = {name: f"coalesce(nullif({name}, '') || :copy, '')" for name in ("id", "trace", "step")}
+        changed |= {name: f"{name} + :copy * {10 * clock.DAY}" for name in ("time", "started", "updated")}
+        copied = ", ".join(changed.get(name, name) for name in columns)
+        last = ctx.db.value(f"SELECT max(rowid) FROM {table}")
+        for copy in range(1, COPIES):
+            ctx.db.execute(
+                f"INSERT INTO {table} SELECT {copied} FROM {table} WHERE rowid <= :last", copy=copy, last=last
+            )
 
 
 def state_lessons(ctx, phrase, chance):
@@ -60,14 +72,18 @@ def state_lessons(ctx, phrase, chance):
     for n in range(LESSONS - ctx.db.value("SELECT count(*) FROM lessons")):
         text, seen = phrase(14), clock.now() - chance.randrange(120 * clock.DAY)
         identity = Identity("pattern", text, project) if n % 3 else Identity("habit", f"fix:{phrase(4, '-')}")
-        entries = [Entry("observed", project, content={"text": text}, time=seen - k) for k in range(1 if n % 50 else 10)]
+        entries = [
+            Entry("observed", project, content={"text": text}, time=seen - k) for k in range(1 if n % 50 else 10)
+        ]
         ledger.record(ctx, identity, *entries, *([Entry("held", project)] if n % 50 == 1 else []))
 
 
 def add_knowledge(ctx, phrase, chance):
     nodes = [memory_graph.mem_store_entity(ctx, "C", phrase(3), obs=[phrase(12)])["id"] for _ in range(1_000)]
     for node in nodes[1:]:
-        memory_graph.mem_add_relationship(ctx, node, chance.choice(nodes[:1] if node in nodes[:50] else nodes[:50]), "DP")
+        memory_graph.mem_add_relationship(
+            ctx, node, chance.choice(nodes[:1] if node in nodes[:50] else nodes[:50]), "DP"
+        )
     for section in ("pat", "err", "pref") * 20:
         memory_wiki.mem_commit_wiki(ctx, [{"sec": section, "x": "\n".join(f"- {phrase(14)}" for _ in range(200))}])
     for name in map(str, range(20)):
@@ -85,6 +101,7 @@ def fill(ctx):
 
     play(ctx)
     with ctx.db.write():
+        multiply(ctx)
         state_lessons(ctx, phrase, chance)
     add_knowledge(ctx, phrase, chance)
 

@@ -111,7 +111,9 @@ def furnish(machine, text=""):
         [fix] = lessons.select(ctx, projects.only(ctx, "shop"), kinds=["fix"])
         ids = _lessons(ctx, text) | _knowledge(ctx, fix, agent.steps[0].trace, text)
         loops.init_loop(ctx, "upload/v2", f"Handle uploads of 2 GB {text}")
-        loops.log_step(ctx, "upload/v2", f"Ran the load test {text}", "Out of memory at 900 MB", True, "Stream the rows")
+        loops.log_step(
+            ctx, "upload/v2", f"Ran the load test {text}", "Out of memory at 900 MB", True, "Stream the rows"
+        )
         loops.report_blocker(ctx, "upload/v2", f"Which bucket may the load test use? {text}")
     return SimpleNamespace(folder=shop, fix=fix.id, trace=agent.steps[0].trace, **ids)
 
@@ -126,7 +128,9 @@ def _lessons(ctx, text):
         return ledger.record(ctx, Identity(kind, words, project), seen, *more).id
 
     held = stated("pattern", "Force the push after a rebase", Entry("held", project, note="it forces"))
-    insights.raise_one(ctx, Insight("insight00001", "risk", "W", project, f"Uploads keep failing {text}", [held], "test"))
+    insights.raise_one(
+        ctx, Insight("insight00001", "risk", "W", project, f"Uploads keep failing {text}", [held], "test")
+    )
     return {
         "held": held,
         "stale": stated("pattern", "Deploy from the release branch", time=clock.now() - 400 * clock.DAY),
@@ -136,7 +140,9 @@ def _lessons(ctx, text):
 
 def _knowledge(ctx, fix, trace, text):
     def entity(kind, name, *facts):
-        return memory_graph.mem_store_entity(ctx, kind, f"{name} {text}", text, obs=[f"{x} {text}" for x in facts])["id"]
+        return memory_graph.mem_store_entity(ctx, kind, f"{name} {text}", text, obs=[f"{x} {text}" for x in facts])[
+            "id"
+        ]
 
     parser = entity("C", "Invoice parser", "Reads the whole file at once")
     for source, relation, target in (
@@ -148,7 +154,9 @@ def _knowledge(ctx, fix, trace, text):
     ):
         memory_graph.mem_add_relationship(ctx, source, target, relation)
     first = "# Uploads\n\n- Read the whole file\n- Keep money in whole cents\n"
-    second = first.replace("Read the whole file", "**Stream** the rows") + "\n| Size | Time |\n|---|--:|\n| 1 GB | 9 s |\n"
+    second = (
+        first.replace("Read the whole file", "**Stream** the rows") + "\n| Size | Time |\n|---|--:|\n| 1 GB | 9 s |\n"
+    )
     pages = [{"sec": "pat", "x": first}, {"sec": "pat", "x": f"{second}\n{text}"}]
     old_page, page = memory_wiki.mem_commit_wiki(ctx, pages)["ids"]
     return {"entity": parser, "page": page, "old_page": old_page}

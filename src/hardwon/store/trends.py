@@ -52,7 +52,8 @@ def failures(ctx: Context, scope: Scope, period: Period, *, nameless: str) -> di
         nameless=nameless,
         **_parameters(ctx, scope, period),
     )
-    return _series(rows, ("repeated", "new"), period)
+    new, repeated = _series(rows, ("new", "repeated"), period).values()
+    return {"all": [sum(pair) for pair in zip(new, repeated, strict=True)], "repeated": repeated}
 
 
 def hints(ctx: Context, scope: Scope, period: Period, *, aside: str) -> dict[str, list[int]]:

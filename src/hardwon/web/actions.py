@@ -5,7 +5,7 @@ from starlette.responses import Response
 from hardwon.model.text import counted, one_line
 from hardwon.operations import oversight
 from hardwon.operations.browsing import lessons, review
-from hardwon.operations.tools import judgement, loops, memory_insights
+from hardwon.operations.tools import loops, memory_insights
 from hardwon.web.visit import Visit
 
 _SETTLED = {"approve": "Approved", "retire": "Retired", "share": "Shared with the team"}
@@ -23,7 +23,7 @@ def edit(visit: Visit) -> Response:
 
 def guard(visit: Visit) -> Response:
     about_hooks = visit.call(lessons.guard_lesson)
-    return visit.done(visit.url("lessons", visit.given["id"]), "The guard was switched.", *about_hooks)
+    return visit.done(visit.url("lessons", visit.given["id"]), "The guard was changed.", *about_hooks)
 
 
 def merge(visit: Visit) -> Response:
@@ -37,7 +37,7 @@ def keep_apart(visit: Visit) -> Response:
 
 
 def forget(visit: Visit) -> Response:
-    visit.call(judgement.forget, id=visit.call(lessons.read_lesson)["lesson"].id)
+    visit.call(lessons.forget_lesson)
     return visit.done(visit.url("lessons"), "Forgotten for good.")
 
 

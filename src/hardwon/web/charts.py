@@ -37,10 +37,10 @@ class Chart(NamedTuple):
     height: int = _HEIGHT
 
 
-def bars(period: Period, series: dict[str, list[int]], *, stacked: bool) -> Chart:
-    """The axis always starts at zero."""
+def bars(period: Period, series: dict[str, list[int]]) -> Chart:
+    """Each series is a part of the one before it, so all bars stand on zero, the shorter in front."""
     buckets = [dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)]
-    tallest = max((sum if stacked else max)(bucket.values()) for bucket in buckets)
+    tallest = max(map(max, series.values()))
     step = _grid_step(tallest)
     top = step * max(-(-tallest // step), 1)
     slot = 100 / period.buckets
@@ -51,7 +51,7 @@ def bars(period: Period, series: dict[str, list[int]], *, stacked: bool) -> Char
         {1: "day", 7: "week"}.get(days, f"{days // 7} weeks"),
         {name: sum(values) for name, values in series.items()},
         [
-            Column(_date(start, year=True), bucket, _bars(bucket, n * slot, slot, _HEIGHT / top, stacked))
+            Column(_date(start, year=True), bucket, _bars(bucket, n * slot, slot, _HEIGHT / top))
             for n, (start, bucket) in enumerate(zip(starts, buckets, strict=True))
         ],
         [(_HEIGHT * (1 - value / top), value) for value in range(0, top + 1, step)],
@@ -59,15 +59,12 @@ def bars(period: Period, series: dict[str, list[int]], *, stacked: bool) -> Char
     )
 
 
-def _bars(values: dict[str, int], left: float, slot: float, scale: float, stacked: bool) -> list[Bar]:
-    width = slot * _FILLED / (1 if stacked else len(values))
-    x, floor = left + slot * (1 - _FILLED) / 2, float(_HEIGHT)
-    drawn = []
-    for name, value in values.items():
-        if value:
-            drawn.append(Bar(name, *(round(n, 2) for n in (x, floor - value * scale, width, value * scale))))
-        x, floor = (x, floor - value * scale) if stacked else (x + width, floor)
-    return drawn
+def _bars(values: dict[str, int], left: float, slot: float, scale: float) -> list[Bar]:
+    x, width = round(left + slot * (1 - _FILLED) / 2, 2), round(slot * _FILLED, 2)
+    heights = sorted(
+        ((name, round(value * scale, 2)) for name, value in values.items() if value), key=lambda bar: -bar[1]
+    )
+    return [Bar(name, x, _HEIGHT - height, width, height) for name, height in heights]
 
 
 def _grid_step(tallest: int) -> int:

@@ -53,7 +53,9 @@ def around(node: Node, neighbours: list[Neighbour]) -> Picture:
 
 
 def _box(node: Node, x: float, middle: float) -> Box:
-    lines = textwrap.wrap(one_line(node.name, 4 * _LINE_CHARS), _LINE_CHARS, max_lines=2, placeholder="…")
+    lines = textwrap.wrap(
+        one_line(node.name.replace("`", ""), 4 * _LINE_CHARS), _LINE_CHARS, max_lines=2, placeholder="…"
+    )
     return Box(node, x, middle - _BOX_HEIGHT / 2, lines)
 
 

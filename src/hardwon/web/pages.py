@@ -14,8 +14,8 @@ def home(visit: Visit) -> Response:
     return visit.show(
         "overview",
         **found,
-        failure_chart=charts.bars(found["period"], found["failures"], stacked=True),
-        hint_chart=charts.bars(found["period"], found["hints"], stacked=False),
+        failure_chart=charts.bars(found["period"], found["failures"]),
+        hint_chart=charts.bars(found["period"], found["hints"]),
     )
 
 

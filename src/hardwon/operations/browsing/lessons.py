@@ -12,6 +12,7 @@ from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
 from hardwon.operations.declare import Name, operation
+from hardwon.operations.tools.judgement import forget
 from hardwon.store import ledger, lessons, listings, merging, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import LessonOrder, Page, Window
@@ -49,16 +50,22 @@ def find_lessons(
 
 
 @operation
-def read_lesson(ctx: Context, id: Name, page: PageNumber = 1) -> Json:
-    """What `why` says, with the evidence newest first, and what can be done with the lesson."""
+def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = False) -> Json:
+    """What `why` says, with the evidence newest first, and what can be done with the lesson.
+
+    A lesson may stand in every briefing, which would bury where it came from, so those are listed only on request.
+    """
     lesson = _require(ctx, id)
-    told = explaining.explain(ctx, lesson, page * ROWS)
-    window = Window(page, ROWS).within(told["entries"])
+    told, entries = explaining.explain(ctx, lesson, limit=0), ledger.entries(ctx, lesson.id)
+    telling = [entry for entry in entries if entry.kind != "shown" or entry.step]
+    evidence = Window(page, ROWS).of((entries if briefings else telling)[::-1])
     return {
         "lesson": lesson,
         "summary": told["summary"],
         "aliases": told["aliases"],
-        "evidence": Page(told["evidence"][::-1][window.offset :], told["entries"], *window),
+        "evidence": evidence.holding(explaining.described(ctx, entries, evidence.rows)),
+        "briefings": briefings,
+        "briefed": len(entries) - len(telling),
         "can_guard": lesson.state == "active" and guards.can_guard(lesson),
         "can_share": lesson.audience != "team" and lesson.kind != "dead_end",
         "can_merge": lesson.kind in _MERGEABLE,
@@ -112,6 +119,12 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
         merged = aliasing.alias(ctx, old.key, kept.id) if old.kind == "habit" else merging.merge(ctx, old, kept)
         disputes.report(ctx)
     return merged
+
+
+@operation
+def forget_lesson(ctx: Context, id: Name) -> Json:
+    """As `forget`, but never a record of another kind."""
+    return forget(ctx, _require(ctx, id).id)
 
 
 def _require(ctx: Context, reference: str) -> Lesson:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from hardwon.learn import evidence
-from hardwon.model.lessons import EntryKind, Lesson
+from hardwon.learn import evidence, failures, fixes
+from hardwon.model.lessons import Entry, EntryKind, Lesson
 from hardwon.model.records import Json, Step, Trace, TraceKind
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing
 from hardwon.operations.declare import Name, operation
@@ -14,13 +14,16 @@ from hardwon.store.listings import Page, Window
 
 _STEPS = 100
 _NOTED: tuple[EntryKind, ...] = ("shown", "observed", "verified", "followed", "helped", "refuted", "recurred")
+_IMPLIES = {"shown": ("recurred",), "helped": ("followed", "verified"), "refuted": ("followed",)}
 
 
 class Note(NamedTuple):
     kind: EntryKind
     lesson: Lesson
-    moment: str
+    moment: str = ""
     """Of a lesson that was shown: `start`, `prompt`, `step`, `guard` and so on."""
+    proposal: str = ""
+    """The command that a fix proposed for this very failure."""
 
 
 @operation
@@ -35,8 +38,8 @@ def find_traces(
     """Each with its number of failed steps."""
     window = Window(page, ROWS)
     found = listings.of_traces(ctx, projects.only(ctx, project), window, words=q, kind=kind or "", failed=failed)
-    failures = listings.failure_counts(ctx, [trace.id for trace in found.rows])
-    return found.holding([(trace, failures.get(trace.id, 0)) for trace in found.rows])
+    counts = listings.failure_counts(ctx, [trace.id for trace in found.rows])
+    return found.holding([(trace, counts.get(trace.id, 0)) for trace in found.rows])
 
 
 @operation
@@ -51,7 +54,7 @@ def read_trace(ctx: Context, id: Name, page: PageNumber = 1) -> Json:
     return {
         "trace": trace,
         "steps": Page(steps, trace.step_count, *window),
-        "notes": _notes(ctx, trace, {step.id for step in steps} | ({""} if window.number == 1 else set())),
+        "notes": _notes(ctx, trace, steps, with_opening=window.number == 1),
         "recoveries": listings.recoveries(ctx, trace.id),
         "failed": [(number, page_of(number)) for number in listings.failed_numbers(ctx, trace.id)],
     }
@@ -69,16 +72,29 @@ def page_of(step_number: int) -> int:
     return (step_number - 1) // _STEPS + 1
 
 
-def _notes(ctx: Context, trace: Trace, step_ids: set[str]) -> dict[str, list[Note]]:
-    entries = ledger.in_trace(ctx, trace.id, _NOTED)
-    entries = [entry for entry in entries if entry.step in step_ids and entry.note != evidence.TO_PERSON]
+def _notes(ctx: Context, trace: Trace, steps: list[Step], *, with_opening: bool) -> dict[str, list[Note]]:
+    by_id = {step.id: step for step in steps}
+    entries = [
+        entry
+        for entry in ledger.in_trace(ctx, trace.id, _NOTED)
+        if (entry.step in by_id if entry.step else with_opening) and entry.note != evidence.TO_PERSON
+    ]
     cited = {lesson.id: lesson for lesson in lessons.many(ctx, sorted({entry.lesson for entry in entries}))}
-    helped = {(entry.step, entry.lesson) for entry in entries if entry.kind == "helped"}
+    implied = {(entry.step, entry.lesson, kind) for entry in entries for kind in _IMPLIES.get(entry.kind, ())}
     notes = defaultdict(list)
     for entry in entries:
-        # That it helped says already that it was followed, and that it worked.
-        implied = entry.kind in ("followed", "verified") and (entry.step, entry.lesson) in helped
-        if (lesson := cited.get(entry.lesson)) and not implied:
-            then = listings.as_it_was(ctx, lesson, entry) if entry.kind == "shown" else lesson
-            notes[entry.step].append(Note(entry.kind, then, entry.note))
+        if (lesson := cited.get(entry.lesson)) and (entry.step, entry.lesson, entry.kind) not in implied:
+            notes[entry.step].append(_note(ctx, lesson, entry, by_id.get(entry.step)))
     return dict(notes)
+
+
+def _note(ctx: Context, lesson: Lesson, entry: Entry, step: Step | None) -> Note:
+    if entry.kind != "shown":
+        return Note(entry.kind, lesson)
+    # The words of a hint are not stored, but follow from the step and the lesson as it then was.
+    lesson = listings.as_it_was(ctx, lesson, entry)
+    fix = fixes.of(lesson)
+    proposed = (
+        step and step.outcome == "failed" and fix and fix.text == lesson.text and fix.proposal(failures.read(step))
+    )
+    return Note(entry.kind, lesson, entry.note, proposed or "")

@@ -1,0 +1,139 @@
+import re
+
+import pytest
+from support import web
+from support.hooks import Claude
+
+from hardwon.model.lessons import Entry, Identity
+from hardwon.store import ledger
+
+
+@pytest.mark.parametrize(
+    ("path", "advice"),
+    [
+        ("", "hardwon init"),
+        ("lessons", "hardwon learn"),
+        ("review", "hardwon learn"),
+        ("review/rules", "hardwon ui"),
+        ("traces", "hardwon init"),
+        ("work", "init_loop"),
+        ("knowledge", "mem_store_entity"),
+    ],
+)
+def test_an_empty_page_says_how_to_fill_it(machine, path, advice):
+    with web.reader(machine) as ui:
+        assert advice in ui.read(path)
+
+
+def test_no_link_is_broken(ui, scene):
+    seen = {ui.address(path) for path in web.every_page(scene)}
+    found = {link for address in seen for link in web.links(ui.get(address))}
+    assert len(found - seen) > 30
+    for link in found - seen:
+        ui.get(link)
+
+
+def test_the_overview_counts_failures_and_hints_and_names_what_is_unsolved(ui):
+    page = ui.read("")
+    assert "Failed commands 5 across 3 traces" in page
+    assert "Repeated failures 2 40% had been met before" in page
+    assert "Hints that helped 1 1 shown, 1 followed" in page
+    unsolved = page.partition("Costliest unsolved")[2].partition("Newest lessons")[0]
+    assert "No rule to make target" in unsolved and "2 failures in 2 traces" in unsolved
+    assert "ModuleNotFoundError" not in unsolved
+    assert "claude-code last heard" in page
+
+
+def test_an_error_is_unsolved_again_when_its_fix_is_retired(ui, scene):
+    ui.post(f"lessons/{scene.fix}/settle", decision="retire")
+    assert "ModuleNotFoundError" in ui.read("").partition("Costliest unsolved")[2].partition("Newest lessons")[0]
+
+
+def test_the_overview_keeps_to_its_period_and_project(machine, ui, clock):
+    Claude(machine, machine.repo("blog")).run("make site", "make: *** No rule to make target 'site'.  Stop.", 2)
+    assert "Failed commands 1 across" in ui.read("", project="blog")
+    assert "Failed commands 6 across" in ui.read("", project="*")
+    clock.advance(days=40)
+    assert "Failed commands 0 across" in ui.read("", days=30)
+    assert "Failed commands 5 across" in ui.read("", days=90)
+    assert "Failed commands 5 across" in ui.read("")
+
+
+def test_lessons_are_searched_and_filtered_in_any_state(ui):
+    assert "Lessons 1 " in (found := ui.read("lessons", q="REBASE force")) and "Force the push" in found
+    assert "Lessons 1 " in (found := ui.read("lessons", level="rule")) and "lint, then test" in found
+    assert "Lessons 1 " in (found := ui.read("lessons", kind="fix", state="active")) and "PYTHONPATH" in found
+    assert "No lesson matches" in ui.read("lessons", q="%")
+
+
+def test_a_long_list_comes_in_pages_that_hold_each_lesson_once(machine):
+    with machine.context() as ctx, ctx.db.write():
+        for n in range(60):
+            ledger.record(ctx, Identity("pattern", str(n)), Entry("observed", content={"text": f"Advice {n}"}))
+    with web.reader(machine) as ui:
+        pages = [re.findall(r"Advice (\d+)", ui.read("lessons", page=number)) for number in (1, 2, 3)]
+        assert [len(page) for page in pages] == [25, 25, 10]
+        assert len({n for page in pages for n in page}) == 60
+        assert "Page 3 of 3" in ui.read("lessons", page=9)
+
+
+def test_evidence_leads_to_the_very_step_on_its_page(machine):
+    agent = Claude(machine, machine.repo("shop"))
+    for n in range(100):
+        agent.tool("Read", {"file_path": f"{n}.py"})
+    agent.run("python tests/test_cart.py", "ModuleNotFoundError: No module named 'shop'", 1)
+    agent.run("PYTHONPATH=src python tests/test_cart.py", "1 passed")
+    with web.reader(machine) as ui:
+        [lesson] = [link for link in web.links(ui.get("lessons")) if "/lessons/" in link]
+        steps = [ui.client.get(link) for link in web.links(ui.get(lesson)) if "/steps/" in link]
+    assert sorted(step.url.fragment for step in steps) == ["step-101", "step-102"]
+    assert all(f'id="{step.url.fragment}"' in step.text for step in steps)
+
+
+def test_briefings_are_listed_only_on_request(machine, ui, scene):
+    Claude(machine, scene.folder).start()
+    assert "It also stood in 1 briefing" in (page := ui.read(f"lessons/{scene.fix}"))
+    assert "in the briefing" not in page
+    assert "in the briefing" in ui.read(f"lessons/{scene.fix}", briefings=1)
+
+
+def test_a_trace_shows_what_was_said_at_the_time(ui, scene):
+    ui.post(f"lessons/{scene.fix}/edit", text="Install the package first")
+    said = ui.read(f"traces/{scene.trace}").partition("hardwon gave this lesson")[2].partition("followed")[0]
+    assert "Here it proposed PYTHONPATH=src python tests/test_tax.py" in said
+    assert "Install the package" not in said
+
+
+def test_traces_are_searched_and_filtered(machine, ui, scene):
+    Claude(machine, scene.folder).prompt("Only a question")
+    assert "Traces 4 " in ui.read("traces")
+    assert "Only a question" not in ui.read("traces", failed=1)
+    assert "Traces 1 " in ui.read("traces", q="tax")
+    assert "Traces 1 " in ui.read("traces", kind="loop")
+
+
+def test_work_shows_each_branch_and_what_blocks_a_loop(machine, scene):
+    with web.reader(machine) as outside_the_project:
+        page = outside_the_project.read("work")
+    assert "main default branch" in page and "Asked Get the tax tests to pass" in page
+    assert "Which bucket may the load test use?" in page
+
+
+def test_the_wiki_shows_each_version_and_what_changed(ui, scene):
+    assert "<strong>Stream</strong>" in ui.get(f"knowledge/wiki/{scene.page}")
+    assert "an older version" in (old := ui.read(f"knowledge/wiki/{scene.old_page}")) and "Read the whole" in old
+    assert "-- Read the whole file +- **Stream** the rows" in ui.read(f"knowledge/wiki/{scene.page}", changes=1)
+
+
+def test_a_long_wiki_page_comes_in_parts_that_lose_nothing(machine, tools):
+    text = "\n\n".join(f"Paragraph {n} " + "word " * 100 for n in range(100))
+    [page] = tools.call("mem_commit_wiki", sections=[{"sec": "long", "x": text}])["ids"]
+    with web.reader(machine) as ui:
+        parts = [re.findall(r"Paragraph (\d+)", ui.read(f"knowledge/wiki/{page}", page=n)) for n in (1, 2, 3)]
+    assert all(parts) and [n for part in parts for n in part] == [str(n) for n in range(100)]
+
+
+def test_the_graph_draws_both_directions_and_records_of_any_kind(ui, scene):
+    drawn = web.words(ui.get(f"knowledge/graph/{scene.entity}").partition('class="graph"')[2].partition("<details")[0])
+    for name in ("CSV reader", "Upload endpoint", "Get the tax tests", "Lesson", "depends on", "improved by"):
+        assert name in drawn
