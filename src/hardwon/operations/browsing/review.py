@@ -34,11 +34,13 @@ class _Lookalikes:
         self._pairs: list[Duplicate] = []
 
     def find(self, ctx: Context) -> list[Duplicate]:
-        with self._lock:
+        with self._lock, ctx.db.snapshot():
             habits = set(ctx.db.column("SELECT id FROM lessons WHERE kind = 'habit' AND state = 'active'"))
             if not habits <= self._compared:
                 self._pairs, self._compared = duplicates.find(ctx, SIMILARITY), habits
-            return [pair for pair in self._pairs if pair.lesson.id in habits and pair.target.id in habits]
+            pairs = [pair for pair in self._pairs if pair.lesson.id in habits and pair.target.id in habits]
+            now = {habit.id: habit for habit in lessons.many(ctx, [habit.id for pair in pairs for habit in pair[:2]])}
+        return [pair._replace(lesson=now[pair.lesson.id], target=now[pair.target.id]) for pair in pairs]
 
 
 _lookalikes = _Lookalikes()
