@@ -5,7 +5,7 @@ NAME = 500
 PROSE = 20_000
 TEXT = 1_000_000
 ITEMS = 1_000
-RESULTS = 1_000
+RESULTS = 10_000
 REQUEST_BYTES = 8 * 1024 * 1024
 
 # What is kept of a step. Both ends stay: an error is usually at one of them.
