@@ -19,9 +19,13 @@ from benchmarks import report
 from benchmarks.common import scratch_home
 from benchmarks.homes import embed, serve
 from benchmarks.injection import tasks
+from hardwon.model import clock
+from hardwon.model.ids import new_id
+from hardwon.model.records import Step, Trace
 from hardwon.operations.session import local_context
-from hardwon.operations.tools.memory_tasks import mem_record_step, mem_start_task
+from hardwon.store import documents, projects, traces
 from hardwon.store.opening import load_settings
+from hardwon.store.search import index
 
 SIZES = (10_000, 100_000)
 ROUNDS, CALLS = 3, 100
@@ -29,14 +33,17 @@ WARM_UP = "checkpoint"
 
 
 def fill(env, every, size):
-    """By the tools' own functions, without the protocol's cost."""
+    """Straight into the tables and the index: the tools would take five times as long to the same end."""
     with local_context(load_settings(env), "agent", env["HOME"]) as ctx:
         for task in itertools.cycle(every):
             with ctx.db.write():
-                trace = mem_start_task(ctx, d=task["task"] or "No prompt", j=task["project"])["tid"]
-                for step in task["steps"][:size]:
-                    mem_record_step(ctx, tid=trace, **arguments(step))
-            if (size := size - len(task["steps"])) <= 0:
+                project, steps = projects.for_write(ctx, task["project"]), task["steps"][:size]
+                trace = traces.save(ctx, Trace(new_id(), "task", project, task["task"], clock.now()))
+                for number, given in enumerate(steps, 1):
+                    step = Step(trace.id, given["action"], output=given["output"], id=new_id(), number=number)
+                    ctx.db.insert("steps", step._replace(time=trace.started)._asdict())
+                    index.put(ctx, documents.of_step(trace, step))
+            if not (size := size - len(steps)):
                 return
 
 
@@ -97,7 +104,7 @@ def run(folder, semantic):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="keep the filled stores here, which saves three minutes a run")
+    parser.add_argument("--folder", type=Path, help="keep the filled stores here, which saves a minute a run")
     parser.add_argument("--semantic", action="store_true", help="with the model loaded and a vector for each record")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
