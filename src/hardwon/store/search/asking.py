@@ -30,7 +30,11 @@ class Question(NamedTuple):
     terms: dict[str, Term]
     phrases: list[tuple[str, str]]
     """Terms that follow each other in the opening."""
-    length: int
+
+    @property
+    def brevity(self) -> float:
+        """1 for a query that is all opening, and less the longer it goes on."""
+        return min(1, OPENING_TERMS / len(self.terms))
 
 
 def understand(query: str) -> Question:
@@ -42,7 +46,7 @@ def understand(query: str) -> Question:
             sequence.append(term)
     uses = Counter(sequence)
     terms = {term: Term(_emphasis(term, uses[term], at), at, word) for term, (at, word) in first_use.items()}
-    return Question(terms, list(pairwise(sequence[: OPENING_TERMS + 1])), len(sequence))
+    return Question(terms, list(pairwise(sequence[: OPENING_TERMS + 1])))
 
 
 def most_telling(question: Question, count: int) -> list[str]:

@@ -76,7 +76,8 @@ def search(
         numbers = ranking.shortlist(count) + (meaning.shortlist(count) if meaning else [])
         rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
         by_words = ranking.scores(rows)
-        scores = meaning.fuse(rows, by_words) if meaning else [(score, 0.0) for score in by_words]
+        chosen = question.brevity * len(found) / len(question.terms)
+        scores = meaning.fuse(rows, by_words, chosen) if meaning else [(score, 0.0) for score in by_words]
     judge = Judge(question, area, found)
     return [
         Hit(row.id, row.kind, row.parent, score, max(judge.relevance(row), sure))

@@ -45,7 +45,7 @@ class Ranking:
             if first in found and second in found
         ]
         # Of a long query, any neighbour holds some terms by chance.
-        self._brevity = min(1, OPENING_TERMS / len(question.terms))
+        self._brevity = question.brevity
         self._neighbours = [(offset, share * self._brevity) for offset, share in NEIGHBOURS.items()]
         self._is_one_word = len({term.word for term in question.terms.values()}) == 1
         self._use_by_size = [self._use(layout.length_of(size)) for size in range(layout.SIZE_CLASSES)]
