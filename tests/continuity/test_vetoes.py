@@ -1,5 +1,5 @@
 import pytest
-from support.hooks import Claude
+from support.hooks import Claude, learn
 from support.machine import shared_data
 
 from hardwon.model import clock as the_clock
@@ -99,7 +99,7 @@ def test_the_hook_finds_a_rejection_in_the_transcript(machine, shop):
 @pytest.mark.slow
 def test_real_history_teaches_its_vetoes_and_no_others(machine):
     transcripts, trajectories = shared_data("transcripts"), shared_data("trajectories/developer-sessions.jsonl.gz")
-    machine.run("learn", transcripts, trajectories)
+    learn(machine, transcripts, trajectories)
     with machine.context() as ctx:
         active = {lesson.key for lesson in lessons.select(ctx, None, kinds=["veto", "preference"])}
     assert active == {"npm install", "mise run test:ci", "mise run test:integration"}
