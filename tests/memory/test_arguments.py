@@ -29,7 +29,8 @@ def test_arguments_are_taken_as_models_send_them(tools):
         ({"nm": ["a"]}, "nm must be text of at most 20,000 characters"),
         ({"d": "x" * 20_001}, "d must be text of at most 20,000 characters; got 20,001 characters"),
         ({"obs": ["x"] * 1001}, "obs must be a list of 0 to 1,000 items"),
-        ({"obs": ["fine", {}]}, "obs[1] must be text"),
+        ({"obs": ["fine", {}]}, "obs[1] must be text of at most 20,000 characters; got an object"),
+        ({"nm": True}, "got true"),
         ({"obs": '["cut off'}, "obs must be a list"),
     ],
 )

@@ -14,12 +14,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput
-from hardwon.model.text import well_formed
+from hardwon.model.text import counted, well_formed
 from hardwon.store.context import Context
 
 REQUIRED = inspect.Parameter.empty
 _SWITCHES = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 _DEEPEST = 20
+_LONGEST_QUOTE = 60
 
 
 class Arg(NamedTuple):
@@ -81,9 +82,18 @@ def coerce(value: Any, kind: Any, arg: Arg, where: str) -> Any:
     try:
         return _converter(kind)(value, kind, arg, where)
     except (ValueError, OverflowError, RecursionError):
-        long = isinstance(value, str | list | dict) and len(value) > 60
-        got = f"{len(value):,} {'characters' if isinstance(value, str) else 'items'}" if long else repr(value)[:80]
-        raise InvalidInput(f"{where} must be {wanted(kind, arg)}; got {well_formed(got)}.") from None
+        raise InvalidInput(f"{where} must be {wanted(kind, arg)}; got {_described(value)}.") from None
+
+
+def _described(value: object) -> str:
+    """In the words of JSON, which is what the caller wrote."""
+    if isinstance(value, dict):
+        return "an object"
+    if isinstance(value, list):
+        return f"a list of {counted(len(value), 'item')}"
+    if isinstance(value, str) and len(value) > _LONGEST_QUOTE:
+        return f"{len(value):,} characters"
+    return json.dumps(value) if value is None or isinstance(value, bool) else well_formed(repr(value)[:80])
 
 
 def wanted(kind: Any, arg: Arg) -> str:
