@@ -246,6 +246,14 @@ def test_in_a_file_that_is_too_long_the_rules_go_where_they_are_read(machine, ag
     assert not write(machine, repo, "codex")["changed"]
 
 
+@pytest.mark.parametrize("name", ["requirements.txt", "firestore.rules", "rules"])
+def test_a_file_that_a_block_would_break_is_not_written(agent, repo, name):
+    (repo / name).write_text("click\n")
+    make_rule(agent)
+    assert "not a rule file" in agent.error("inject_claude_md", path=name)
+    assert (repo / name).read_text() == "click\n"
+
+
 @pytest.mark.parametrize("tool", ["inject_claude_md", "import_claude_md"])
 def test_an_agent_reaches_only_its_projects_rule_files(machine, agent, repo, tool):
     outside = machine.home / "notes.md"

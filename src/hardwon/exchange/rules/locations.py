@@ -1,6 +1,7 @@
 """Which rule file a target or a path means, and whether the caller may touch it."""
 
 import os
+import re
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from hardwon.store import places
 from hardwon.store.context import Context
 
 _ENDINGS = (".md", ".mdc", ".markdown", ".txt", "rules")
+# Narrower than what is read: a block would break `requirements.txt`, `debian/rules` or `firestore.rules`.
+_WRITABLE = r"(?i)(?:\.(?:md|mdc|markdown|[a-z]+rules)|^\.rules)(?:\.txt)?$"
 
 
 class Location(NamedTuple):
@@ -66,7 +69,8 @@ def to_read(ctx: Context, path: str) -> Location:
                 f"path: {path} is outside the project. Give a file inside it, or a client's user-level rule file "
                 "such as ~/.claude/CLAUDE.md."
             )
-        _require_rule_file(full)
+        if not is_rule_file(full):
+            raise _not_a_rule_file(full)
     if os.path.exists(real) and not real.is_file():
         raise InvalidInput(f"path: {path} is not a file. Give the path of a rule file, such as CLAUDE.md.")
     found = places.detect(os.path.dirname(full), home)
@@ -80,8 +84,9 @@ def to_write(ctx: Context, path: str) -> Location:
     folder, name = os.path.split(location.path)
     if name == claude.path and not location.personal:
         location = to_read(ctx, claude.under(folder))
-    if not location.personal:
-        _require_rule_file(location.path)
+    real_name = os.path.basename(os.path.realpath(location.path))
+    if not location.personal and not (is_rule_file(location.path) and re.search(_WRITABLE, real_name)):
+        raise _not_a_rule_file(location.path)
     return location
 
 
@@ -103,9 +108,8 @@ def _same(path: str, real: Path) -> bool:
     return Path(os.path.realpath(path)) == real
 
 
-def _require_rule_file(path: str) -> None:
-    if not is_rule_file(path):
-        raise Refused(f"path: {path} is not a rule file, or links to something else. Give a Markdown or rules file.")
+def _not_a_rule_file(path: str) -> Refused:
+    return Refused(f"path: {path} is not a rule file, or links to something else. Give a Markdown or rules file.")
 
 
 def _format_of(real: Path) -> RuleFile:
