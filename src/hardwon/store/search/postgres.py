@@ -28,11 +28,13 @@ def find(
     narrowing = f" AND key >= {keys.start} AND key < {keys.stop}" + "".join(
         f" AND tokens && {_array(facet)}" for facet in facets
     )
-    # Tokens are written out, not bound, so that the planner sees how common each is: it walks the newest keys for a
-    # common one, and asks the index for a rare one.
+    # For a common token the planner walks the keys from the newest, which reads the whole table if a project's records
+    # are old. Adding zero leaves it only the tokens' index.
+    order = "key + 0" if facets else "key"
+    # Tokens are written out, not bound, so that it sees how common each is.
     lists = " UNION ALL ".join(
         f"SELECT {place}, ARRAY(SELECT key FROM search_postings WHERE tokens @> {_array(tokens)}{narrowing}"
-        f" ORDER BY key DESC LIMIT {limit:d})"
+        f" ORDER BY {order} DESC LIMIT {limit:d})"
         for place, tokens in enumerate(wanted)
     )
     return [found for _, found in sorted(db.run(lists, {})[0])]
