@@ -1,6 +1,7 @@
 """The server's side of a sync. It remembers nothing of a laptop, so any replica can answer any request."""
 
 import secrets
+import zlib
 
 from hardwon.exchange.sync import journal, receiving, wire
 from hardwon.exchange.sync.shared import WHOLE_LESSON, Shared
@@ -18,7 +19,7 @@ def answer(ctx: Context, asked: wire.Request, *, may_write: bool) -> Json:
     journal.catch_up(ctx, project, relay=True)
     receiving.receive(ctx, project, arrived)
     page = journal.read(ctx, project, asked.since, relay=True)
-    return wire.dump(wire.Reply(_store_number(ctx), page.position, page.more, may_write, page.lessons))
+    return wire.dump(wire.Reply(_journal_number(ctx, project), page.position, page.more, may_write, page.lessons))
 
 
 def _project(ctx: Context, asked: wire.Request, may_write: bool) -> str:
@@ -54,8 +55,8 @@ def _permitted(ctx: Context, project: str, item: Shared) -> Shared:
     return item._replace(entries=tuple(entries))
 
 
-def _store_number(ctx: Context) -> int:
+def _journal_number(ctx: Context, project: str) -> int:
     while not (number := ctx.db.value("SELECT value FROM counters WHERE name = 'store'")):
         with ctx.db.write():
             ctx.db.insert("counters", {"name": "store", "value": secrets.randbits(52)})
-    return int(number)
+    return int(number) ^ zlib.crc32(project.encode())

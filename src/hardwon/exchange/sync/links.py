@@ -15,13 +15,13 @@ class Link(NamedTuple):
     project: str
     target: str
     """A server's URL, or GIT."""
-    store: int = 0
+    journal: int = 0
     sent: int = 0
     received: int = 0
 
 
 def every(ctx: Context) -> list[Link]:
-    rows = ctx.db.all("SELECT coalesce(project, ''), target, store, sent, received FROM sync_links ORDER BY 1, 2")
+    rows = ctx.db.all("SELECT coalesce(project, ''), target, journal, sent, received FROM sync_links ORDER BY 1, 2")
     return [Link(*row) for row in rows]
 
 
@@ -37,7 +37,7 @@ def add(ctx: Context, link: Link) -> None:
 def advance(ctx: Context, link: Link) -> None:
     with ctx.db.write():
         ctx.db.execute(
-            "UPDATE sync_links SET store = :store, sent = :sent, received = :received"
+            "UPDATE sync_links SET journal = :journal, sent = :sent, received = :received"
             " WHERE coalesce(project, '') = :project AND target = :target",
             **link._asdict(),
         )

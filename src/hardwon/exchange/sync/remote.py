@@ -13,7 +13,7 @@ from math import inf
 from hardwon.exchange.sync import journal, links, receiving, wire
 from hardwon.exchange.sync.links import Link
 from hardwon.exchange.sync.shared import Shared
-from hardwon.model.errors import HardwonError
+from hardwon.model.errors import HardwonError, Refused
 from hardwon.store import leases, log, projects
 from hardwon.store.context import Context
 
@@ -26,16 +26,17 @@ def sync(ctx: Context, link: Link, post: Post, deadline: float = inf) -> Counter
     """Counts what `receiving.receive` does, the lessons `sent`, and 1 for `read_only` if the token may not send."""
     tally: Counter[str] = Counter()
     sent: set[str] = set()
-    # The first request only asks, so that we learn whose store it is and whether we may write.
+    restarts = 0
+    # The first request only asks, so that we learn whose journal it is and whether we may write.
     page = journal.Page([], link.sent, more=False)
     while time.monotonic() < deadline:
         reply = post(request(ctx, link, page.lessons))
-        if reply.store != link.store or reply.position < link.received:
-            # A new store, or one restored from a backup: our positions mean nothing there.
-            was_new, link = link == Link(link.project, link.target), Link(link.project, link.target, reply.store)
-            page = journal.Page([], 0, more=False)
-            if not was_new:
-                continue
+        if reply.journal != link.journal or reply.position < link.received:
+            # A journal that is new to us, or was restored from a backup: our positions mean nothing in it.
+            if (restarts := restarts + 1) > 1:
+                raise Refused(f"The replicas behind {link.target} do not share one database.")
+            link, page = Link(link.project, link.target, reply.journal), journal.Page([], 0, more=False)
+            continue
         journal.catch_up(ctx, link.project, relay=False)
         tally += receiving.receive(ctx, link.project, reply.lessons, from_relay=True)
         sent |= {item.name for item in page.lessons}

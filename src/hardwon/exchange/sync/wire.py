@@ -34,8 +34,8 @@ class Request(NamedTuple):
 
 
 class Reply(NamedTuple):
-    store: int
-    """Tells one server's store from another at the same address."""
+    journal: int
+    """Changes if another store answers at this address, or takes the request to mean another project."""
     position: int
     """Where to go on from. It is lower than what was asked for if the store went back to a backup."""
     more: bool
@@ -63,7 +63,7 @@ def read_reply(raw: bytes) -> Reply:
     data = read_document(raw)
     lessons = [read_lesson(item) for item in _field(data, "lessons", list)]
     flags = _field(data, "more", bool), _field(data, "may_write", bool)
-    return Reply(_number(data, "store"), _number(data, "position"), *flags, lessons)
+    return Reply(_number(data, "journal"), _number(data, "position"), *flags, lessons)
 
 
 def read_document(raw: bytes | str) -> Json:

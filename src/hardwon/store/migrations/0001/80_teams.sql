@@ -15,8 +15,8 @@ CREATE TABLE sync_links (
     -- NULL for the global lessons. Forgetting a project ends its sharing, so that the team's copy is not erased too.
     project TEXT REFERENCES projects ON DELETE CASCADE,
     target TEXT NOT NULL,
-    -- The server's store, how far our journal has been sent to it, and how far its own has been read.
-    store BIGINT NOT NULL,
+    -- Which journal the server has, how far ours has been sent to it, and how far its own has been read.
+    journal BIGINT NOT NULL,
     sent BIGINT NOT NULL,
     received BIGINT NOT NULL
 );
