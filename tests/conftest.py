@@ -53,10 +53,11 @@ def postgres_url(postgres):
 
 
 @pytest.fixture
-def machine(tmp_path, request):
+def machine(tmp_path, request, monkeypatch):
     machine = Machine(tmp_path / "home")
     if request.config.getoption("--postgres"):
         machine.env["HARDWON_DB"] = request.getfixturevalue("postgres_url")
+        monkeypatch.setattr("hardwon.hook.run.Run.__init__", lambda *_: pytest.skip("hooks never use PostgreSQL"))
     return machine
 
 
