@@ -19,6 +19,7 @@ LessonOrder = Literal["proven", "recent", "new"]
 
 _ORDERS: Final = {"proven": "confidence DESC, last_seen DESC", "recent": "last_seen DESC", "new": "first_seen DESC"}
 _IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
+_WITHHELD = {"withheld": '%"withheld":"%', "trusted": '%"withheld":""%'}
 _MOST_WORDS = 8
 
 
@@ -74,6 +75,32 @@ def of_lessons(
         window,
         {"kind": kind, "state": state, "level": level, **in_scope(ctx.narrow(scope))},
         search=("id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger", words),
+    )
+    return page.holding([lessons.from_row(row) for row in page.rows])
+
+
+def newest_lessons(ctx: Context, scope: Scope, limit: int) -> list[Lesson]:
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE state = 'active' AND {lessons.IN_SCOPE}"
+        " ORDER BY first_seen DESC LIMIT :limit",
+        limit=limit,
+        **in_scope(ctx.narrow(scope)),
+    )
+    return [lessons.from_row(row) for row in rows]
+
+
+def of_doubted_lessons(
+    ctx: Context, scope: Scope, window: Window, *, seen_before: int, score_below: int
+) -> Page[Lesson]:
+    """Active lessons, raw habits aside, that are idle, score low or are withheld. The longest idle come first."""
+    page = _page(
+        ctx,
+        lessons.COLUMNS,
+        "lessons WHERE state = 'active' AND NOT (kind = 'habit' AND level = 0) AND (last_seen < :seen OR score < :score"
+        f" OR (detail LIKE :withheld AND detail NOT LIKE :trusted)) AND {lessons.IN_SCOPE}",
+        "last_seen, id",
+        window,
+        {"seen": seen_before, "score": score_below, **_WITHHELD, **in_scope(ctx.narrow(scope))},
     )
     return page.holding([lessons.from_row(row) for row in page.rows])
 

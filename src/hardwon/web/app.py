@@ -18,7 +18,7 @@ from hardwon.model.records import Place
 from hardwon.store import log
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
-from hardwon.web import actions, pages
+from hardwon.web import actions, pages, rendering
 from hardwon.web.door import Door
 from hardwon.web.visit import Site, Visit
 
@@ -31,6 +31,7 @@ _MESSAGES = {404: "There is no such page.", 405: "This address cannot be used th
 def build(store: Store, key: str, locate: Callable[[], Place | None]) -> ASGIApp:
     """`locate` tells where the person works. It is asked each time, since they change branches meanwhile."""
     site = Site(key)
+    rendering.prepare()
 
     def respond(handler: Handler, request: Request, form: dict[str, str]) -> Response:
         try:

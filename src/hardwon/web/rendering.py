@@ -23,6 +23,12 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(f"{template}.html").render(values)
 
 
+def prepare() -> None:
+    """Compile the templates, so that no page waits for that."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def markdown(text: str) -> Markup:
     parser = _parser()
     tokens = parser.parse(text)

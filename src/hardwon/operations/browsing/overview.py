@@ -34,7 +34,6 @@ def overview(ctx: Context, project: Name = "", days: Days | None = None) -> Json
         days = days or ("all" if active and active[1] < now - 30 * clock.DAY else "30")
         period = _period(*(active or (now, now))) if days == "all" else _last_days(int(days))
         counts = trends.lesson_counts(ctx, with_global)
-        newest = listings.of_lessons(ctx, with_global, listings.Window(1, _NEWEST_SHOWN), state="active", order="new")
         return {
             "empty": not active and not counts,
             "days": days,
@@ -46,7 +45,7 @@ def overview(ctx: Context, project: Name = "", days: Days | None = None) -> Json
             "unsolved": list(islice(_unsolved(ctx, scope, period), _ERRORS_SHOWN)),
             "levels": {name: counts.get(("active", level), 0) for level, name in enumerate(LEVELS)},
             "held": sum(count for (state, _), count in counts.items() if state == "held"),
-            "newest": newest.rows,
+            "newest": listings.newest_lessons(ctx, with_global, _NEWEST_SHOWN),
             "capture": capture_report(ctx.settings),
         }
 
