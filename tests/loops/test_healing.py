@@ -86,4 +86,4 @@ def test_a_remedy_after_which_the_failure_returns_is_withdrawn(start):
 
     advice = start("second").fail("Upload the report", error, "Look")
     assert f'If "Upload the report" fails with "{error}": Switch to the v2 endpoint' in advice
-    assert "Clear the cache" not in advice
+    assert "cache" not in advice
