@@ -6,10 +6,11 @@ from hardwon.habits.explaining import last_note
 from hardwon.learn.staleness import TRUSTED
 from hardwon.model import clock
 from hardwon.model.errors import Refused
-from hardwon.model.lessons import DEFAULT_RATING, RAW, Entry, Lesson
+from hardwon.model.lessons import DEFAULT_RATING, Entry, Lesson
 from hardwon.model.text import counted
-from hardwon.store import insights, ledger, lessons
+from hardwon.store import insights, ledger, lessons, listings
 from hardwon.store.context import Context, Scope
+from hardwon.store.listings import Page, Window
 
 
 def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
@@ -26,18 +27,13 @@ def clashing(ctx: Context, scope: Scope) -> list[Clash]:
 
 def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
     """Lessons that are in doubt, mislead or have long gone unconfirmed. A raw habit is not worth a person's time."""
-    found = []
-    for lesson in lessons.select(ctx, scope):
-        idle_days = (clock.now() - lesson.last_seen) / clock.DAY
-        if lesson.kind == "habit" and lesson.level == RAW:
-            continue
-        if doubt := lesson.detail.get("withheld"):
-            found.append((lesson, f"withheld, since {doubt}"))
-        elif lesson.score < DISCREDITED:
-            found.append((lesson, f"it has mostly not helped (score {lesson.score})"))
-        elif idle_days > ctx.settings.staleness_days:
-            found.append((lesson, f"not confirmed for {counted(int(idle_days), 'day')}"))
-    return sorted(found, key=lambda pair: pair[0].last_seen)
+    return stale_page(ctx, scope, Window(1, 2**31)).rows
+
+
+def stale_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
+    idle_since = clock.now() - round(ctx.settings.staleness_days * clock.DAY)
+    page = listings.of_doubted_lessons(ctx, scope, window, seen_before=idle_since, score_below=DISCREDITED)
+    return page.holding([(lesson, _why_stale(lesson)) for lesson in page.rows])
 
 
 def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:
@@ -78,3 +74,11 @@ def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
 def _is_dismissed(ctx: Context, clash: Clash) -> bool:
     insight = insights.get(ctx, disputes.insight_id(clash))
     return bool(insight and insight.dismissed)
+
+
+def _why_stale(lesson: Lesson) -> str:
+    if doubt := lesson.detail.get("withheld"):
+        return f"withheld, since {doubt}"
+    if lesson.score < DISCREDITED:
+        return f"it has mostly not helped (score {lesson.score})"
+    return f"not confirmed for {counted((clock.now() - lesson.last_seen) // clock.DAY, 'day')}"
