@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
 from support.learning import NO_PYTEST
 
 from hardwon.learn import figures, signatures
+
+pytestmark = pytest.mark.sqlite
 
 TRAP = ("pytest tests/test_tax.py", NO_PYTEST, 127)
 DENIED = ("git push", "git@example.com: Permission denied (publickey).\nfatal: Could not read from remote repository.")

@@ -1,3 +1,8 @@
+import pytest
+
+pytestmark = pytest.mark.sqlite
+
+
 def test_the_demo_tells_both_stories_and_leaves_nothing_behind(machine):
     told = machine.run("demo", env={"HARDWON_CAPTURE": "off"}).stdout
     assert "Take a discount off before adding tax" in told.partition("mem_get_briefing")[2]

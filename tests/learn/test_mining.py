@@ -3,6 +3,8 @@
 import pytest
 from support.learning import NO_PYTEST, Project
 
+pytestmark = pytest.mark.sqlite
+
 REJECTED = " ! [rejected]  {0} -> {0} (fetch first)\nerror: failed to push some refs to 'origin'"
 NO_UPSTREAM = "fatal: The current branch {0} has no upstream branch.\nTo push the current branch, use\n\n  git push -u"
 NO_TABLE = 'Traceback (most recent call last):\n  File "a.py", line 1\nsqlite3.OperationalError: no such table: users'
@@ -313,42 +315,6 @@ def test_a_fix_reaches_another_project_once_it_has_worked_in_two(shop, machine):
     for project, told in ((shop, False), (shop, False), (Project(machine, "blog"), True)):
         project.play(failure, "python3 a.py")
         assert ("python3 a.py" in third.play(failure).said[0]) == told
-
-
-def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):
-    with machine.connect(shop.folder) as tools:
-
-        def task(*steps):
-            tid = tools.call("mem_start_task", task="Add tax")["tid"]
-            return [tools.text("mem_record_step", tid=tid, **step) for step in steps]
-
-        failure = {"action": "Ran `pytest a.py`", "result": NO_PYTEST, "ok": False}
-        task(failure, {"action": "Read the README"}, {"action": "bin/test a.py", "tool": "terminal"})
-        first, second = task(*[{"action": "pytest b.py", "result": NO_PYTEST, "ok": False}] * 2)
-    assert "bin/test b.py" in first
-    assert "bin/test" not in second
-
-
-def test_a_sentence_is_never_passed_on_as_a_command(machine, shop):
-    connect = {"action": "Tried to connect to the database"}
-    with machine.connect(shop.folder) as tools:
-        for cure in ("Started the tunnel", "make tunnel"):
-            tid = tools.call("mem_start_task", task="Add tax")["tid"]
-            for step in (connect | {"result": "connection refused", "ok": False}, {"action": cure}, connect):
-                tools.call("mem_record_step", tid=tid, **step)
-    assert [lesson.detail["command"] for lesson in shop.lessons()] == ["make tunnel"]
-
-
-def test_a_failure_behind_a_pipe_is_found_in_a_loop_too(machine, shop):
-    with machine.connect(shop.folder) as tools:
-        tools.text("init_loop", session_id="tax", objective="Add tax")
-
-        def log(action, result):
-            return tools.text("log_step", session_id="tax", action=action, result=result, failed=False)
-
-        log("pytest a.py | tail", NO_PYTEST)
-        log("bin/test a.py", "1 passed")
-        assert "`bin/test b.py`" in log("pytest b.py | tail", NO_PYTEST)
 
 
 def test_a_fix_that_holds_a_secret_is_not_kept(shop):

@@ -1,6 +1,9 @@
 import json
 
+import pytest
 from support.learning import NO_PYTEST
+
+pytestmark = pytest.mark.sqlite
 
 
 def task(name, *steps):
