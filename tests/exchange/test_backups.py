@@ -100,6 +100,10 @@ def test_the_store_is_not_imported_into_itself(machine):
         import_path(ctx, str(machine.data))
 
 
+def test_a_path_that_ends_in_a_slash_is_a_folder_to_make(machine):
+    assert backed_up(machine, f"{machine.home}/safe/").parent == machine.home / "safe"
+
+
 def test_a_backup_replaces_no_file(machine):
     with pytest.raises(Refused, match="exists"):
         backed_up(machine, backed_up(machine))
@@ -163,6 +167,14 @@ class TestDamage:
         assert 0 < len(before.pop("steps")) - len(after.pop("steps")) <= 5
         assert after == before
         assert [file.read_bytes() for file in machine.data.glob("*damaged*")] == [damaged]
+
+    def test_a_bad_first_page_spares_the_rest_in_a_store_whose_early_steps_have_expired(self, machine, store):
+        with closing(sqlite3.connect(store, isolation_level=None)) as connection:
+            connection.executescript("PRAGMA secure_delete = ON; UPDATE steps SET rowid = rowid + 500000")
+        before = state(machine)["steps"]
+        overwrite(store, store.read_bytes().index(b"Step 0otheroutput") // PAGE * PAGE, PAGE)
+        repair.repair(machine.settings)
+        assert 0 < len(before) - len(state(machine)["steps"]) <= 7
 
     @pytest.mark.parametrize(
         "spoil", [lambda path: path.write_bytes(b"junk" * 999), lambda path: os.truncate(path, 99_999)]

@@ -27,7 +27,7 @@ class Restored(NamedTuple):
 
 def back_up(ctx: Context, path: str = "") -> str:
     """Holds up no writer. `path` is a new file, or a folder to make one in; returns the file's path."""
-    if not path or os.path.isdir(path):
+    if not os.path.basename(path) or os.path.isdir(path):
         path = repair.unused_name(os.path.join(path or _folder(ctx.settings), "memory"), ".db")
     if os.path.lexists(path):
         raise Refused(f"{path} exists, and a backup replaces nothing. Give a new name, or a folder.")

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from typing import Any
 
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import GLOBAL, Json, Trace
@@ -11,8 +12,8 @@ from hardwon.store import tables
 from hardwon.store.sqlite import SqliteDatabase
 from hardwon.store.tables import Table
 
-_PATIENCE_ROWS = 10_000
-"""After so many unreadable rows on end, the rest of a table is taken for lost."""
+_LAST_ROWID = 2**40
+"""No store gets this far, so a table that is unreadable up to here has nothing more."""
 
 
 def salvage(damaged: str, fresh: SqliteDatabase) -> list[str]:
@@ -50,24 +51,47 @@ def _make_room_for(fresh: SqliteDatabase, step: Json) -> None:
 
 
 def _rows(source: sqlite3.Connection, table: Table) -> Iterator[Json | None]:
-    """None for each that is unreadable. They are asked for one by one, so that a bad page costs only its own."""
+    """None where some are unreadable. They are asked for one by one, so that a bad page costs only its own."""
     if not _is_declared(source, table):
         yield None
         return
-    query = f"SELECT rowid, * FROM {table.name} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
-    position, failures = 0, 0
-    while failures < _PATIENCE_ROWS:
-        try:
-            found = source.execute(query, (position,)).fetchone()
-            if not found:
-                return
-            row = table.checked(dict(zip(table.columns, found[1:], strict=False)))
-        except (sqlite3.Error, InvalidInput, UnicodeError, OverflowError):
-            position, failures = position + 1, failures + 1
+    position = 0
+    while position < _LAST_ROWID:
+        found = _first_from(source, table, position)
+        if found is None:
+            position = _past_damage(source, table, position)
             yield None
+        elif found:
+            position = max(position, found[0]) + 1
+            try:
+                yield table.checked(dict(zip(table.columns, found[1:], strict=False)))
+            except InvalidInput:
+                yield None
         else:
-            position, failures = max(position, found[0]) + 1, 0
-            yield row
+            return
+
+
+def _first_from(source: sqlite3.Connection, table: Table, position: int) -> tuple[Any, ...] | None:
+    """A rowid and its values; empty at the table's end, and None where it cannot be read."""
+    query = f"SELECT rowid, * FROM {table.name} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+    try:
+        return source.execute(query, (position,)).fetchone() or ()
+    except (sqlite3.Error, UnicodeError):
+        return None
+
+
+def _past_damage(source: sqlite3.Connection, table: Table, position: int) -> int:
+    """The next position that can be read. Strides grow, since expired rows leave gaps of any size before a page."""
+    start = position
+    while position < _LAST_ROWID:
+        stride = 1 + (position - start) // 32
+        if _first_from(source, table, position + stride) is None:
+            position += stride
+        elif stride > 1:
+            start = position  # It may have leapt over sound rows, so it goes on in short strides.
+        else:
+            break
+    return position + 1
 
 
 def _connect(path: str) -> sqlite3.Connection:
