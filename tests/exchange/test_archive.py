@@ -87,6 +87,17 @@ def test_a_loop_that_was_forgotten_there_loses_its_file_here(machine, tools, oth
     assert list((other.data / "loops").iterdir()) == []
 
 
+def test_a_refused_archive_erases_no_loop(machine, tools, other):
+    fill(tools)
+    take(other, exported(machine))
+    tools.call("forget", id=state(machine)["loop_entries"][0]["trace"])
+    path = exported(machine)
+    path.write_text(path.read_text().replace('"evidence":[', '"evidence":[7,'))
+    with pytest.raises(InvalidInput, match="Nothing was imported"):
+        take(other, path)
+    assert len(list((other.data / "loops").glob("*.md"))) == 1
+
+
 def test_a_repository_is_recognised_under_another_id(machine, other):
     remote = "https://example.com/team/shop.git"
     here, there = machine.repo("shop"), other.repo("checkout", remote)
@@ -113,6 +124,8 @@ def test_an_archive_is_read_however_it_was_saved(machine, tools, other):
     ("spoil", "cause"),
     [
         (lambda lines: lines[:-1], "cut short"),
+        (lambda lines: lines[1:], "without its first line"),
+        (lambda lines: [line for line in lines if '"steps"' not in line], "records were written, and"),
         (lambda lines: [*lines[:5], lines[5][:30]], "line 6: not a JSON object"),
         (lambda lines: [lines[0].replace('"version":1', '"version":2'), *lines[1:]], "Upgrade"),
         (lambda lines: [line.replace('"tags":"[]"', '"tags":7') for line in lines], "entities.tags is not valid"),

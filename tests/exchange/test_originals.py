@@ -181,6 +181,14 @@ def test_loops_are_taken_from_a_folder_or_a_file(machine, tools):
     assert "Listed the ledger columns" in tools.read("loop://invoice.export")
 
 
+def test_a_loop_with_broken_front_matter_is_reported_and_not_taken_for_rules(machine):
+    (machine.home / "loop.md").write_text(LOOP.replace("---\n# Objective", "# Objective"), encoding="utf-16")
+    for path in (machine.home / "loop.md", machine.home):
+        report = take(machine, path)
+        assert report.counts == {"loops": {"errors": 1}}
+        assert "not closed" in report.notes[0]
+
+
 def test_the_originals_are_found_where_they_keep_their_data(machine, original):
     (machine.home / ".agent-loop-mcp").mkdir()
     (machine.home / ".contextengine.json").write_text('{"root": "~/engine"}')
@@ -190,6 +198,9 @@ def test_the_originals_are_found_where_they_keep_their_data(machine, original):
         ("Self-Learning MCP", str(original.path)),
         ("ContextEngine", str(machine.home / "engine" / "sessions")),
     ]
+    take(machine, machine.home / "engine")
+    with machine.context() as ctx:
+        assert finding.is_imported(ctx, str(machine.home / "engine" / "sessions"))
 
 
 def test_what_is_none_of_these_is_refused_with_the_cause(machine):

@@ -3,7 +3,6 @@
 import json
 import os
 import tempfile
-from pathlib import Path
 
 from hardwon.exchange import backups
 from hardwon.exchange.archive import format
@@ -64,17 +63,14 @@ def _import_folder(ctx: Context, folder: str) -> Report:
     for name in _DATABASES:
         if os.path.isfile(os.path.join(folder, name)):
             return import_path(ctx, os.path.join(folder, name))
+    if not loop_files.are_in(folder):
+        raise InvalidInput(f"{folder} holds no database and no loop files. Give {_KINDS}.")
+    sessions = os.path.join(folder, "sessions")
+    folder = sessions if os.path.isdir(sessions) else folder
     stamp = finding.stamp(folder)
     report = loop_files.import_files(ctx, folder)
-    if not report.total("imported") + report.total("updated") and not _holds_loops(folder):
-        raise InvalidInput(f"{folder} holds no database and no loop files. Give {_KINDS}.")
     finding.note_imported(ctx, folder, stamp)
     return report
-
-
-def _holds_loops(folder: str) -> bool:
-    files = (file for pattern in ("*.md", "sessions/*.md") for file in Path(folder).glob(pattern) if file.is_file())
-    return any(b"session_id" in file.read_bytes() for file in files)
 
 
 def _import_store(ctx: Context, path: str) -> Report:
@@ -98,9 +94,14 @@ def _import_text(ctx: Context, path: str) -> Report:
         raise InvalidInput(f"{error} Only {_KINDS} can be imported.") from error
     if loop_files.recognises(text):
         return loop_files.import_files(ctx, path)
+    opening = "".join(text[:200].split())
     # Markdown may start with a bracket too.
-    if locations.is_rule_file(path) and not "".join(text[:200].split()).startswith(('{"', "[{", "[]")):
+    if locations.is_rule_file(path) and not opening.startswith(('{"', "[{", "[]")):
         return import_rule_file(ctx, locations.to_read(ctx, os.path.abspath(path)))
+    if not text.strip():
+        raise InvalidInput(f"{path} is empty. Give {_KINDS}.")
+    if opening.startswith('{"table":'):
+        raise InvalidInput(f"{path} is an archive without its first line. Export or copy it again.")
     try:
         rows = instinct.listed_records(json.loads(text))
     except (ValueError, RecursionError) as error:

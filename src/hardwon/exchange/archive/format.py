@@ -1,10 +1,11 @@
-"""The archive's lines: a header, the records, and a last line that shows that none is missing."""
+"""The archive's lines: a header, the records, and a last line that counts them."""
 
 import io
 import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from hardwon import __version__
 from hardwon.model import clock
@@ -30,12 +31,19 @@ NOT_AS_ROWS = {
 }
 """Every other table is archived row by row, those added later too."""
 
-
 _LOCAL_COLUMNS = {
     "lessons": ("identity", "topic", "revision"),
     "tombstones": ("revision",),
     "loops": ("file", "imported"),
 }
+_WORDS = ("text", "reason", "trigger", "audience", "wrong")
+
+
+class Record(NamedTuple):
+    table: Table
+    row: Json
+    evidence: list[Json]
+    """A lesson's, as rows of their own table."""
 
 
 @cache
@@ -51,6 +59,10 @@ def header() -> Json:
     return {"format": NAME, "version": VERSION, "created": clock.iso(clock.now()), "hardwon": __version__}
 
 
+def ending(count: int) -> Json:
+    return {"end": True, "records": count}
+
+
 def line(record: Json) -> bytes:
     """In ASCII, so that no tool finds a line end inside it."""
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
@@ -62,39 +74,70 @@ def is_archive(path: str) -> bool:
     return False
 
 
-def records(path: str) -> Iterator[tuple[int, Json]]:
-    """Each with its line's number. Raises InvalidInput on reaching what shows the archive to be unsound."""
+def records(path: str) -> Iterator[Record]:
+    """Raises InvalidInput on reaching what shows the archive to be unsound."""
     objects = _objects(path)
     version = next(objects)[1].get("version")
     if type(version) is not int or version < 1:
         raise InvalidInput(f"{path}: the version on its first line must be a whole number, such as {VERSION}.")
     if version > VERSION:
         raise InvalidInput(f"{path} has format {version}, and this hardwon reads up to {VERSION}. Upgrade hardwon.")
-    for number, record in objects:
-        if "end" in record:
+    for count, (number, found) in enumerate(objects):
+        if "end" in found:
+            if found.get("records", count) != count:
+                raise InvalidInput(
+                    f"{path}, line {number}: {found['records']!r:.20} records were written, and {count} are there. "
+                    "Export or copy it again, or correct that number if you edited it."
+                )
             break
-        yield number, record
+        try:
+            yield _record(found)
+        except InvalidInput as error:
+            raise InvalidInput(f"{path}, line {number}: {error}. Nothing was imported.") from error
     else:
         raise InvalidInput(f"{path} is cut short: its last line is missing. Export or copy it again.")
     if further := next(objects, None):
         raise InvalidInput(f"{path}, line {further[0]}: the archive ended on line {number}. Import each by itself.")
 
 
+def _record(found: Json) -> Record:
+    name, row = found.get("table"), found.get("row")
+    if not isinstance(name, str) or not isinstance(row, dict):
+        raise InvalidInput("a record needs a table and a row")
+    if not (table := archived().get(name)):
+        raise InvalidInput(f"this hardwon knows no records of the table {name[:60]!r}")
+    evidence = found.get("evidence") if name == "lessons" else []
+    if not isinstance(evidence, list):
+        raise InvalidInput("a lesson needs a list of evidence")
+    return Record(table, table.checked(row), [_entry(item) for item in evidence])
+
+
+def _entry(item: object) -> Json:
+    if not isinstance(item, dict):
+        raise InvalidInput("an entry of evidence must be an object")
+    row = tables.every()["evidence"].checked(item | {"content": json.dumps(item.get("content"))})
+    if not all(isinstance(item["content"].get(name, ""), str) for name in _WORDS):
+        raise InvalidInput("a lesson's words must be text")
+    return row
+
+
 def _objects(path: str) -> Iterator[tuple[int, Json]]:
     with open(path, "rb") as raw:
         encoding, bom = sniff_encoding(raw.read(4))
         raw.seek(len(bom))
-        file = io.TextIOWrapper(raw, encoding)
-        number = 0
+        # A bad byte is let through, to be reported with its line rather than with the block that it was read in.
+        file = io.TextIOWrapper(raw, encoding, "surrogateescape")
+        number = 1
         try:
             while text := file.readline(LONGEST_LINE):
-                number += 1
                 if len(text) == LONGEST_LINE:
                     raise InvalidInput(f"{path}, line {number}: longer than {LONGEST_LINE:,} characters.")
+                text.encode()
                 if text.strip():
                     yield number, _object(text, f"{path}, line {number}")
-        except UnicodeDecodeError:
-            raise InvalidInput(f"{path} is not valid {encoding.upper()} after line {number}.") from None
+                number += 1
+        except UnicodeError:
+            raise InvalidInput(f"{path}, line {number}: not valid {encoding.upper()}. Save it as UTF-8.") from None
 
 
 def _object(text: str, where: str) -> Json:

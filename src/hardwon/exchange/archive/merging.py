@@ -2,12 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
+from hardwon.exchange.archive.format import Record
 from hardwon.exchange.report import Fate
 from hardwon.model import limits
-from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Json
 from hardwon.store import aliases, forgetting, gate, ledger, lessons, projects, records, tables, tombstones
@@ -44,14 +44,14 @@ class Merger:
             if len(fits) == 1:
                 self.renamed[project] = fits[0]
 
-    def take(self, table: Table, record: Json) -> Fate:
-        row = self._prepared(table, record["row"])
+    def take(self, record: Record) -> Fate:
+        table, row = record.table, self._prepared(record.table, record.row)
         if table.name == "tombstones":
             news = tombstones.forgotten_at(self.ctx, row["id"]) < row["time"]
             self.erased |= forgetting.apply_tombstone(self.ctx, row["id"], row["time"])
             return "imported" if news else "updated"
         if table.name == "lessons":
-            return self._lesson(row, record.get("evidence"))
+            return self._lesson(row, record.evidence)
         if self._is_forgotten(table, row) or not tables.has_parents(self.ctx.db, table, row):
             return "forgotten"
         if here := tables.find(self.ctx.db, table, {column: row[column] for column in table.key or ("id",)}):
@@ -68,19 +68,17 @@ class Merger:
         return not theirs or not ours or bool(theirs & ours)
 
     def _prepared(self, table: Table, row: Json) -> Json:
-        """Checked, through the gate, and with ids as they are here."""
-        row = table.checked({column: _cleaned(value) for column, value in row.items()})
+        """Through the gate, and with ids as they are here."""
+        row = {column: _cleaned(value) for column, value in row.items()}
         references = ["project", *table.parents.get("lessons", ()), *_MENTIONS.get(table.name, ())]
         references += ["id"] if table.name == "projects" else []
         return row | {column: self.renamed[row[column]] for column in references if row.get(column) in self.renamed}
 
-    def _lesson(self, row: Json, evidence: Any) -> Fate:
-        if not isinstance(evidence, list):
-            raise InvalidInput("a lesson needs a list of evidence")
+    def _lesson(self, row: Json, evidence: list[Json]) -> Fate:
         identity = Identity(row["kind"], row["key"], row["project"])
         known = lessons.stored(self.ctx, row["id"]) or lessons.find(self.ctx, identity)
         identity = known.identity if known else identity
-        lesson = ledger.record(self.ctx, identity, *self._entries(evidence), keep_id=row["id"])
+        lesson = ledger.record(self.ctx, identity, *map(self._entry, evidence), keep_id=row["id"])
         if not lesson:
             return "forgotten"
         if lesson.id != row["id"]:
@@ -88,16 +86,9 @@ class Merger:
             aliases.add(self.ctx, row["id"], lesson.id)
         return "updated" if known else "imported"
 
-    def _entries(self, evidence: list[Any]) -> Iterator[Entry]:
-        for item in evidence:
-            if not isinstance(item, dict):
-                raise InvalidInput("an entry of evidence must be an object")
-            row = self._prepared(tables.every()["evidence"], item | {"content": json.dumps(item.get("content"))})
-            content = json.loads(row["content"])
-            words = (content.get(name, "") for name in ("text", "reason", "trigger", "audience", "wrong"))
-            if not all(isinstance(word, str) for word in words):
-                raise InvalidInput("a lesson's words must be text")
-            yield Entry(**row)._replace(content=content or None)
+    def _entry(self, row: Json) -> Entry:
+        row = self._prepared(tables.every()["evidence"], row)
+        return Entry(**row)._replace(content=json.loads(row["content"]) or None)
 
     def _is_forgotten(self, table: Table, row: Json) -> bool:
         born = row.get("created") or row.get("started") or row.get("time") or 0
@@ -131,6 +122,7 @@ class Merger:
         return db.insert(table.name, row | {column: last + 1})
 
 
+@lru_cache(maxsize=256, typed=True)  # Row after row repeats its trace, tool and outcome.
 def _cleaned(value: Any) -> Any:
     """Text that holds JSON is cleaned value by value, since redacting it as a whole could break it."""
     if not isinstance(value, str):

@@ -1,8 +1,5 @@
 """Taking in an archive: the union of it and the store, or no change at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from hardwon.exchange.archive import format
 from hardwon.exchange.archive.merging import Merger
 from hardwon.exchange.originals.loop_files import count_loop
@@ -11,6 +8,7 @@ from hardwon.loops.importing import Imported, import_text
 from hardwon.loops.lifecycle import erase_notes
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
+from hardwon.model.text import well_formed
 from hardwon.store import forgetting, records, reindex, tombstones
 from hardwon.store.context import Context
 
@@ -19,15 +17,15 @@ def import_archive(ctx: Context, path: str) -> Report:
     report = Report("hardwon archive", path)
     ahead = _read_through(path)
     for tombstone in ahead["tombstones"]:
-        if tombstones.forgotten_at(ctx, tombstone["id"]) < tombstone["time"]:
-            erase_notes(ctx, records.find(ctx, tombstone["id"]))
+        forgotten = well_formed(tombstone["id"])
+        if tombstones.forgotten_at(ctx, forgotten) < tombstone["time"]:
+            erase_notes(ctx, records.find(ctx, forgotten))
     merger = Merger(ctx)
     with ctx.db.write():
         merger.recognise_projects(ahead["project_keys"])
-        for number, record in format.records(path):
-            if record["table"] != "loops":
-                with _on_line(path, number):
-                    report.count(record["table"], merger.take(format.archived()[record["table"]], record))
+        for record in format.records(path):
+            if record.table.name != "loops":
+                report.count(record.table.name, merger.take(record))
         if merger.changed:
             reindex.rebuild(ctx)
     if merger.erased:
@@ -40,14 +38,9 @@ def import_archive(ctx: Context, path: str) -> Report:
 def _read_through(path: str) -> dict[str, list[Json]]:
     """Find what is wrong before anything is changed, and gather the rows that are needed outside the one write."""
     ahead: dict[str, list[Json]] = {"tombstones": [], "project_keys": [], "loops": []}
-    for number, record in format.records(path):
-        with _on_line(path, number):
-            name, row = record.get("table"), record.get("row")
-            if not isinstance(name, str) or not isinstance(row, dict):
-                raise InvalidInput("a record needs a table and a row")
-            if name not in format.archived():
-                raise InvalidInput(f"this hardwon knows no records of the table {name[:60]!r}")
-            ahead.get(name, []).append(format.archived()[name].checked(row))
+    for table, row, _ in format.records(path):
+        if table.name in ahead:
+            ahead[table.name].append(row)
     return ahead
 
 
@@ -56,11 +49,3 @@ def _import_loop(ctx: Context, row: Json) -> Imported:
         return import_text(ctx, row["markdown"], f"The loop {row['session_id']!r}", trace_id=row["trace"])
     except InvalidInput as error:
         return Imported(row["session_id"], "skipped", str(error))
-
-
-@contextmanager
-def _on_line(path: str, number: int) -> Iterator[None]:
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{path}, line {number}: {error}. Nothing was imported.") from error

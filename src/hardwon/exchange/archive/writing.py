@@ -27,7 +27,7 @@ def export(ctx: Context, path: str) -> Counter[str]:
             for record in _records(ctx):
                 file.write(format.line(record))
                 counts[record["table"]] += 1
-            file.write(format.line({"end": True, "records": counts.total()}))
+            file.write(format.line(format.ending(counts.total())))
             file.flush()
             os.fsync(file.fileno())
         os.chmod(scratch, 0o600)

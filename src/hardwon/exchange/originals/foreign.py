@@ -16,6 +16,7 @@ from hardwon.exchange.originals.finding import stamp
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, StoreBusy
 from hardwon.model.records import Json
+from hardwon.model.text import well_formed
 from hardwon.store.repair import copy_files
 
 _ATTEMPTS = 20
@@ -38,7 +39,7 @@ class Foreign:
         """The columns of each ordinary table."""
 
     def rows(self, table: str, order: str = "") -> Iterator[Json]:
-        """None for a table that is missing."""
+        """No rows for a table that is missing."""
         if table in self.tables:
             cursor = self._connection.execute(f"SELECT * FROM {_quoted(table)} {order and 'ORDER BY ' + order}")
             names = [column[0].lower() for column in cursor.description]
@@ -56,7 +57,9 @@ def opened(path: str) -> Iterator[Foreign]:
 
 
 def text(value: Any) -> str:
-    return "" if value is None else value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+    if value is None:
+        return ""
+    return well_formed(value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value))
 
 
 def number(value: Any, default: float) -> float:

@@ -1,17 +1,32 @@
 """Importing the Markdown files of Agent Loop, and of its successor ContextEngine."""
 
 import re
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 
 from hardwon.exchange.report import Report
-from hardwon.exchange.rules.block import front_matter
 from hardwon.loops import importing
+from hardwon.model.errors import InvalidInput
+from hardwon.model.files import read_text
 from hardwon.store.context import Context
 
 PRODUCT = "Agent Loop"
 
 
 def recognises(text: str) -> bool:
-    return bool(re.search(r"(?m)^['\"]?session_id['\"]? *:", front_matter(text.lstrip())))
+    """Even with its front matter left open: that must be reported, and the steps not taken for rules."""
+    first, *rest = text.lstrip().splitlines() or [""]
+    front = takewhile(lambda line: not line.startswith("---"), rest)
+    return first.rstrip() == "---" and any(re.match(r"['\"]?session_id['\"]? *:", line) for line in front)
+
+
+def are_in(folder: str) -> bool:
+    for file in (*Path(folder).glob("*.md"), *Path(folder).glob("sessions/*.md")):
+        with suppress(OSError, InvalidInput):
+            if recognises(read_text(file).text):
+                return True
+    return False
 
 
 def import_files(ctx: Context, path: str) -> Report:

@@ -61,6 +61,8 @@ def import_database(ctx: Context, source: Foreign, path: str) -> Report:
         # The original's pages were added as later versions; one written here since then stays in front.
         if wiki.versions(ctx, page)[0].created < page.created:
             wiki.save(ctx, page.section, page.project, page.content, created=page.created)
+    if inactive := sum(not row.get("active", 1) for row in source.rows("watches")):
+        report.notes.append(f"Left out: the watches that are not active ({inactive:,}).")
     if next(source.rows("synthesis_runs"), None):
         report.notes.append("Left out: synthesis_runs, which holds only counts.")
     return report
