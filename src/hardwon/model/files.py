@@ -11,7 +11,14 @@ from hardwon.model.text import well_formed
 
 LARGEST_BYTES = 16 * 1024 * 1024
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+# UTF-32 comes first, since one of its marks starts with one of UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
 
 
 class TextFile(NamedTuple):
@@ -47,7 +54,7 @@ def decode(raw: bytes, name: str) -> TextFile:
     try:
         return TextFile(body.decode(encoding), encoding, bom)
     except UnicodeDecodeError as error:
-        line = body.count(b"\n", 0, error.start) + 1
+        line = body[: error.start].decode(encoding).count("\n") + 1
         raise InvalidInput(f"{name}, line {line}: not valid {encoding.upper()}. Save the file as UTF-8.") from None
 
 
@@ -56,7 +63,7 @@ def read_text(path: str | os.PathLike[str], limit: int = LARGEST_BYTES) -> TextF
     with open(path, "rb") as file:
         raw = file.read(limit + 1)
     if len(raw) > limit:
-        raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {limit:,} bytes")
+        raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {limit:,} bytes.")
     return decode(raw, os.fspath(path))
 
 

@@ -7,8 +7,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hardwon.model.errors import SettingsError
-from hardwon.model.files import decode
+from hardwon.model.errors import InvalidInput, SettingsError
+from hardwon.model.files import read_text
 
 
 class Settings(NamedTuple):
@@ -78,6 +78,7 @@ KEYS = Settings._fields[Settings._fields.index("author") :]
 _CHOICES = {"codec": ("compact", "verbose"), "log_level": ("debug", "info", "warn", "error")}
 _MAY_BE_ZERO = ("analysis_minutes", "staleness_days", "retention_days")
 _LARGEST = 1_000_000
+_LARGEST_FILE_BYTES = 1024 * 1024
 VARIABLES = {
     "SELF_LEARNING_MCP_PROACTIVE_MIN": "analysis_minutes",
     "SELF_LEARNING_MCP_STALENESS_DAYS": "staleness_days",
@@ -136,17 +137,18 @@ def _path(text: str, environ: Mapping[str, str]) -> str:
 
 def _read_config(path: str) -> dict[str, Any]:
     try:
-        with open(path, "rb") as file:
-            raw = file.read()
+        text = read_text(path, _LARGEST_FILE_BYTES).text
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise SettingsError(f"{path} cannot be read: {error.strerror}") from error
+    except InvalidInput as error:
+        raise SettingsError(str(error)) from error
     import tomllib
 
     try:
-        return tomllib.loads(decode(raw, path).text)
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}") from error
 
 
