@@ -39,7 +39,7 @@ def test_annotations_say_which_tools_only_read_and_which_destroy(tools):
     }
     assert sum(name.startswith("mem_") for name in hints) == 18
     assert hints["mem_recall"] == {"readOnlyHint": True}
-    assert hints["mem_record_step"] == {"destructiveHint": False}
+    assert hints["mem_record_step"] == {"destructiveHint": False, "openWorldHint": False}
     assert hints["forget"] is None  # the protocol's default is destructive
 
 

@@ -1,61 +1,11 @@
-"""What the commands about habits share: their common arguments, and the table of records."""
+"""How the commands print habits and other lessons."""
 
-import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
-from typing import TypeVar
-
-import click
+from collections.abc import Sequence
 
 from hardwon.cli import output
-from hardwon.model import clock, keys, limits
-from hardwon.model.errors import HardwonError
+from hardwon.model import clock
 from hardwon.model.records import Json
-from hardwon.store import lessons, projects
-from hardwon.store.context import Context
-from hardwon.store.opening import Store, load_settings
-
-Function = TypeVar("Function", bound=Callable[..., object])
-Completer = Callable[[click.Context, click.Parameter, str], list[str]]
-
-
-def _completing(candidates: Callable[[Context], list[str]]) -> Completer:
-    """Pressing Tab never creates a store, waits for a server or prints an error."""
-
-    def complete(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-        try:
-            settings = load_settings()
-            if not os.path.isfile(settings.database):
-                return []
-            with closing(Store(settings)) as store, store.connection() as db:
-                return [name for name in candidates(Context(db, settings)) if name.startswith(typed)]
-        except HardwonError:
-            return []
-
-    return complete
-
-
-complete_key = _completing(lambda ctx: [habit.key for habit in lessons.select(ctx, None, kinds=["habit"])])
-complete_project = _completing(lambda ctx: sorted(filter(None, projects.labels(ctx).values())))
-
-pattern_argument = click.argument("pattern", shell_complete=complete_key)
-category_option = click.option(
-    "--category", "--cat", default="", metavar="NAME", help=f"Such as {', '.join(keys.CATEGORIES.values())}."
-)
-
-
-def project_option(help: str) -> Callable[[Function], Function]:
-    return click.option("--project", "-p", default="", metavar="NAME", shell_complete=complete_project, help=help)
-
-
-def limit_option(default: int) -> Callable[[Function], Function]:
-    size = click.IntRange(0, limits.RESULTS)
-    return click.option("--limit", "-n", type=size, default=default, show_default=True, help="At most this many.")
-
-
-def days_option(default: int) -> Callable[[Function], Function]:
-    return click.option("--days", type=click.IntRange(0), default=default, show_default=True, help="How far back.")
 
 
 def print_records(found: Sequence[Json], empty: str) -> None:

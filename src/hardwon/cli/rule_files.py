@@ -1,10 +1,10 @@
 """What the commands that print or write rule files share."""
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 
-project_option = habits.project_option("Another project than the current one; * for all.")
+project_option = options.project_option("Another project than the current one; * for all.")
 
 
 def show_content(result: Json, key: str, as_json: bool) -> None:

@@ -11,3 +11,5 @@ REQUEST_BYTES = 8 * 1024 * 1024
 # What is kept of a step. Both ends stay: an error is usually at one of them.
 ACTION = 4_000
 OUTPUT = 4_000
+# A loop's results are notes that the agent chose to write, so more is kept than of a tool's output.
+LOOP_OUTPUT = 32_000

@@ -17,9 +17,6 @@ STEP_COLUMNS: Final = (
     "steps.trace, action, steps.kind, tool, output, steps.outcome, exit_code, path, agent, steps.id, number, steps.time"
 )
 
-LOOP_OUTPUT: Final = 32_000
-"""What is kept of a result in a loop: the agent chose these words as its notes, so more than of a tool's output."""
-
 
 def start(ctx: Context, kind: TraceKind, project: str, description: str, conversation: str = "") -> Trace:
     """A new trace, with the caller's branch and commit if the caller is in that project."""
@@ -76,7 +73,7 @@ def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
     step = step._replace(
         trace=trace.id,
         action=gate.clean(step.action, limits.ACTION),
-        output=gate.clean(step.output, LOOP_OUTPUT if trace.kind == "loop" else limits.OUTPUT),
+        output=gate.clean(step.output, limits.LOOP_OUTPUT if trace.kind == "loop" else limits.OUTPUT),
         tool=gate.clean(step.tool, limits.NAME),
         path=gate.clean(step.path, limits.ACTION),
         agent=gate.clean(step.agent, limits.NAME),

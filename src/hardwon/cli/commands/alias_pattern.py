@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_habits import alias_pattern
 
 
 @click.command()
-@habits.pattern_argument
-@click.argument("target", shell_complete=habits.complete_key)
+@options.pattern_argument
+@click.argument("target", shell_complete=options.complete_key)
 @output.json_option
 def command(pattern: str, target: str, as_json: bool) -> None:
     """Merge the key PATTERN into TARGET, with its count and history.

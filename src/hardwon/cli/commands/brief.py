@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.model.records import Json
 from hardwon.model.text import counted
@@ -18,7 +18,7 @@ _TITLES = {
 
 @click.command()
 @click.argument("task", nargs=-1)
-@habits.project_option("The current project by default, * for all.")
+@options.project_option("The current project by default, * for all.")
 @output.json_option
 def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
     """Show what an agent is told before a TASK; without one, what holds for any task.
@@ -27,8 +27,9 @@ def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
     Example:
       hardwon brief add a column to the orders table
     """
-    # These words match nothing, which leaves the standing rules and the insights.
-    result = mem_get_briefing(open_context(), " ".join(task).strip() or "any", project)
+    words = " ".join(task).strip()
+    # "any" matches nothing, which leaves the standing rules and the insights.
+    result = mem_get_briefing(open_context(), words or "any", project) | {"task": words}
     if as_json:
         output.print_json(result)
         return

@@ -1,12 +1,12 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_activity import effectiveness
 
 
 @click.command()
-@habits.days_option(30)
+@options.days_option(30)
 @output.json_option
 def command(days: int, as_json: bool) -> None:
     """Show whether suggested lessons were seen again, and whether they helped.

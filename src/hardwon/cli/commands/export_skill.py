@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import output
-from hardwon.cli.habits import category_option
+from hardwon.cli.options import category_option
 from hardwon.cli.rule_files import project_option, show_content
 from hardwon.cli.session import open_context
 from hardwon.exchange.rules.skill import DEFAULT_NAME

@@ -1,12 +1,12 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.judgement import feedback
 
 
 @click.command()
-@click.argument("lesson", shell_complete=habits.complete_key)
+@click.argument("lesson", shell_complete=options.complete_key)
 @click.option("--helpful/--not-helpful", default=None, help="Whether it helped. One of the two is required.")
 @click.option("--note", default="", help="What happened, for the lesson's history.")
 @output.json_option

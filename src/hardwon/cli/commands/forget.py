@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.model.text import counted
 from hardwon.operations.oversight import find_project, forget_project
@@ -8,8 +8,8 @@ from hardwon.operations.tools.judgement import forget
 
 
 @click.command()
-@click.argument("record", default="", shell_complete=habits.complete_key)
-@habits.project_option("Erase this whole project instead. It asks first.")
+@click.argument("record", default="", shell_complete=options.complete_key)
+@options.project_option("Erase this whole project instead. It asks first.")
 @output.yes_option
 @output.json_option
 def command(record: str, project: str, yes: bool, as_json: bool) -> None:

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.model.errors import NotFound
 from hardwon.operations.tools.instinct_habits import get_instinct
 
 
 @click.command()
-@habits.pattern_argument
+@options.pattern_argument
 @output.json_option
 def command(pattern: str, as_json: bool) -> None:
     """Show one habit's record.

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_activity import history
 
 
 @click.command()
-@habits.pattern_argument
-@habits.days_option(30)
+@options.pattern_argument
+@options.days_option(30)
 @output.json_option
 def command(pattern: str, days: int, as_json: bool) -> None:
     """Show when and where a habit's count changed.

@@ -2,7 +2,7 @@ from typing import get_args
 
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.model.records import InsightType
 from hardwon.operations.codec import encode
@@ -15,8 +15,8 @@ _SEVERITIES = {"I": "note", "W": "warning", "E": "serious"}
 @click.option("--type", "-t", "of_type", type=click.Choice(get_args(InsightType)), help="Only this type.")
 @click.option("--dismiss", metavar="ID", help="Dismiss this insight for good, instead of listing.")
 @click.option("--reason", default="", help="Why it is dismissed.")
-@habits.project_option("Only this project, and what is global.")
-@habits.limit_option(50)
+@options.project_option("Only this project, and what is global.")
+@options.limit_option(50)
 @output.json_option
 def command(
     of_type: InsightType | None, dismiss: str | None, reason: str, project: str, limit: int, as_json: bool

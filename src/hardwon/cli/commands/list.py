@@ -1,15 +1,15 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_habits import list_instincts
 
 
 @click.command()
 @click.option("--min-confidence", type=click.IntRange(0), default=1, help="Only those with at least this count.")
-@habits.category_option
-@habits.project_option("Only what applies in this project.")
-@habits.limit_option(100)
+@options.category_option
+@options.project_option("Only what applies in this project.")
+@options.limit_option(100)
 @output.json_option
 def command(min_confidence: int, category: str, project: str, limit: int, as_json: bool) -> None:
     """List habits and other lessons of every level.

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.model import clock
 from hardwon.model.text import one_line
@@ -20,8 +20,8 @@ def command() -> None:
 
 
 @command.command("list")
-@habits.project_option("Only this project's loops.")
-@habits.limit_option(50)
+@options.project_option("Only this project's loops.")
+@options.limit_option(50)
 @output.json_option
 def list_(project: str, limit: int, as_json: bool) -> None:
     """List loops, the latest first, with the questions that wait for you.

@@ -1,16 +1,16 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_habits import observe
 
 
 @click.command()
-@habits.pattern_argument
-@habits.category_option
+@options.pattern_argument
+@options.category_option
 @click.option("--explain", "-e", default="", help="Why, in one line. Shown in suggestions and rule files.")
 @click.option("--source", default="", help="Who or what saw it.")
-@habits.project_option("The project it was seen in: the current one by default, * for all.")
+@options.project_option("The project it was seen in: the current one by default, * for all.")
 @output.json_option
 def command(pattern: str, category: str, explain: str, source: str, project: str, as_json: bool) -> None:
     """Record one sighting of a habit.

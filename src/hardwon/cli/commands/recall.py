@@ -2,7 +2,7 @@ import re
 
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.memory_recall import mem_recall
 
@@ -12,8 +12,8 @@ from hardwon.operations.tools.memory_recall import mem_recall
 @click.option(
     "--type", "-t", "of_type", default="", help="Only one kind, such as patterns, habits, traces or corrections."
 )
-@habits.project_option("Only this project, and what is global.")
-@habits.limit_option(10)
+@options.project_option("Only this project, and what is global.")
+@options.limit_option(10)
 @output.json_option
 def command(query: tuple[str, ...], of_type: str, project: str, limit: int, as_json: bool) -> None:
     """Search everything that is remembered: lessons, tasks, steps, notes and the wiki.

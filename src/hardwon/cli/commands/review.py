@@ -3,13 +3,13 @@ from functools import partial
 
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.model.records import Json
 from hardwon.operations.oversight import Decision, review, settle
 from hardwon.store.context import Context
 
-_lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=habits.complete_key)
+_lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=options.complete_key)
 
 
 @click.command()
@@ -17,7 +17,7 @@ _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_c
 @_lessons_option("--retire", help="Stop delivering it, and keep its history.")
 @_lessons_option("--share", help="Let a personal lesson go to the team, by sync and in rule files.")
 @click.option("--note", default="", help="Why, for the lesson's history.")
-@habits.project_option("Only this project, and what is global.")
+@options.project_option("Only this project, and what is global.")
 @output.json_option
 def command(
     approve: tuple[str, ...], retire: tuple[str, ...], share: tuple[str, ...], note: str, project: str, as_json: bool

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_habits import search_instincts
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@habits.limit_option(20)
+@options.limit_option(20)
 @output.json_option
 def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Search habits by key, explanation and metadata.

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.model.text import counted
 from hardwon.operations.tools.instinct_activity import session_summary
 
 
 @click.command()
-@habits.project_option("The current project by default, * for all.")
+@options.project_option("The current project by default, * for all.")
 @output.json_option
 def command(project: str, as_json: bool) -> None:
     """Show the last day's habits and the best suggestions.

@@ -1,15 +1,15 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_habits import suggest
 
 
 @click.command()
 @click.argument("task", nargs=-1)
-@habits.category_option
-@habits.project_option("The current project by default, * for all.")
-@habits.limit_option(20)
+@options.category_option
+@options.project_option("The current project by default, * for all.")
+@options.limit_option(20)
 @output.json_option
 def command(task: tuple[str, ...], category: str, project: str, limit: int, as_json: bool) -> None:
     """Show the proven habits of this project, or those that fit a TASK.

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_activity import trending
 
 
 @click.command()
-@habits.days_option(7)
-@habits.limit_option(10)
+@options.days_option(7)
+@options.limit_option(10)
 @output.json_option
 def command(days: int, limit: int, as_json: bool) -> None:
     """Show the habits that were observed most often lately.

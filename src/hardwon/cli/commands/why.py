@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.oversight import why
 
 
 @click.command()
-@click.argument("lesson", shell_complete=habits.complete_key)
-@habits.limit_option(20)
+@click.argument("lesson", shell_complete=options.complete_key)
+@options.limit_option(20)
 @output.json_option
 def command(lesson: str, limit: int, as_json: bool) -> None:
     """Show where a lesson came from, and what happened when it was used.

@@ -1,13 +1,13 @@
 import click
 
-from hardwon.cli import habits, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.memory_wiki import mem_get_wiki
 
 
 @click.command()
 @click.argument("section", default="")
-@habits.project_option("Only this project's pages.")
+@options.project_option("Only this project's pages.")
 @output.json_option
 def command(section: str, project: str, as_json: bool) -> None:
     """Print the wiki that agents have written, or one SECTION of it.

@@ -54,7 +54,7 @@ def log_step(
     The third identical failure with one strategy is refused, and goes to the trace only.
     """
     action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
-    step = Entry("step", action, tidy(result, traces.LOOP_OUTPUT), failed, strategy)
+    step = Entry("step", action, tidy(result, limits.LOOP_OUTPUT), failed, strategy)
     with notebook.editing(ctx, session_id) as book:
         _require_unblocked(book)
         if failed and not strategy:
