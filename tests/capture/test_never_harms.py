@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.hooks import Claude
 from support.machine import executable
 
 from hardwon import clients
@@ -217,3 +218,28 @@ def test_the_hook_loads_only_light_modules(machine, claude):
     loaded = [name.split(".") for name in done.stdout.split() if not name.startswith("_")]
     assert {name[0] for name in loaded} - set(LIGHT_MODULES.split()) == set()
     assert not {"cli", "server", "operations", "web", "api"} & {name[1] for name in loaded if name[1:]}
+
+
+def test_accents_in_a_folder_or_branch_change_nothing_under_an_ascii_locale(machine):
+    machine.env |= {"LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    machine.configure('capture_off = ["privé"]')
+    cafe, private = Claude(machine, machine.repo("café")), Claude(machine, machine.repo("privé"))
+    machine.git(cafe.folder, "switch", "-c", "façade")
+    for claude in (cafe, private):
+        edit = {"tool_name": "Edit", "tool_input": {"file_path": str(claude.folder / "é.py")}}
+        hook(machine, json.dumps(claude.payload("PostToolUse", **edit)).encode())
+    assert [step.path for step in settled_steps(machine, cafe)] == ["é.py"]
+    assert private.steps == []
+
+
+def test_only_the_ends_of_a_huge_prompt_are_worked_on(claude, monkeypatch):
+    searched = []
+    monkeypatch.setattr(subjects.lessons, "relevant", lambda ctx, trace, event: searched.append(event.action) or [])
+    claude.prompt("First " + "word " * 1_000_000 + "last")
+    assert len(searched[0]) < 100_000
+    assert claude.steps[0].action.startswith("First") and claude.steps[0].action.endswith("last")
+
+
+def test_a_patch_of_thousands_of_files_records_the_first_of_them(claude):
+    claude.tool("apply_patch", {"command": "".join(f"*** Add File: {n}.py\n+text\n" for n in range(5000))}, {})
+    assert [step.path for step in claude.steps] == [f"{n}.py" for n in range(200)]

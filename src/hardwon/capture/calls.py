@@ -8,7 +8,7 @@ from hardwon.model.records import Json, StepKind, StepOutcome
 from hardwon.store import gate
 
 _LOOKED_AT = 64_000
-"""Of a huge text only the ends are worked on. The cut lies far beyond what the gate keeps, so it splits no secret."""
+_MOST_PATHS = 200
 
 # Tool names are compared in lower case and without underscores.
 _KINDS: dict[StepKind, str] = {
@@ -23,8 +23,13 @@ _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodo
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
 _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
 _PATCH_FIELDS = ("command", "input", "patch", "patchText")
-_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATCH_HEADERS = ("Add File: ", "Update File: ", "Delete File: ", "Move to: ")
 _TASK_STARTERS = ("mem_start_task", "init_loop")
+
+
+def bounded(text: str) -> str:
+    """The ends of a huge text. The cut lies far beyond what the gate keeps, so it splits no secret."""
+    return gate.clip(text, _LOOKED_AT)
 
 
 def kind_of(tool: str) -> StepKind:
@@ -38,7 +43,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
     if kind == "command" and (command := _command(arguments)):
         if command.startswith(("apply_patch ", "apply_patch\n")):
             return asked(event, "apply_patch", {"input": command})
-        return event._replace(action=gate.clip(command, _LOOKED_AT))
+        return event._replace(action=command)
     if kind in ("edit", "read"):
         return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
@@ -53,7 +58,7 @@ def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int |
     elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
         # Below its first line, an edit tool's error quotes the file.
         output = output.strip().partition("\n")[0] if outcome == "failed" else ""
-    return event._replace(moment="step", outcome=outcome, output=gate.clip(output, _LOOKED_AT), exit_code=exit_code)
+    return event._replace(moment="step", outcome=outcome, output=bounded(output), exit_code=exit_code)
 
 
 def exited(event: Event, exit_code: int | None, output: str) -> Event:
@@ -94,16 +99,17 @@ def _command(arguments: Json) -> str:
 def _paths(arguments: Json) -> tuple[str, ...]:
     if path := fields.text(arguments, *_PATH_FIELDS, "path"):
         return (path,)
-    headers = (line for line in fields.text(arguments, *_PATCH_FIELDS).splitlines() if line.startswith(_PATCH_HEADERS))
-    return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))
+    marked = f"\n{fields.text(arguments, *_PATCH_FIELDS)}".split("\n*** ", 2 * _MOST_PATHS)[1:]
+    headers = (part.partition("\n")[0] for part in marked if part.startswith(_PATCH_HEADERS))
+    return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))[:_MOST_PATHS]
 
 
 def _suppresses(arguments: Json) -> bool:
     """Judged here, since the edit's text goes no further."""
     from hardwon.learn.lint import suppresses
 
-    patch = fields.text(arguments, *_PATCH_FIELDS).splitlines()
+    patch = bounded(fields.text(arguments, *_PATCH_FIELDS)).splitlines()
     changes = [["\n".join(line for line in patch if line.startswith(sign)) for sign in "-+"]]
     for edit in (arguments, *fields.records(arguments.get("edits"))):
         changes.append([fields.text(edit, f"{age}_string", f"{age}String", f"{age}_str") for age in ("old", "new")])
-    return any(suppresses(new) and not suppresses(old) for old, new in changes)
+    return any(suppresses(bounded(new)) and not suppresses(bounded(old)) for old, new in changes)

@@ -35,8 +35,9 @@ def of(event: Event) -> list[Step]:
     return [step._replace(action=f"{event.tool} {path}{note}", path=path) for path in paths] or [step]
 
 
-def without_contents(event: Event) -> Event:
-    """A shell is a way to read and write files too, and their contents are no more ours to keep."""
+def trimmed(event: Event) -> Event:
+    """Without the middle of a huge text, and without the contents of files that a shell read or wrote."""
+    event = event._replace(action=calls.bounded(event.action))
     if event.kind != "command":
         return event
     event = event._replace(action=_without_written_text(event.action))

@@ -64,7 +64,7 @@ def _changed(todos: list[Todo], step: Step, arguments: Json) -> list[Todo]:
     whole = arguments.get("todos", arguments.get("plan"))
     if isinstance(whole, list):
         # A subagent's list is its own, and would replace the conversation's.
-        return todos if step.agent else [_todo("", item) for item in whole if isinstance(item, dict)]
+        return todos if step.agent else [_todo("", item) for item in whole[: limits.ITEMS] if isinstance(item, dict)]
     if "taskId" in arguments:
         # An update's description is the item's detail, not its text.
         update = _todo(str(arguments["taskId"]), arguments | {"description": ""})

@@ -15,7 +15,7 @@ from hardwon.store.context import Context
 
 def handle(ctx: Context, event: Event) -> Speech:
     """Record the event, learn from it, and return what to say. All of it is stored, or none."""
-    ctx = _at(ctx if event.live else away_from_disk(ctx), event)
+    ctx, event = _at(ctx if event.live else away_from_disk(ctx), event), steps.trimmed(event)
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         if not trace:
@@ -30,7 +30,7 @@ def handle(ctx: Context, event: Event) -> Speech:
 
 def absorb(ctx: Context, event: Event) -> list[Step]:
     """Record and learn from an event that is over, so that nothing can be said. Returns the steps that were new."""
-    ctx = _at(ctx, event)
+    ctx, event = _at(ctx, event), steps.trimmed(event)
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         return _record(ctx, trace, event)[0] if trace else []
@@ -76,7 +76,7 @@ def _at(ctx: Context, event: Event) -> Context:
 def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[Remark]]:
     recording.link_task(ctx, event)
     new, remarks = [], []
-    for step in steps.of(steps.without_contents(event)):
+    for step in steps.of(event):
         if stored := recording.add(ctx, trace, event, subjects.judged(step)):
             new.append(stored)
             remarks += subjects.after_step(ctx, trace, event, stored)

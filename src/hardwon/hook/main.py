@@ -22,6 +22,12 @@ def main() -> None:
     # Some installers compile nothing. With PYTHONDONTWRITEBYTECODE inherited, every call would then compile it all.
     sys.dont_write_bytecode = False
     try:
+        if sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode:
+            # Payloads, settings and git name files in UTF-8, which under this locale Python could not open.
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+        from hardwon.hook import finder
+
+        finder.install()
         from hardwon.hook.run import Run
 
         run = Run(sys.argv[1:], os.environ)

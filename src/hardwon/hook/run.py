@@ -14,9 +14,9 @@ from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.model.events import Event
-from hardwon.model.files import native_path
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
+from hardwon.model.text import well_formed
 from hardwon.store import log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
@@ -80,7 +80,7 @@ class Run:
         if not switch.is_on(settings, event):
             return
         # A guard's verdict is of no use later.
-        self._unsaved = None if event.moment == "before_step" else steps.without_contents(event)
+        self._unsaved = None if event.moment == "before_step" else steps.trimmed(event)
         with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
             ctx = Context(db, settings)
             backlog.drain(ctx, _CHORE_SECONDS, hurried=True)
@@ -101,6 +101,6 @@ def _here_and_now(event: Event, settings: Settings) -> Event:
     if not event.folder:
         return event
     # A project's root is found with links resolved, so the paths that are set against it must be too.
-    folder = os.path.realpath(native_path(event.folder))
+    folder = os.path.realpath(well_formed(event.folder))
     paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
     return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
