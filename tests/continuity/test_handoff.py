@@ -185,3 +185,13 @@ def test_recap_shows_a_person_each_open_branch(machine, converse, git, shop):
     recaps = machine.json("recap", "--all", cwd=shop)["branches"]
     assert [(recap["branch"], recap["standing"]) for recap in recaps] == [("retries", "open"), ("abandoned", "deleted")]
     assert "inside one" in machine.run("recap", status=1).stderr
+
+
+@pytest.mark.parametrize(("last_words", "asked"), [("Great, thanks!", REQUEST), ("Thanks, now add docs", "add docs")])
+def test_thanks_are_not_the_last_request(converse, git, last_words, asked):
+    git("switch", "-c", "retries")
+    work(earlier := converse())
+    earlier.ask(last_words)
+    earlier.answer("You are welcome.")
+    told = converse().briefing
+    assert asked in told and ("timeout test still fails" in told) == (asked == REQUEST)

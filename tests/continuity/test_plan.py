@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from support.hooks import send
 
 STATES = {"Parse": "completed", "Validate": "in_progress", "Rewrite": "cancelled", "Document": "pending"}
 
@@ -65,3 +68,27 @@ def test_corrections_return_after_compaction_beside_a_long_plan(converse):
     told = conversation.compact()
     assert all(words in told for words in ("old schema", "fixtures are loaded", "in cents", "Step 0"))
     assert "make clean" not in told and "Thanks" not in told and len(told) <= 2_000
+
+
+def test_a_plan_that_only_the_transcript_of_codex_shows_returns_after_compaction(machine, shop):
+    rollout = machine.home / "rollout.jsonl"
+
+    def write(kind, **payload):
+        with rollout.open("a") as file:
+            file.write(json.dumps({"type": kind, "payload": payload}) + "\n")
+
+    def plan(call, **statuses):
+        arguments = json.dumps({"plan": [{"step": step, "status": status} for step, status in statuses.items()]})
+        write("response_item", type="function_call", name="update_plan", arguments=arguments, call_id=call)
+        write("response_item", type="function_call_output", output="Plan updated", call_id=call)
+
+    def codex(event, **fields):
+        common = {"session_id": "one", "cwd": str(shop), "transcript_path": str(rollout), "hook_event_name": event}
+        return str(send(machine, "codex", common | fields))
+
+    write("session_meta", id="one", cwd=str(shop))
+    plan("first", Design="in_progress", Polish="pending")
+    codex("Stop")
+    plan("second", Design="completed", Polish="in_progress")
+    told = codex("SessionStart", source="compact")
+    assert "Polish" in told and "Design" not in told

@@ -25,6 +25,7 @@ def refuse(conversation, command, words="", then="", exit_code=0):
             "uv run pytest tests/a.py",
             "`uv run pytest`, not `pytest`",
         ),
+        ("docker-compose up", "no, podman", "podman-compose up", "`podman-compose up`, not `docker-compose up`"),
         ("make test-all", "don't run the whole suite", "make test-unit", "`make test-unit`, not `make test-all`"),
     ],
 )

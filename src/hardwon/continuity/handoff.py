@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from hardwon.continuity import branches, recap, stints
+from hardwon.continuity import branches, recap, stints, wishes
 from hardwon.continuity.quoting import quoted, share
 from hardwon.continuity.stints import Stint
 from hardwon.model import clock
@@ -20,11 +20,16 @@ _YOUNG_STEPS = 6
 """Until a conversation has this many steps, "continue" can hardly mean its own work."""
 _CANDIDATES = 5
 _LOOKS_BACK = (
-    r"\b(left off|leave off|where were we|were we (doing|working)|last time|yesterday"
-    r"|(last|previous|earlier|other) (conversation|session|chat))\b"
+    *("left off", "leave off", "where were we", "were we doing", "were we working", "last time", "yesterday"),
+    *(
+        f"{which} {what}"
+        for which in ("last", "previous", "earlier", "other")
+        for what in ("conversation", "session", "chat")
+    ),
 )
-_GOES_ON = (
-    r"(^|[.,] |\b(please|let's|you) )(continue|resume|carry on|go on|keep going|pick (it |this )?up|finish)"
+_GOING_ON = ("continue", "resume", "carry on", "go on", "keep going", "pick up", "pick it up", "pick this up", "finish")
+_AS_AN_ORDER = (
+    rf"(^|[.,] |\b(please|let's|you) )({'|'.join(_GOING_ON)})"
     r"(\W*$| (with|where|from|work|working|it|that|up|please|what|the (work|task|rest))\b)"
 )
 
@@ -44,7 +49,7 @@ def at_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
     latest = stints.latest(ctx, trace.project, ctx.place.branch, _CANDIDATES, but=trace.id)
     recent = [stint for stint in latest if standing(ctx, stint) != "old"]
     meant = next((stint for stint in recent if is_young and _is_about(ctx, stint, words)), None)
-    if recent and not meant and (re.search(_LOOKS_BACK, words) or (is_young and re.search(_GOES_ON, words))):
+    if recent and not meant and (wishes.mentions(words, _LOOKS_BACK) or (is_young and _says_to_go_on(words))):
         meant = recent[0]
     return _remarks(ctx, meant) if meant else []
 
@@ -62,6 +67,11 @@ def standing(ctx: Context, stint: Stint) -> Standing:
 
 def _git_dir(ctx: Context) -> str:
     return ctx.place.git_dir if ctx.place and not ctx.remote else ""
+
+
+def _says_to_go_on(words: str) -> bool:
+    """Most prompts are spared the cost of compiling the pattern."""
+    return any(verb in words for verb in _GOING_ON) and bool(re.search(_AS_AN_ORDER, words))
 
 
 def _is_about(ctx: Context, stint: Stint, words: str) -> bool:

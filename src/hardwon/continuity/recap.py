@@ -2,6 +2,7 @@
 
 from typing import Final, NamedTuple
 
+from hardwon.continuity import wishes
 from hardwon.continuity.stints import Stint
 from hardwon.model.records import Step, StepKind
 from hardwon.store import traces
@@ -10,6 +11,8 @@ from hardwon.store.context import Context
 _CHECKS = ("test", "lint", "build")
 _STEPS_LOOKED_AT = 40
 _NOT_WORK = ("remember:", "remember everywhere:", "/compact", "/clear", "/exit")
+_COURTESY = "thanks thank you thx ty cheers great nice perfect cool good awesome work job bye ok okay very much a lot"
+_PARTINGS = ("thanks", "thank you", "thx", "ty", "cheers", "bye")
 # A conversation may have been on the branch more than once, and the request may be from before it came there.
 _ON_BRANCH: Final = (
     "trace = :trace AND number <= :last AND (kind = 'prompt' OR EXISTS (SELECT 1 FROM stints"
@@ -57,7 +60,7 @@ def last_turn(ctx: Context, stint: Stint) -> tuple[str, str]:
     for step in _last(ctx, stint, ("prompt", "answer"), _STEPS_LOOKED_AT):
         if step.kind == "answer":
             answer = answer or step.action
-        elif step.action.lower().startswith(_NOT_WORK):
+        elif not _is_request(step.action):
             answer = ""
         else:
             return step.action, answer
@@ -72,6 +75,12 @@ def files(ctx: Context, stint: Stint) -> list[str]:
         branch=stint.branch,
         last=stint.last_step,
     )
+
+
+def _is_request(prompt: str) -> bool:
+    """A bare "ok" or "great" may be the word to go ahead, so it takes thanks to end a conversation."""
+    only_thanks = wishes.mentions(prompt, _PARTINGS) and set(wishes.words_of(prompt)) <= set(_COURTESY.split())
+    return not only_thanks and not prompt.lower().startswith(_NOT_WORK)
 
 
 def _last_check(ctx: Context, stint: Stint) -> tuple[str, str]:

@@ -42,7 +42,8 @@ def _calls(line: str) -> list[Command]:
 
 def _stands_in(old: Command, new: Command, words: str) -> bool:
     said = set(wishes.words_of(words))
-    is_named = any(word.lower() in said for word in {*new.words} - {*old.words})
+    # "podman" names `podman-compose`.
+    is_named = any({word.lower(), word.lower().partition("-")[0]} & said for word in {*new.words} - {*old.words})
     same_purpose = commands.purpose(old) == commands.purpose(new) != ""
     if old.words[1:] == new.words[1:] != () and (same_purpose or is_named):
         return old.words[0] != new.words[0]
