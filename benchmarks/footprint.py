@@ -15,8 +15,8 @@ from benchmarks.homes import serve
 from benchmarks.peers.notes import QUERIES, notes
 from benchmarks.process import Server
 
-NOTES, HABITS = 10_000, 50
-SERVER_ROUNDS, COMMAND_ROUNDS, CALLS = 7, 21, 100
+NOTES, HABITS = 1_000, 20
+SERVER_ROUNDS, COMMAND_ROUNDS, CALLS = 5, 11, 100
 
 EMPTY_SERVER = """
 from mcp.server.mcpserver import MCPServer

@@ -28,7 +28,7 @@ from hardwon.store.opening import load_settings
 from hardwon.store.search import index
 
 SIZES = (10_000, 100_000)
-ROUNDS, CALLS = 3, 100
+ROUNDS, CALLS = 3, 60
 WARM_UP = "checkpoint"
 
 

@@ -17,16 +17,14 @@ def test_evidence_turns_are_found(tools):
     shared_data("locomo/locomo10.json")
     conversation = locomo.conversations()[0]
     answers = recall.ask_questions(tools, recall.store_conversation(tools, conversation), conversation.questions)
-    print("Q", locomo.recall(answers))
     assert locomo.recall(answers) >= 0.72
 
 
 def test_duplicate_reports_are_found(tools):
     shared_data("duplicates/firefox")
     reports = recall.store_reports(tools, read_lines("duplicates/firefox/corpus.jsonl.gz"))
-    queries = random.Random(1).sample(read_lines("duplicates/firefox/queries.jsonl.gz"), 300)
-    print("Q", found := mean(recall.find_duplicates(tools, reports, queries)))
-    assert found >= 0.72
+    queries = random.Random(0).sample(read_lines("duplicates/firefox/queries.jsonl.gz"), recall.BASELINE_SAMPLE)
+    assert mean(recall.find_duplicates(tools, reports, queries)) >= 0.76
 
 
 def test_another_projects_prompts_seldom_get_a_lesson(machine, tools):
