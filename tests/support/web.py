@@ -14,6 +14,7 @@ from starlette.testclient import TestClient
 from hardwon.clients.recordings import Recording
 from hardwon.conversation import flow
 from hardwon.model import clock
+from hardwon.model.events import Event
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Insight
 from hardwon.operations.session import current_place
@@ -21,7 +22,6 @@ from hardwon.operations.tools import instinct_habits, loops, memory_graph, memor
 from hardwon.store import insights, ledger, lessons, projects
 from hardwon.store.opening import Store
 from hardwon.web import app
-from support.hooks import Claude
 from support.machine import executable
 
 KEY = "key-for-tests"
@@ -98,24 +98,37 @@ def replay(machine, path, events):
 def furnish(machine, text=""):
     """The project `shop`, with `text` in each kind of record."""
     shop = machine.repo("shop")
-    for name in ("cart", "tax"):
-        agent = Claude(machine, shop)
-        agent.start()
-        agent.prompt(f"Get the {name} tests to pass {text}")
-        agent.run(f"python tests/test_{name}.py", "ModuleNotFoundError: No module named 'shop'", 1)
-        agent.run(f"PYTHONPATH=src python tests/test_{name}.py", "1 passed")
-        agent.run(f"echo '{text}'", text)
-        agent.run("make docs", f"make: *** No rule to make target 'docs'.  Stop.\n{text}", 2)
-        agent.stop(f"The {name} tests pass now. {text}")
     with machine.context(shop) as ctx:
+        for name in ("cart", "tax"):
+            trace = _converse(ctx, name, text)
         [fix] = lessons.select(ctx, projects.only(ctx, "shop"), kinds=["fix"])
-        ids = _lessons(ctx, text) | _knowledge(ctx, fix, agent.steps[0].trace, text)
+        ids = _lessons(ctx, text) | _knowledge(ctx, fix, trace, text)
         loops.init_loop(ctx, "upload/v2", f"Handle uploads of 2 GB {text}")
         loops.log_step(
             ctx, "upload/v2", f"Ran the load test {text}", "Out of memory at 900 MB", True, "Stream the rows"
         )
         loops.report_blocker(ctx, "upload/v2", f"Which bucket may the load test use? {text}")
-    return SimpleNamespace(folder=shop, fix=fix.id, trace=agent.steps[0].trace, **ids)
+    return SimpleNamespace(folder=shop, fix=fix.id, trace=trace, **ids)
+
+
+def _converse(ctx, name, text):
+    """Not through the hook, which never writes to PostgreSQL."""
+    base = Event("step", "claude-code", name, place=ctx.place, folder=ctx.place.folder, listeners=("agent",))
+
+    def ran(command, output, status=0):
+        result = {"output": output, "exit_code": status, "outcome": "failed" if status else "passed"}
+        return base._replace(kind="command", tool="Bash", action=command, call=command, **result)
+
+    for event in (
+        base._replace(moment="prompt", action=f"Get the {name} tests to pass {text}", stamp="1"),
+        ran(f"python tests/test_{name}.py", "ModuleNotFoundError: No module named 'shop'", 1),
+        ran(f"PYTHONPATH=src python tests/test_{name}.py", "1 passed"),
+        ran(f"echo '{text}'", text),
+        ran("make docs", f"make: *** No rule to make target 'docs'.  Stop.\n{text}", 2),
+        base._replace(moment="stop", action=f"The {name} tests pass now. {text}", stamp="2"),
+    ):
+        flow.handle(ctx, event._replace(time=clock.now()))
+    return base.trace
 
 
 def _lessons(ctx, text):

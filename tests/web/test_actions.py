@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support import web
 from support.hooks import Claude
 
@@ -11,6 +12,7 @@ def stored(machine, reference):
         return lessons.named(ctx, reference)
 
 
+@pytest.mark.sqlite
 def test_an_edit_keeps_the_id_and_reaches_the_agent(machine, ui, scene):
     assert "Saved." in ui.post(f"lessons/{scene.fix}/edit", text="Run `pip install -e .`\r\nfirst", reason="")
     assert stored(machine, scene.fix).text == "Run `pip install -e .`\nfirst"
@@ -40,6 +42,7 @@ def test_forgetting_a_lesson_never_takes_a_trace(ui, scene):
     assert "Get the tax tests" in ui.read(f"traces/{scene.trace}")
 
 
+@pytest.mark.sqlite
 def test_a_guard_declines_the_command_until_it_is_removed(machine, ui, scene):
     def is_declined():
         agent = Claude(machine, scene.folder)

@@ -41,7 +41,15 @@ def test_the_overview_counts_failures_and_hints_and_names_what_is_unsolved(ui):
     unsolved = page.partition("Costliest unsolved")[2].partition("Newest lessons")[0]
     assert "No rule to make target" in unsolved and "2 failures in 2 traces" in unsolved
     assert "ModuleNotFoundError" not in unsolved
-    assert "claude-code last heard" in page
+
+
+@pytest.mark.sqlite
+def test_capture_health_tells_a_working_client_from_a_silent_one(machine, ui, scene, clock):
+    assert "No hook has run yet" in ui.read("")
+    Claude(machine, scene.folder).start()
+    assert "claude-code last heard just now working" in ui.read("")
+    clock.advance(days=14)
+    assert "claude-code last heard 2w ago silent" in ui.read("")
 
 
 def test_an_error_is_unsolved_again_when_its_fix_is_retired(ui, scene):
@@ -49,6 +57,7 @@ def test_an_error_is_unsolved_again_when_its_fix_is_retired(ui, scene):
     assert "ModuleNotFoundError" in ui.read("").partition("Costliest unsolved")[2].partition("Newest lessons")[0]
 
 
+@pytest.mark.sqlite
 def test_the_overview_keeps_to_its_period_and_project(machine, ui, clock):
     Claude(machine, machine.repo("blog")).run("make site", "make: *** No rule to make target 'site'.  Stop.", 2)
     assert "Failed commands 1 across" in ui.read("", project="blog")
@@ -77,6 +86,7 @@ def test_a_long_list_comes_in_pages_that_hold_each_lesson_once(machine):
         assert "Page 3 of 3" in ui.read("lessons", page=9)
 
 
+@pytest.mark.sqlite
 def test_evidence_leads_to_the_very_step_on_its_page(machine):
     agent = Claude(machine, machine.repo("shop"))
     for n in range(100):
@@ -90,6 +100,7 @@ def test_evidence_leads_to_the_very_step_on_its_page(machine):
     assert all(f'id="{step.url.fragment}"' in step.text for step in steps)
 
 
+@pytest.mark.sqlite
 def test_briefings_are_listed_only_on_request(machine, ui, scene):
     Claude(machine, scene.folder).start()
     assert "It also stood in 1 briefing" in (page := ui.read(f"lessons/{scene.fix}"))
@@ -104,6 +115,7 @@ def test_a_trace_shows_what_was_said_at_the_time(ui, scene):
     assert "Install the package" not in said
 
 
+@pytest.mark.sqlite
 def test_traces_are_searched_and_filtered(machine, ui, scene):
     Claude(machine, scene.folder).prompt("Only a question")
     assert "Traces 4 " in ui.read("traces")
@@ -134,6 +146,8 @@ def test_a_long_wiki_page_comes_in_parts_that_lose_nothing(machine, tools):
 
 
 def test_the_graph_draws_both_directions_and_records_of_any_kind(ui, scene):
-    drawn = web.words(ui.get(f"knowledge/graph/{scene.entity}").partition('class="graph"')[2].partition("<details")[0])
+    drawn = web.words(
+        ui.get(f"knowledge/graph/{scene.entity}").partition('class="graph"')[2].partition("scrolls sideways")[0]
+    )
     for name in ("CSV reader", "Upload endpoint", "Get the tax tests", "Lesson", "depends on", "improved by"):
         assert name in drawn

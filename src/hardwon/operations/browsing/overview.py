@@ -46,8 +46,23 @@ def overview(ctx: Context, project: Name = "", days: Days | None = None) -> Json
             "levels": {name: counts.get(("active", level), 0) for level, name in enumerate(LEVELS)},
             "held": sum(count for (state, _), count in counts.items() if state == "held"),
             "newest": listings.newest_lessons(ctx, with_global, _NEWEST_SHOWN),
-            "capture": capture_report(ctx.settings),
+            "capture": _capture(ctx),
         }
+
+
+def _capture(ctx: Context) -> Json:
+    """The report of `status`, with a word on the `health` of each client."""
+    report = capture_report(ctx.settings)
+    troubled = {trouble["client"] for trouble in report["trouble"]}
+    health = {
+        client: "had errors"
+        if client in troubled
+        else "silent"
+        if clock.parse(heard) < clock.now() - _WEEK
+        else "working"
+        for client, heard in report["last_event"].items()
+    }
+    return report | {"health": health}
 
 
 def _last_days(days: int) -> Period:

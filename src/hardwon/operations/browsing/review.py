@@ -1,8 +1,8 @@
 """The queues of what waits for a person, and the preview of a rule file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from threading import Lock
-from typing import Literal
+from typing import Any, Literal
 
 from hardwon.exchange.rules import exporting, locations
 from hardwon.habits import disputes, duplicates, reviewing
@@ -17,7 +17,7 @@ from hardwon.operations.tools.instinct_upkeep import SIMILARITY
 from hardwon.operations.tools.rule_files import Target, write_platform
 from hardwon.store import insights, lessons, projects
 from hardwon.store.context import Context, Scope
-from hardwon.store.listings import Window
+from hardwon.store.listings import Page, Window
 
 Queue = Literal["held", "clashing", "duplicated", "stale", "insights"]
 
@@ -55,15 +55,15 @@ def compare_habits(ctx: Context) -> None:
 def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, page: PageNumber = 1) -> Json:
     """A page of one queue, or the start of each."""
     scope = projects.anywhere(ctx, project)
-    finders: dict[str, Callable[[Context, Scope], Sequence[object]]] = {
-        "held": reviewing.held,
-        "clashing": reviewing.clashing,
-        "duplicated": _duplicated,
-        "stale": reviewing.stale,
-        "insights": _insights,
-    }
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
-    return {name: window.of(find(ctx, scope)) for name, find in finders.items() if queue in (None, name)}
+    finders: dict[Queue, Callable[[], Page[Any]]] = {
+        "held": lambda: window.of(reviewing.held(ctx, scope)),
+        "clashing": lambda: window.of(reviewing.clashing(ctx, scope)),
+        "duplicated": lambda: window.of(_duplicated(ctx, scope)),
+        "stale": lambda: reviewing.stale_page(ctx, scope, window),
+        "insights": lambda: window.of(insights.active(ctx, scope, besides=disputes.SOURCE)),
+    }
+    return {name: find() for name, find in finders.items() if queue in (None, name)}
 
 
 @operation
@@ -115,11 +115,6 @@ def _duplicated(ctx: Context, scope: Scope) -> list[Duplicate]:
         if (scope is None or not set(scope).isdisjoint(pair.lesson.reach + pair.target.reach))
         and _pair_id(pair.lesson.id, pair.target.id) not in apart
     ]
-
-
-def _insights(ctx: Context, scope: Scope) -> list[Insight]:
-    """Clashes have a queue of their own."""
-    return [insight for insight in insights.active(ctx, scope) if insight.source != disputes.SOURCE]
 
 
 def _pair_id(*lesson_ids: str) -> str:
