@@ -98,8 +98,10 @@ def replay(machine, path, events):
 def furnish(machine, text=""):
     """The project `shop`, with `text` in each kind of record."""
     shop = machine.repo("shop")
+    (shop / "tests").mkdir()
     with machine.context(shop) as ctx:
         for name in ("cart", "tax"):
+            (shop / "tests" / f"test_{name}.py").touch()
             trace = _converse(ctx, name, text)
         [fix] = lessons.select(ctx, projects.only(ctx, "shop"), kinds=["fix"])
         ids = _lessons(ctx, text) | _knowledge(ctx, fix, trace, text)

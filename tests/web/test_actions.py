@@ -16,7 +16,9 @@ def stored(machine, reference):
 def test_an_edit_keeps_the_id_and_reaches_the_agent(machine, ui, scene):
     assert "Saved." in ui.post(f"lessons/{scene.fix}/edit", text="Run `pip install -e .`\r\nfirst", reason="")
     assert stored(machine, scene.fix).text == "Run `pip install -e .`\nfirst"
-    hint = Claude(machine, scene.folder).run("python tests/test_a.py", "ModuleNotFoundError: No module named 'shop'", 1)
+    hint = Claude(machine, scene.folder).run(
+        "python tests/test_tax.py", "ModuleNotFoundError: No module named 'shop'", 1
+    )
     assert "pip install -e ." in hint
 
 
