@@ -29,7 +29,7 @@ def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
     """
     words = " ".join(task).strip()
     # "any" matches nothing, which leaves the standing rules and the insights.
-    result = mem_get_briefing(open_context(), words or "any", project) | {"task": words}
+    result: Json = mem_get_briefing(open_context(), words or "any", project) | {"task": words}
     if as_json:
         output.print_json(result)
         return
