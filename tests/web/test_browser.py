@@ -134,7 +134,7 @@ def test_a_real_lesson_is_followed_to_its_step_and_corrected(page):
 def test_guarding_sharing_and_merging(page, site):
     page.goto(f"lessons/{site.fix}")
     press(page, "Guard")
-    expect(page.locator(".heading")).to_contain_text("guarded")
+    expect(page.locator(".heading").get_by_text("guarded")).to_be_visible()
     press(page, "Unguard")
     expect(page.locator(".heading")).not_to_contain_text("guarded")
     page.goto(f"lessons/{site.personal}")
