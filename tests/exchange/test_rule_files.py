@@ -306,3 +306,12 @@ def test_the_skill_is_valid(agent, repo, name, description):
 def test_an_unknown_target_is_answered_with_the_choices(machine, agent):
     assert "codex" in agent.error("export_platform", target="emacs")
     assert "codex" in machine.run("export-platform", "emacs", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("target", "variable", "name"), [("claude", "CLAUDE_CONFIG_DIR", "CLAUDE.md"), ("codex", "CODEX_HOME", "AGENTS.md")]
+)
+def test_a_users_own_file_follows_the_variable_that_moves_its_client(machine, tools, target, variable, name):
+    tools.call("import_patterns", patterns=[{"pattern": "pref:pm=pnpm", "confidence": 12}])
+    machine.run("export-platform", target, "--user", "--write", env={variable: str(machine.home / "moved")})
+    assert "pnpm" in (machine.home / "moved" / name).read_text()

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from hardwon.clients import part
+from hardwon.model.settings import Settings
 
 WITH_RULES = ("claude-code", "codex", "gemini-cli", "antigravity", "cursor", "windsurf", "copilot", "opencode")
 
@@ -30,6 +31,12 @@ class RuleFile(NamedTuple):
         """Its full path, or that of the fallback which is in use."""
         choices = [os.path.join(root, *name.split("/")) for name in (self.path, *self.fallbacks)]
         return next(filter(os.path.lexists, choices), choices[0])
+
+    def of_user(self, settings: Settings) -> str:
+        """The full path of a user's own file, in the client's folder wherever that has been moved to."""
+        folder, _, rest = self.path.partition("/")
+        root = dict(settings.moved_folders).get(folder) or os.path.join(settings.user_home, folder)
+        return os.path.join(root, *rest.split("/"))
 
 
 class Rules(NamedTuple):

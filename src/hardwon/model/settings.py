@@ -20,6 +20,9 @@ class Settings(NamedTuple):
     original_database: str = ""
     """A Self-Learning MCP database to import at start-up."""
 
+    moved_folders: tuple[tuple[str, str], ...] = ()
+    """The clients' folders that a variable moves: each one's usual name in the home folder, and its path."""
+
     # Each field below is a key of config.toml.
     author: str = ""
     """The name that your evidence carries; your login name by default."""
@@ -87,6 +90,7 @@ VARIABLES = {
     "HARDWON_CAPTURE": "capture",
     "HARDWON_AUTHOR": "author",
 }
+_CLIENT_FOLDERS = {"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot"}
 _SWITCHES = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no"), False)
 
 
@@ -98,7 +102,8 @@ def home_folder(environ: Mapping[str, str]) -> str:
 def read_settings(environ: Mapping[str, str]) -> Settings:
     """The environment wins over the file. Which database is meant is settled by `store.opening.load_settings`."""
     home = home_folder(environ)
-    settings = Settings(home, _user_home(environ), database=os.path.join(home, "memory.db"))
+    moved = tuple((name, _path(environ[key], environ)) for key, name in _CLIENT_FOLDERS.items() if environ.get(key))
+    settings = Settings(home, _user_home(environ), os.path.join(home, "memory.db"), moved_folders=moved)
     if database := environ.get("HARDWON_DB"):
         settings = settings._replace(database=database if "://" in database else _path(database, environ))
     elif original := environ.get("SELF_LEARNING_MCP_DB"):

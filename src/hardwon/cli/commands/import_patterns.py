@@ -36,7 +36,10 @@ def command(file: str, as_json: bool) -> None:
 
 def _items(file: str) -> list[Any]:
     with click.open_file(file, "rb") as opened:
-        text = files.decode(opened.read(), file).text
+        raw = opened.read(files.LARGEST_BYTES + 1)
+    if len(raw) > files.LARGEST_BYTES:
+        raise InvalidInput(f"{file} is larger than the limit of {files.LARGEST_BYTES:,} bytes.")
+    text = files.decode(raw, file).text
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -45,7 +45,7 @@ def of_target(ctx: Context, target: str, *, personal: bool = False) -> Location:
         own = next(rules.user for rules in map(rules_of, WITH_RULES) if file in rules.project)
         if not own:
             raise InvalidInput(f"target: {target} has no user-level rule file. Export to a project instead.")
-        return to_write(ctx, own.under(ctx.settings.user_home))
+        return to_write(ctx, own.of_user(ctx.settings))
     if not ctx.place:
         raise Refused("This folder is in no project. Run this in one, or add --user for your own rule file.")
     return to_write(ctx, file.under(ctx.place.folder))
@@ -59,8 +59,8 @@ def to_read(ctx: Context, path: str) -> Location:
         raise InvalidInput("path: give the path of a rule file, such as CLAUDE.md.")
     full = _absolute(ctx, path)
     real = Path(os.path.realpath(full))
-    home = ctx.settings.user_home
-    personal = [file for client in WITH_RULES if (file := rules_of(client).user) and _same(file.under(home), real)]
+    own = (rules_of(client).user for client in WITH_RULES)
+    personal = [file for file in own if file and _same(file.of_user(ctx.settings), real)]
     if personal:
         return Location(full, max(personal, key=lambda file: file.limit), None, personal=True)
     if ctx.origin != "user":
@@ -73,7 +73,7 @@ def to_read(ctx: Context, path: str) -> Location:
             raise _not_a_rule_file(full)
     if os.path.exists(real) and not real.is_file():
         raise InvalidInput(f"path: {path} is not a file. Give the path of a rule file, such as CLAUDE.md.")
-    found = places.detect(os.path.dirname(full), home)
+    found = places.detect(os.path.dirname(full), ctx.settings.user_home)
     return Location(full, _format_of(real), found if found and found.git_dir else ctx.place)
 
 

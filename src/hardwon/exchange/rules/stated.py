@@ -44,13 +44,12 @@ def id_mark(lesson_id: str) -> str:
 
 def _loaded_texts(ctx: Context, client: str) -> Iterator[str]:
     rules = rules_of(client)
-    places = [(rules.user, ctx.settings.user_home)] if rules.user else []
+    places = [(rules.user, rules.user.of_user(ctx.settings))] if rules.user else []
     paths = []
     if ctx.place and ctx.place.folder:
-        places += [(file, ctx.place.folder) for file in rules.project]
+        places += [(file, file.under(ctx.place.folder)) for file in rules.project]
         paths = [os.path.join(ctx.place.folder, name) for name in rules.also_loaded]
-    for file, root in places:
-        path = file.under(root)
+    for file, path in places:
         override = os.path.join(os.path.dirname(path), file.override)
         paths.append(override if os.path.isfile(override) else path)
     for path in filter(os.path.isfile, paths):
