@@ -4,12 +4,14 @@ import codecs
 import os
 import time
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from hardwon.model.errors import InvalidInput
 from hardwon.model.text import well_formed
 
 LARGEST_BYTES = 16 * 1024 * 1024
+_BLOCK_BYTES = 64 * 1024
 
 # UTF-32 comes first, since one of its marks starts with one of UTF-16's.
 _MARKS = (
@@ -61,7 +63,8 @@ def decode(raw: bytes, name: str) -> TextFile:
 def read_text(path: str | os.PathLike[str], limit: int = LARGEST_BYTES) -> TextFile:
     """Raises OSError as `open` does, and InvalidInput for a file that is too large or not text."""
     with open(path, "rb") as file:
-        raw = file.read(limit + 1)
+        # In blocks, since one read up to the limit would claim that much memory for the smallest file.
+        raw = b"".join(islice(iter(lambda: file.read(_BLOCK_BYTES), b""), limit // _BLOCK_BYTES + 1))
     if len(raw) > limit:
         raise InvalidInput(f"{os.fspath(path)} is larger than the limit of {limit:,} bytes.")
     return decode(raw, os.fspath(path))
