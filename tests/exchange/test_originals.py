@@ -153,6 +153,16 @@ class TestInstinct:
         take(machine, path.parent)
         assert state(machine) == once
 
+    @pytest.mark.parametrize("change", ["delta", "confidence_delta", "change"])
+    def test_a_decay_in_its_log_is_no_sighting(self, machine, tools, change):
+        schema = "CREATE TABLE a (pattern, confidence, category, project);"
+        schema += f"CREATE TABLE b (pattern, ts, project, {change})"
+        with closing(Database(machine.home / "instinct.db", schema)) as db:
+            db.add("a", pattern="fix:cache", confidence=11, project="shop")
+            db.add("b", pattern="fix:cache", ts="2026-03-02", project="blog", **{change: -1})
+            take(machine, db.path)
+        assert tools.call("get_instinct", pattern="fix:cache")["projects"] == ["shop"]
+
     def test_a_fingerprint_can_be_given_its_project_afterwards(self, machine):
         path, repo = instinct_database(machine, *self.LAYOUTS[0]), machine.repo("shop")
         take(machine, path)

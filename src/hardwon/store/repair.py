@@ -61,7 +61,8 @@ def repair(settings: Settings) -> list[str]:
         held = ", ".join(counted(db.value(f"SELECT count(*) FROM {noun}s"), noun) for noun in ("lesson", "step"))
     done = [f"Kept the damaged store as {kept}.", f"Rebuilt the store and its search index, with {held}."]
     if incomplete:
-        done.append(f"Rows were lost from: {', '.join(incomplete)}. `hardwon restore` brings back a backup.")
+        where = "every table" if len(incomplete) == len(tables.every()) else ", ".join(incomplete)
+        done.append(f"Rows were lost from: {where}. `hardwon restore` brings back a backup.")
     return done
 
 

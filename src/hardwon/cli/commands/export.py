@@ -16,6 +16,8 @@ def command(path: str, as_json: bool) -> None:
     Example:
       hardwon export memory.jsonl
     """
+    if path == "-":
+        raise click.BadParameter("give a file name: an archive is not written to stdout", param_hint="PATH")
     counts = export(open_context(), path)
     if as_json:
         output.print_json({"path": path, "records": counts.total(), "by_table": counts})

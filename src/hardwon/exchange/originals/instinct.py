@@ -22,6 +22,7 @@ ELSEWHERE = "instinct-elsewhere"
 """Stands for the second project of a universal pattern, where the data does not name it."""
 
 _PATTERN_COLUMNS = {"pattern", "confidence", "category"}
+_CHANGE_NAMES = ("delta", "change")
 
 
 def recognises(source: Foreign) -> bool:
@@ -92,7 +93,7 @@ def _history(ctx: Context, lesson: Lesson, log: list[Json], ceiling: int) -> lis
     """Each sighting as a floor under the count, so that it shows in the history and its project, and adds nothing."""
     entries, count = [], 0
     for row in sorted(log, key=lambda row: time(row["time"])):
-        delta = round(number(row.get("delta"), 1))
+        delta = round(number(next((row[name] for name in row if name.endswith(_CHANGE_NAMES)), None), 1))
         count += delta
         if delta > 0 and time(row["time"]):
             entry = Entry(
