@@ -1,6 +1,6 @@
 """The search index is derived from the records, so it can be checked against them and made again."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Final
 
 from hardwon.model.records import Trace
@@ -23,6 +23,15 @@ def rebuild(ctx: Context) -> None:
         index.clear(ctx)
         for document in _documents(ctx._replace(allowed=None)):
             index.put(ctx, document)
+
+
+def refresh(ctx: Context, changed: Container[str]) -> None:
+    """Bring the index up to date after these records' rows were written directly. No watch fires."""
+    with ctx.db.write():
+        index.drop(ctx, ctx.db.column(f"SELECT id FROM search_documents EXCEPT SELECT id FROM ({_SEARCHABLE}) live"))
+        for document in _documents(ctx._replace(allowed=None)):
+            if document.id in changed or document.parent in changed:
+                index.put(ctx, document)
 
 
 def is_sound(ctx: Context) -> bool:
