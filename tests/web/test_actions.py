@@ -4,7 +4,8 @@ import pytest
 from support import web
 from support.hooks import Claude
 
-from hardwon.store import lessons
+from hardwon.model.lessons import Entry, Identity
+from hardwon.store import ledger, lessons
 
 
 def stored(machine, reference):
@@ -61,6 +62,16 @@ def test_merging_adds_the_counts_and_leads_the_old_id_to_the_kept_lesson(machine
     assert "count of 2" in ui.press(ui.get(f"lessons/{scene.held}/merge", q="release"), "Merge into this")
     kept = stored(machine, scene.held)
     assert (kept.id, kept.text, kept.state) == (scene.stale, "Deploy from the release branch", "active")
+
+
+def test_merging_a_shared_lesson_into_a_personal_one_does_not_share_it(machine, ui, scene):
+    with machine.context() as ctx:
+        shared = Entry("edited", content={"audience": "team"})
+        other = ledger.record(
+            ctx, Identity("preference", "short"), Entry("observed", content={"text": "Be brief"}), shared
+        )
+    ui.post(f"lessons/{other.id}/merge-into", target=scene.personal)
+    assert stored(machine, scene.personal).audience == "me"
 
 
 def test_lessons_that_differ_in_kind_or_contradict_are_not_merged(ui, scene):

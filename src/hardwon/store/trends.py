@@ -73,6 +73,7 @@ def hints(ctx: Context, scope: Scope, period: Period, *, aside: str) -> dict[str
 
 def unsolved(ctx: Context, scope: Scope, period: Period, limit: int) -> list[Cost]:
     """Errors that no active fix was learned from or met again in, the costliest first."""
+    # `|| ''` keeps the planner off the indexes by kind: the few entries of a step are found by the step.
     rows = ctx.db.all(
         "SELECT project, min(step), sum(tries), count(*), sum(CASE WHEN longest > tries THEN longest ELSE tries END)"
         " FROM (SELECT project, error, min(step) AS step, count(*) AS tries, max(recovery) AS longest FROM failures"

@@ -117,6 +117,10 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
         if stances.of(old).contradicts(stances.of(kept)):
             raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
         merged = aliasing.alias(ctx, old.key, kept.id) if old.kind == "habit" else merging.merge(ctx, old, kept)
+        # The moved entries may speak of these too, and a merge must not share or guard a lesson unasked.
+        settings = {name: getattr(kept, name) for name in ("audience", "trigger", "guard")}
+        if undone := {name: value for name, value in settings.items() if value != getattr(merged, name)}:
+            merged = ledger.append(ctx, merged, Entry("edited", kept.projects[0], content=undone))
         disputes.report(ctx)
     return merged
 
