@@ -6,10 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from hardwon.model.errors import InvalidInput
 from hardwon.model.files import native_path, sniff_encoding
 from hardwon.model.records import Json
 
 _LONGEST_LINE = 64 * 1024 * 1024
+_LARGEST_WHOLE = 256 * 1024 * 1024
+"""The limit, in bytes, of a file that cannot be read a line at a time."""
 _HEAD_RECORDS = 200
 
 
@@ -32,7 +35,7 @@ class Transcript:
         with self._open() as file:
             encoding, bom = sniff_encoding(file.read(4))
             file.seek(len(bom))
-            if document := _document(file, encoding):
+            if document := self._document(file, encoding):
                 yield document
                 return
             file.seek(max(self.start, len(bom)))
@@ -52,12 +55,25 @@ class Transcript:
     def _lines(self, file: io.BufferedIOBase, encoding: str) -> Iterator[str]:
         if encoding != "utf-8":
             # Only a copy that a person saved is in another encoding, and it is read whole each time.
-            yield from file.read().decode(encoding, "replace").split("\n")
+            yield from self._rest(file, encoding).split("\n")
             return
         position = file.tell()
         while line := file.readline(_LONGEST_LINE):
             self.offset, position = position, position + len(line)
             yield line.decode(errors="replace")
+
+    def _document(self, file: io.BufferedIOBase, encoding: str) -> Json:
+        """The whole file as one record, if it opens as an indented document does."""
+        start = file.tell()
+        if file.read(64).decode(encoding, "ignore").lstrip().partition("\n")[0].strip() != "{":
+            return {}
+        file.seek(start)
+        return _parsed(self._rest(file, encoding))
+
+    def _rest(self, file: io.BufferedIOBase, encoding: str) -> str:
+        if len(raw := file.read(_LARGEST_WHOLE + 1)) > _LARGEST_WHOLE:
+            raise InvalidInput(f"{self.path} is over {_LARGEST_WHOLE:,} bytes, which only JSON Lines in UTF-8 may be.")
+        return raw.decode(encoding, "replace")
 
 
 def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
@@ -76,15 +92,6 @@ def root_among(paths: Iterable[str], is_root: Callable[[str], bool]) -> str:
         if path:
             return path
     return ""
-
-
-def _document(file: io.BufferedIOBase, encoding: str) -> Json:
-    """The whole file as one record, if it opens as an indented document does."""
-    start = file.tell()
-    if file.read(64).decode(encoding, "ignore").lstrip().partition("\n")[0].strip() != "{":
-        return {}
-    file.seek(start)
-    return _parsed(file.read().decode(encoding, "replace"))
 
 
 def _parsed(text: str) -> Json:

@@ -120,7 +120,7 @@ class TomlDocument(Document):
     def _parse(self, text: str) -> Json:
         try:
             return tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise InvalidInput(f"{self.path} is not valid TOML: {error}.") from None
 
     def _with(self, keys: Keys, value: object) -> str:
