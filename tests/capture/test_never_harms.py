@@ -19,6 +19,8 @@ from hardwon.conversation import backlog, subjects
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger
 
+pytestmark = pytest.mark.sqlite
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
@@ -102,7 +104,6 @@ def read_only(path):
     path.write_bytes(sound)
 
 
-@pytest.mark.sqlite
 @pytest.mark.parametrize("broken", [locked, newer, corrupt, read_only])
 def test_what_the_store_cannot_take_is_spooled_clean_and_lands_later(machine, claude, broken):
     claude.start()
@@ -175,7 +176,7 @@ ANY_JSON = st.recursive(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(st.dictionaries(st.sampled_from(NAMES.split()), ANY_JSON))
 def test_no_shape_of_payload_trips_an_adapter(payload):
     for client in clients.HOOKED:

@@ -12,6 +12,7 @@ def loop_file(machine):
 
 
 @pytest.mark.parametrize(("list_key", "text_key"), [("todos", "content"), ("plan", "step"), ("todos", "description")])
+@pytest.mark.sqlite
 def test_open_items_return_after_compaction_and_closed_ones_do_not(machine, converse, list_key, text_key):
     conversation = converse()
     conversation.ask("Import the ledger")
@@ -40,6 +41,7 @@ def test_a_subagent_or_a_failed_call_does_not_replace_the_list(converse):
     assert "Validate" in conversation.compact()
 
 
+@pytest.mark.sqlite
 def test_an_item_that_the_person_ticks_in_the_file_does_not_return(machine, converse):
     conversation = converse()
     conversation.plan({"todos": [{"content": text, "status": "pending"} for text in ("Parse", "Validate")]})
@@ -48,6 +50,7 @@ def test_an_item_that_the_person_ticks_in_the_file_does_not_return(machine, conv
     assert conversation.compact().splitlines()[1:] == ["- Validate"]
 
 
+@pytest.mark.sqlite
 def test_the_plan_outlives_a_loop_file_that_was_spoiled(machine, converse):
     conversation = converse()
     conversation.plan({"todos": [{"content": "Parse", "status": "pending"}]})
@@ -70,6 +73,7 @@ def test_corrections_return_after_compaction_beside_a_long_plan(converse):
     assert "make clean" not in told and "Thanks" not in told and len(told) <= 2_000
 
 
+@pytest.mark.sqlite
 def test_a_plan_that_only_the_transcript_of_codex_shows_returns_after_compaction(machine, shop):
     rollout = machine.home / "rollout.jsonl"
 

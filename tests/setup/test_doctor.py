@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.machine import executable
 
 from hardwon.capture import health
@@ -72,6 +73,7 @@ def test_broken_settings_are_named(machine, hardwon, write):
     assert "rule_at" in findings(hardwon("doctor", "--json", status=1))["hardwon", "settings"]["detail"]
 
 
+@pytest.mark.sqlite
 def test_a_damaged_store_is_found_and_repaired_without_being_discarded(machine, hardwon, write):
     damage = b"not a database" * 100
     write(".hardwon/memory.db", damage)

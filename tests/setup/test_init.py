@@ -239,6 +239,7 @@ def test_a_hook_succeeds_once_hardwon_is_gone(machine, hardwon):
     assert subprocess.run(gone, shell=True, env=machine.env, capture_output=True).returncode == 0
 
 
+@pytest.mark.sqlite
 def test_the_pre_tool_hook_comes_and_goes_with_the_guards(machine, hardwon):
     def events_with(guard):
         with machine.context() as ctx:
