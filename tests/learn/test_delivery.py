@@ -81,9 +81,10 @@ def test_advice_that_is_followed_and_works_promotes_its_lesson(shop):
     [lesson] = shop.lessons()
     assert lesson.confidence == 3
     with shop.machine.context(shop.folder) as ctx:
-        seen = figures.of_lesson(ctx, lesson)
+        seen, totals = figures.of_lesson(ctx, lesson), figures.of_fixes(ctx, None)
     expected = {"met": 3, "shown": 3, "followed": 2, "helped": 2, "refuted": 0, "recurred": 2}
-    assert seen.items() >= (expected | {"steps_before": 4, "steps_after": 1}).items()
+    for found in (seen, totals):
+        assert found.items() >= (expected | {"steps_before": 4, "steps_after": 1}).items()
 
 
 def test_a_fix_that_keeps_failing_is_withheld_and_then_retired(shop):

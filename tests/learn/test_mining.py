@@ -26,6 +26,28 @@ FIXED = {
         "pytest b.py",
         "./run_tests.sh b.py",
     ),
+    "a runner that took no operands": ("pytest a.py", NO_PYTEST, ["make test"], "pytest b.py", "make test"),
+    "a runtime that lasts only as long as its shell": (
+        "npm run dev",
+        'error: The engine "node" is incompatible with this module.',
+        ["nvm use 20 && npm run dev"],
+        "npm run dev",
+        "nvm use 20 && npm run dev",
+    ),
+    "a migration": (
+        "bin/rails test",
+        "Migrations are pending. To resolve this, run:\n\n  bin/rails db:migrate\n\nWaiting:\n\ndb/migrate/1_a.rb",
+        ["bin/rails db:migrate", "bin/rails test"],
+        "bin/rails test",
+        "bin/rails db:migrate",
+    ),
+    "a toolchain": (
+        "mvn test",
+        "[ERROR] Failed to execute goal a:b on project x: Fatal error compiling: no release 21 -> [Help 1]\n[ERROR]",
+        ["JAVA_HOME=/opt/jdk mvn test"],
+        "mvn package",
+        "JAVA_HOME=/opt/jdk mvn package",
+    ),
     "an unknown program": ("shopt a.py", "shopt: command not found", ["bin/t a.py"], "shopt b.py", "bin/t b.py"),
     "a task that shows tests passing": ("pytest", NO_PYTEST, [("just all", "12 passed", 0)], "pytest", "just all"),
     "a launcher": ("pytest a.py", NO_PYTEST, ["poetry run pytest a.py"], "pytest -x b.py", "poetry run pytest -x b.py"),
@@ -228,6 +250,17 @@ def test_the_next_conversation_is_told_the_fix_with_its_own_operands(shop, case)
     assert len(hint) <= 400
 
 
+def test_a_stand_in_is_run_instead_and_not_first(shop):
+    failure = ("gradle test", "bash: gradle: command not found", 127)
+    shop.play(failure, "./gradlew test")
+    assert "run `./gradlew test` instead." in shop.play(failure).said[0]
+
+
+def test_a_permission_given_to_one_script_is_no_fix_for_another(shop):
+    shop.play(("./a.sh", "bash: ./a.sh: Permission denied", 126), "chmod +x a.sh", "./a.sh")
+    assert shop.play(("./b.sh", "bash: ./b.sh: Permission denied", 126)).said == [""]
+
+
 def test_a_fix_for_one_branch_names_the_branch_now_in_use(shop):
     shop.play(("git push", NO_UPSTREAM.format("cart")), "git push -u origin cart")
     assert "`git push -u origin fix/tax`" in shop.play(("git push", NO_UPSTREAM.format("fix/tax"))).said[0]
@@ -241,6 +274,10 @@ def test_an_edit_that_cured_a_specific_error_is_pointed_to(shop):
 
 
 NOT_FIXED = {
+    "a setting that the failing line had too": [
+        ("export MODE=ci && make smoke", "Error: port 8080 is in use"),
+        "export MODE=ci && make smoke",
+    ],
     "flaky": [("make test", NO_TABLE), "sleep 5", "git status", "make test"],
     "flaky, then verbose": [("pytest a.py", NO_TABLE), "pytest -vv a.py"],
     "only looks": [("pytest", NO_PYTEST), "ls", "which pytest", "pytest --version", "cat README.md"],

@@ -10,6 +10,13 @@ from hardwon.model.records import Step
 
 # Each error as two runs print it, and a telling word that its line must keep.
 SAME = [
+    ("a.c:(.text+0x23): undefined reference to `sqrt'", "b.c:(.text+0x4f): undefined reference to `sqrt'", "sqrt"),
+    ("╷\n│ Error: Inconsistent lock file\n│ \n│ These differ:\n╵", "Error: Inconsistent lock file", "lock file"),
+    (
+        "thread 'main' panicked at src/main.rs:4:37:\nconfig: NotPresent\nnote: no backtrace\nerror: test failed",
+        "running 2 tests\n\nthread 'loads' panicked at src/lib.rs:9:1:\nconfig: NotPresent\nfailures:\n    loads",
+        "NotPresent",
+    ),
     ("bash: line 1: pytest: command not found", "zsh:1: command not found: pytest", "pytest"),
     ("/bin/sh: 1: mvn: not found", "'mvn' is not recognized as an internal or external command,", "mvn"),
     ("/usr/bin/python3: No module named ruff", "C:\\Python312\\python.exe: No module named ruff", "ruff"),
@@ -195,3 +202,22 @@ def test_any_command_and_output_can_be_read(command, output, exit_code):
     assert len(failure.problem.line) <= 100
     assert failure.obstacle in ("", failures.CREDENTIALS, failures.NETWORK)
     assert isinstance(failure.matters, bool)
+
+
+@pytest.mark.parametrize(
+    ("output", "rules"),
+    [
+        ("a.css\n 1:1  ✖  Unexpected empty block  block-no-empty", ["block-no-empty"]),
+        ("a.yml\n  3:1       error    too many blank lines (3 > 2)  (empty-lines)", ["empty-lines"]),
+        ("  × eslint(no-debugger): `debugger` statement is not allowed", ["no-debugger"]),
+        ("/a/B.swift:3:1: error: Force Cast Violation: Force casts should be avoided (force_cast)", ["force_cast"]),
+        ("/a/B.kt:1:1: Wildcard import (standard:no-wildcard-imports)", ["standard:no-wildcard-imports"]),
+        ("/a/B.kt:8:20: This expression contains a magic number. [MagicNumber]", ["MagicNumber"]),
+        ("Dockerfile:3 DL3008 warning: Pin versions in apt get install", ["DL3008"]),
+        ("error: unused import: `fs`\n  = note: `-D unused-imports` implied by `-D warnings`", ["unused-imports"]),
+        ("    git_test.go:357: got true, want false for an ignored file (core.excludesfile)", []),
+        ("MSBUILD : error MSB1011: Specify which project or solution file to use", []),
+    ],
+)
+def test_rules_are_read_from_less_common_linters_and_not_from_a_build_that_never_started(output, rules):
+    assert list(lint.broken_rules(output)) == rules

@@ -90,7 +90,7 @@ def _applying(found: list[Known], project: str) -> list[Known]:
     tried = {known.fix.remedy for known in own}
     abroad: dict[str, list[Known]] = {}
     for known in found:
-        if known.fix.remedy not in tried and known.fix.shape != "edit" and staleness.is_trusted(known.lesson):
+        if known.fix.remedy not in tried and known.fix.shape != "edit" and known.lesson.is_usable:
             abroad.setdefault(known.fix.remedy, []).append(known)
     travelled = [same[0] for same in abroad.values() if len(same) >= PROJECTS_TO_TRAVEL]
     return [known for known in own if known.lesson.state == "active"] + travelled

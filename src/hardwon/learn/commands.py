@@ -26,7 +26,9 @@ _LOOKING_VERBS = _set(
     " why outdated inspect images doc cat-file reflog merge-base rev-list"
 )
 _LISTS_WHEN_BARE = _set("branch remote tag env")
-_SETTINGS = _set("cd pushd popd export unset source .")
+MOVES = _set("cd pushd popd")
+_SETTINGS = MOVES | _set("export unset source .")
+_ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
 _EDITORS = _set("patch apply_patch ed vi vim nano")
 _INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
 _PREFIXES = _set("sudo time nice nohup env timeout exec npx bunx uvx")
@@ -55,7 +57,7 @@ def work_in(line: str) -> tuple[Command, ...]:
 def role(command: Command) -> Role:
     words = core(command)
     name = program(words[0]) if words else ""
-    if not words or name in _SETTINGS:
+    if not words or name in _SETTINGS or " ".join(words[:2]) in _ACTIVATORS:
         return "setting"
     in_place = name in ("sed", "perl") and any(word.startswith(("-i", "-pi", "--in-place")) for word in words)
     if in_place or name in _EDITORS or (name in _LOOKS and command.writes):

@@ -35,7 +35,11 @@ def of_fixes(ctx: Context, scope: Scope) -> Json:
     each: list[Json] = [
         {"id": lesson.id, "text": lesson.text, "state": lesson.state} | of_lesson(ctx, lesson) for lesson in found
     ]
-    totals = {name: sum(figures[name] for figures in each) for name in _USES}
+    totals: Json = {name: sum(figures[name] for figures in each) for name in ("met", *_USES)}
+    # Only a fix that has both figures can be compared.
+    compared = [figures for figures in each if figures["recoveries_before"] and figures["recoveries_after"]]
+    for name in ("steps_before", "steps_after"):
+        totals[name] = median(figures[name] for figures in compared) if compared else None
     states = ["withheld" if one["withheld"] and one["state"] == "active" else one["state"] for one in each]
     by_state = {state: states.count(state) for state in ("active", "withheld", "held", "retired")}
     return {"fixes": len(each), **by_state, **totals, "lessons": sorted(each, key=lambda figures: -figures["met"])}

@@ -79,8 +79,9 @@ class Fix(NamedTuple):
     def advice(self, command: str) -> str:
         if self.shape == "edit":
             return "look at " + " and ".join(self.files) + ", where an edit cured it before"
-        whole = self.shape == "instead" or commands.role(self.working) == "setting"
-        return f"run `{command}`" + (" instead" if whole and command != self.command else ", then retry")
+        # The proposal for a setting includes the retry.
+        has_retry = commands.role(self.working) == "setting" and command != self.command
+        return f"run `{command}`" + (" instead" if self.shape == "instead" or has_retry else ", then retry")
 
     def content(self) -> Json:
         """As a ledger's entry states it."""
@@ -104,7 +105,15 @@ class Fix(NamedTuple):
         if not of_any_command and _tool(command) != _tool(self.failing):
             return None
         result = rewrite.apply(command) if rewrite.changes_anything else command
+        if result and self._takes_no_operands:
+            result = self.working
         return result and self._short(f"cd {self.folder} && {result.text}" if self.folder else result.text, output)
+
+    @property
+    def _takes_no_operands(self) -> bool:
+        """Another program did the job without them, and may not understand any."""
+        dropped = rewrites.SLOT in self.failing.words and rewrites.SLOT not in self.working.words
+        return dropped and commands.goal(self.working) != self.goal
 
     def _short(self, command: str, output: str) -> str:
         command = command.replace(BRANCH, branch_in(output) or BRANCH)

@@ -48,7 +48,7 @@ def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None
         elif role == "work" and (commands.is_inline(part) or (aim.startswith(_REVERTING) and not in_git)):
             interval.edits.append("")
         elif role == "setting":
-            if part.words[:1] in (("export",), ("source",), (".",), ("unset",)):
+            if part.words and part.words[0] not in commands.MOVES:
                 interval.changes.append(essence(part))
         elif (
             role == "work" and commands.aim(part) != commands.aim(goal) and (in_git or not aim.startswith(_BOOKKEEPING))

@@ -21,7 +21,7 @@ _CODE = r"(?P<rule>[A-Z]{1,4}\d{3,4})"
 
 # Each layout, behind a text that such a line must hold: most lines then cost no pattern.
 _LAYOUTS = (
-    (".go:", rf"\.go:\d+(?::\d+)?: (?P<message>.*) \({_RULE}\)$"),  # golangci-lint, staticcheck
+    (".go:", r"\.go:\d+(?::\d+)?: (?P<message>.*) \((?P<rule>[\w-]{2,60})\)$"),  # golangci-lint, staticcheck
     (" lint/", r":\d+:\d+ lint/\w+/(?P<rule>\w+)(?P<message>)"),  # Biome
     (".py:", rf"\.py:\d+:\d+: [CRWEF]\d{{4}}: (?P<message>.*) \({_RULE}\)$"),  # Pylint
     (".py:", rf"\.py:\d+:\d+: {_CODE}:? (?:\[\*\] )?(?P<message>.*)"),  # Ruff, Flake8
@@ -34,10 +34,18 @@ _LAYOUTS = (
     (".java:", r"^\[(?:ERROR|WARN)\] \S+ (?P<message>.*) \[(?P<rule>[A-Z]\w+)\]$"),  # Checkstyle
     ("  error  ", rf"^\d+:\d+ +error +(?P<message>\S.*\S)  +{_RULE}$"),  # ESLint
     ("  warning  ", rf"^\d+:\d+ +warning +(?P<message>\S.*\S)  +{_RULE}$"),
+    ("  ✖  ", rf"^\d+:\d+ +✖ +(?P<message>\S.*\S)  +{_RULE}$"),  # Stylelint
+    ("  error  ", rf"^\d+:\d+ +error +(?P<message>\S.*\S)  +\({_RULE}\)$"),  # yamllint
+    ("): ", r"^[×x⚠!] [\w-]+\((?P<rule>[\w/-]+)\): (?P<message>.*)"),  # Oxlint
+    (".swift:", rf"\.swift:\d+:\d+: \w+: [\w ]+ Violation: (?P<message>.*) \({_RULE}\)$"),  # SwiftLint
+    (".kt:", r"\.kt:\d+:\d+: (?P<message>.*) [(\[](?P<rule>standard:[\w-]+|[A-Z]\w+)[)\]]$"),  # ktlint, detekt
+    (" DL", rf"^\S+:\d+ {_CODE} \w+: (?P<message>.*)"),  # Hadolint
+    ("` implied by", r"`-D (?P<rule>[a-z-]+)` implied by(?P<message>)"),  # rustc's own lints
     ("- SC", rf"- {_CODE}(?: \(\w+\))?: (?P<message>.*)"),  # ShellCheck
     ("rust-clippy/", r"index\.html#(?P<rule>\w+)(?P<message>)"),  # Clippy
 )
-_NO_RULES = ("typecheck",)
+_NO_RULES = ("typecheck", "MSB", "NU1")
+"""The beginnings of names that stand for a build that could not start."""
 _SUPPRESSIONS = (
     *("noqa", "nolint", "nosec", "type: ignore", "pylint: disable", "eslint-disable", "biome-ignore", "@ts-ignore"),
     *("@ts-expect-error", "@ts-nocheck", "#[allow(", "#![allow(", "@suppresswarnings", "rubocop:disable"),
@@ -49,7 +57,7 @@ def broken_rules(output: str) -> dict[str, str]:
     """Each rule's name, with the first message that it gave."""
     found: dict[str, str] = {}
     for rule, message in _findings([line.strip()[:_LINE_CHARS] for line in plain(ends(output)).split("\n")]):
-        if rule not in _NO_RULES and not planted.addresses_a_model(f"{message} {re.sub('[-_/.]', ' ', rule)}"):
+        if not rule.startswith(_NO_RULES) and not planted.addresses_a_model(f"{message} {re.sub('[-_/.]', ' ', rule)}"):
             found.setdefault(rule, planted.quote(message, _MESSAGE_CHARS, of_style=True))
     return found
 

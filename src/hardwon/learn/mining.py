@@ -1,6 +1,6 @@
 """Whether a step got past an earlier failure, and what did it. Pure, and sparing: in doubt there is no fix."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from hardwon.learn import commands, fixes, lint, planted, reports, rewrites
@@ -31,7 +31,7 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
     for n, attempt in enumerate(parts):
         if not has_same_aim(failure, attempt, step.output) or not (progress := progress_of(failure, step, attempt)):
             continue
-        interval = interval_of(failure.command, between, parts[:n])
+        interval = _without_repeats(interval_of(failure.command, between, parts[:n]), failure)
         if is_retry(failure, attempt):
             fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
             return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
@@ -41,6 +41,12 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
         if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
             return Recovery(_sound(_first(failure, interval, "moved on"), failure))
     return None
+
+
+def _without_repeats(interval: Interval, failure: Failure) -> Interval:
+    """What had run on the failing line too, ahead of the command, is not what cured it."""
+    tried = {essence(part) for part in takewhile(lambda part: part != failure.command, split(failure.step.action))}
+    return interval._replace(changes=[change for change in interval.changes if change not in tried])
 
 
 def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:

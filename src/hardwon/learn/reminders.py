@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hardwon.learn import catalogue, evidence, rewrites, staleness
+from hardwon.learn import catalogue, evidence, rewrites
 from hardwon.learn.catalogue import Known
 from hardwon.learn.fixes import Fix
 from hardwon.model.errors import InvalidInput
@@ -49,7 +49,7 @@ def standing(ctx: Context, scope: Scope) -> list[Json]:
 def _one_per_error(found: list[Known]) -> list[Known]:
     best: dict[tuple[str, str], Known] = {}
     for known in found:
-        if known.fix.shape != "edit" and staleness.is_trusted(known.lesson):
+        if known.fix.shape != "edit" and known.lesson.is_usable:
             best.setdefault((known.lesson.project, known.fix.signature), known)
     return list(best.values())
 

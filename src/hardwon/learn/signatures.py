@@ -76,6 +76,7 @@ _COMPLAINTS = (
     *("not set", "is required", "not installed", "not running", "out of date", "outdated", "does not", "conflict"),
     *("undefined", "unexpected", "not allowed", "not permitted", "already ", "no matches", "would reformat", "stale"),
     *("segmentation fault", "not a ", "must be", "no configuration", "unbound", "changed significantly"),
+    *("are pending", "pending migration", "out of sync", "not up to date", "incompatible"),
 )
 _ROOT_CAUSES = (
     *("command not found", "no module named", "missing script", "no rule to make", "[rejected]", "conflict ("),
@@ -86,9 +87,13 @@ _MISSING = ("no such file", "not found", "cannot find", "can't open", "does not 
 # What stands before the message: a task's tag, a build step's clock, a time, a logger's level, a shell's name.
 _LEAD = (
     r"(?:\[(?!rejected)[^\]]{1,40}\]:? +|#\d+ [\d.]+ |\d[\d:/TZ.,-]{7,} +|E {2,}|npm (?:ERR!|error) |remote: +"
+    r'|│ (?=Error: )|Exception in thread "[^"]{1,60}" '
     r"|(?:\S*/)?(?:bash|zsh|sh|dash|\(eval\)):(?: line)? ?(?:\d+:)? ?|\S+: line \d+: |make(?:\[\d+\])?: (?:\*\*\* )?)+"
 )
-_PLACE = r"\S+\.\w+(?::\d+(?::\d+)?:?|\(\d+,\d+\):|:\[\d+,\d+\]) +(?:- )?|\d+:\d+ +(?=error)"
+_PLACE = (
+    r"\S+\.\w+(?::\d+:in \S+:|:\d+(?::\d+)?:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\(\.\S+\):) +(?:- )?"
+    r"|\d+:\d+ +(?=error)"
+)
 _MARKED = r"(?i:error|fatal|panic)\b[^:]{0,20}:|[\w.$]*(?:Error|Exception|Warning)\b[^:]{0,30}:|ERR_|ERROR |[×✖✗] "
 _VARYING = r"(?<![A-Za-z\d])(?:0x[\da-f]+|(?=[a-f-]*\d)[\da-f-]{7,}|v?\d[\d.:,-]*[a-zA-Z]{0,3})(?![A-Za-z\d])"
 
@@ -153,11 +158,10 @@ def _is_status(number: str, line: str) -> bool:
 
 def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
     """A line's rank, its order among lines of that rank, and its message."""
-    # Gradle explains below a heading, and then in lines that open with ">".
-    explains = n > 0 and lines[n - 1].startswith(("* What went wrong", "Execution failed for", "A problem occurred"))
+    explains = n > 0 and _announces(lines[n - 1])
     message = _message(line.removeprefix("> ") if explains else line)
     lowered = message.lower()
-    if lowered.startswith(_ASIDES) or "│" in line or line.partition("|")[0].strip("> ").isdigit():
+    if lowered.startswith(_ASIDES) or "│" in _unled(line) or line.partition("|")[0].strip("> ").isdigit():
         return None
     raised = n > 0 and (line.startswith("E  ") or _ends_traceback(message, n, lines))
     if "warning:" in lowered and not raised:
@@ -174,6 +178,12 @@ def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
         return TEST_FAILURE, n, message
     # Of a chain of Python exceptions the last is the one that ended the program.
     return ERROR if marked else COMPLAINT, -n if raised and not line.startswith("E  ") else n, message
+
+
+def _announces(line: str) -> bool:
+    """Rust gives a panic's message on the next line. So does Gradle below a heading, there opening with ">"."""
+    panics = line.startswith("thread '") and " panicked at " in line and line.endswith(":")
+    return panics or line.startswith(("* What went wrong", "Execution failed for", "A problem occurred"))
 
 
 def _is_diagnostic(line: str) -> bool:
@@ -229,17 +239,17 @@ def _message(line: str) -> str:
     if "The current branch " in line and "has no upstream" in line:
         return "fatal: The current branch has no upstream branch"
     if line.startswith("Failed to execute goal"):
-        return line.partition(" on project ")[2].partition(": ")[2] or line
+        return line.partition(" on project ")[2].partition(": ")[2].partition(" -> [Help")[0] or line
     if "━━" in line:
         return line.partition("━")[0]
     return rest if rest.startswith("No module named") and first.endswith(":") and "Error" not in first else line
 
 
 def _without_paths(message: str) -> str:
-    """Of a file that is missing the name stays, since it tells which."""
+    """Of a file that is missing or forbidden the name stays, since it tells which."""
     words = message.split()
     lowered = message.lower()
-    keep_name = any(phrase in lowered for phrase in _MISSING)
+    keep_name = any(phrase in lowered for phrase in (*_MISSING, ": permission denied"))
     for n, word in enumerate(words):
         path = word.partition("::")[0].strip("'\"`()[],:;").rstrip(".")
         if _is_path(path):

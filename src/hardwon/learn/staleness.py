@@ -24,10 +24,6 @@ DOUBTS_TO_RETIRE = 3
 WITHHELD_FOR = 14 * clock.DAY
 
 
-def is_trusted(lesson: Lesson) -> bool:
-    return lesson.state == "active" and not lesson.detail.get("withheld")
-
-
 def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | None = None) -> Lesson:
     """Doubts count once in a trace, and only since the fix last worked."""
     # Only a fix that was followed and failed is refuted; the other doubts cost it no points.
