@@ -195,6 +195,33 @@ def test_retiring_restoring_and_forgetting_travel(clone):
     assert [lesson.confidence for lesson in bo.lessons()] == [1]
 
 
+def test_two_people_who_forget_one_lesson_merge_cleanly_although_one_also_adds_another(clone):
+    ana, bo = clone("ana"), clone("bo")
+    with ana.laptop.connect(ana.folder) as tools:
+        tools.call("observe", pattern="seq:lint->test")
+    ana.exchange()
+    bo.exchange()
+    with bo.laptop.connect(bo.folder) as tools:
+        tools.call("forget", id="seq:lint->test")
+    bo.exchange()
+    with ana.laptop.connect(ana.folder) as tools:
+        tools.call("forget", id="seq:lint->test")
+        tools.call("observe", pattern="seq:test->lint")
+    ana.exchange()
+    bo.exchange()
+    assert [lesson.key for lesson in bo.lessons()] == ["seq:test->lint"]
+
+
+def test_accepting_a_repository_again_after_forgetting_its_project_erases_nothing_of_the_teams(clone):
+    ana = clone("ana")
+    ana.learn()
+    ana.exchange()
+    ana.laptop.run("forget", "--project", "shop", "--yes")
+    assert "received 1" in ana.command("--accept").stdout
+    assert ana.git("status", "--porcelain") == ""
+    assert [lesson.text for lesson in ana.lessons()] == [LESSON]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_on_windows_are_read_and_a_broken_one_is_named(clone, encoding):
     ana, bo = clone("ana"), clone("bo")

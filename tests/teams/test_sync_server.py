@@ -192,6 +192,31 @@ def test_a_teams_forget_spares_a_habits_evidence_in_other_projects(peers):
     assert lessons.find(ana.ctx, HABIT).projects == [diary]
 
 
+def test_linking_again_after_forgetting_the_project_fetches_the_teams_lessons_and_erases_none(peers):
+    server, ana = peers("hub"), peers("ana")
+    ledger.record(ana.ctx, HABIT, Entry("observed", ana.project))
+    ana.sync(server)
+    forgetting.forget_project(ana.ctx, ana.project)
+    ana = peers("ana")
+    ana.sync(server)
+    assert [lesson.key for lesson in server.state()] == [HABIT.key]
+    assert ana.state() == server.state()
+    forgetting.forget(ana.ctx, lessons.find(ana.ctx, HABIT))
+    peers("ana").sync(server)
+    assert server.state() == []
+
+
+def test_what_a_newcomer_forgot_before_joining_is_not_erased_for_the_team(peers, person):
+    server = peers("hub")
+    ledger.record(server.ctx, HABIT, Entry("observed", server.project))
+    with person("ana").context() as ctx:
+        forgetting.forget(ctx, ledger.record(ctx, HABIT, Entry("observed", projects.for_write(ctx, "diary"))))
+    ana = peers("ana")
+    ana.sync(server)
+    assert [lesson.key for lesson in server.state()] == [HABIT.key]
+    assert ana.state() == server.state()
+
+
 def test_two_repositories_of_one_name_stay_apart(peers):
     server = peers("hub")
     ana, bo = (peers(name, Place("shop", remote=f"example.com/{name}/shop")) for name in ("ana", "bo"))

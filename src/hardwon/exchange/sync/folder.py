@@ -16,6 +16,7 @@ from hardwon.exchange.sync.shared import DECISIONS, FINDINGS, RESULTS, Shared
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import read_text, replace_file
 from hardwon.model.ids import derived_id
+from hardwon.model.records import Json
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
@@ -113,9 +114,21 @@ def _title(ctx: Context, project: str, item: Shared) -> str:
 
 
 def _write(root: Path, item: Shared, title: str) -> None:
-    text = json.dumps({"format": wire.FORMAT} | wire.dump_lesson(item), indent=2, ensure_ascii=False) + "\n"
+    text = _laid_out({"format": wire.FORMAT} | wire.dump_lesson(item))
     # Characters that a reviewer cannot see are spelled out.
     text = "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
     path = root / "lessons" / f"{title}.{derived_id(text)}.json"
     path.unlink(missing_ok=True)  # a link of this name must not be followed
     replace_file(path, text.encode())
+
+
+def _laid_out(document: Json) -> str:
+    """One line for each entry, so that two files have no lines in common.
+
+    Git takes a deleted file and a new one that are half alike for a rename, which conflicts with a teammate's deletion.
+    """
+    entries = ",\n".join(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in document.get("evidence", ()))
+    if not entries:
+        return json.dumps(document) + "\n"
+    head = json.dumps(document | {"evidence": []}, ensure_ascii=False).removesuffix("]}")
+    return f"{head}\n{entries}\n]}}\n"

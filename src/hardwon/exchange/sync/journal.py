@@ -56,6 +56,17 @@ def read(ctx: Context, project: str, since: int, *, relay: bool) -> Page:
     return Page(shared.gathered(taken), latest, more=False)
 
 
+def join(ctx: Context, project: str) -> None:
+    """Sharing starts here. What was forgotten until now was a private matter, and must erase nothing of the team's."""
+    ctx.db.insert("counters", {"name": f"joined:{project}", "value": _latest(ctx)}, replace_on="name")
+
+
+def readmit(ctx: Context, project: str, identity: Identity) -> None:
+    """Let in the team's copy of a lesson that was forgotten here before the sharing began."""
+    sql = "DELETE FROM tombstones WHERE id = :id AND revision <= :joined"
+    ctx.db.execute(sql, id=identity.id, joined=_joined(ctx, project))
+
+
 def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
     """Enter what has changed in the store. A laptop keeps back a held lesson until its owner has approved it."""
     mark = f"shared:{project}"
@@ -65,7 +76,7 @@ def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
             for name, time in ctx.db.all(
                 "SELECT s.name, t.time FROM tombstones t JOIN shared_lessons s ON s.lesson = t.id"
                 " WHERE t.revision > :since AND s.project = :project",
-                since=since,
+                since=max(since, _joined(ctx, project)),
                 project=project,
             ):
                 forget(ctx, project, name, time)
@@ -96,7 +107,8 @@ def introduce(ctx: Context, project: str, identity: Identity) -> int:
         name=name,
         lesson=identity.id,
     )
-    forget(ctx, project, name, tombstones.forgotten_at(ctx, identity.id))
+    sql = "SELECT time FROM tombstones WHERE id = :id AND revision > :joined"
+    forget(ctx, project, name, ctx.db.value(sql, id=identity.id, joined=_joined(ctx, project)) or 0)
     return _tombstone(ctx, project, name)[1]
 
 
@@ -184,6 +196,10 @@ def _entered(ctx: Context, project: str, lesson_id: str, *, received: bool = Fal
 def _tombstone(ctx: Context, project: str, name: str) -> tuple[str, int]:
     sql = "SELECT lesson, forgotten FROM shared_lessons WHERE project = :project AND name = :name"
     return ctx.db.one(sql, project=project, name=name) or ("", 0)
+
+
+def _joined(ctx: Context, project: str) -> int:
+    return _counter(ctx, f"joined:{project}")
 
 
 def _latest(ctx: Context) -> int:

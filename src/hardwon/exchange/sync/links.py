@@ -4,6 +4,7 @@ import json
 import os
 from typing import NamedTuple
 
+from hardwon.exchange.sync import journal
 from hardwon.model.errors import SettingsError
 from hardwon.model.files import read_text, replace_file
 from hardwon.store.context import Context
@@ -28,8 +29,11 @@ def every(ctx: Context) -> list[Link]:
 def add(ctx: Context, link: Link) -> None:
     """A project has one server at most."""
     with ctx.db.write():
-        for old in every(ctx):
-            if old.project == link.project and (old.target == GIT) == (link.target == GIT):
+        existing = [old for old in every(ctx) if old.project == link.project]
+        if not existing:
+            journal.join(ctx, link.project)
+        for old in existing:
+            if (old.target == GIT) == (link.target == GIT):
                 remove(ctx, old)
         ctx.db.insert("sync_links", link._asdict() | {"project": link.project or None})
 

@@ -44,6 +44,7 @@ def _merge(ctx: Context, project: str, item: Shared) -> list[str]:
     # Judged before it is written, so that a risky lesson is never active, not even for a watch.
     doubt = _doubt(before, fold(identity.id, identity, known + new, ctx.settings))
     hold = [Entry("held", project, note=doubt, origin="imported")] if doubt else []
+    journal.readmit(ctx, project, identity)
     lesson = ledger.record(ctx, identity, *new, *hold)
     assert lesson, "what outlives the journal's tombstone outlives the store's, which is no later"
     journal.enter(ctx, project, lesson.id, new, received=True)

@@ -88,7 +88,7 @@ def read_lesson(data: Any) -> Shared:
 
 def _dump_entry(entry: Entry) -> Json:
     fields = entry._asdict() | {"time": clock.iso(entry.time)}
-    order = ("kind", "content", "value", "note", "author", "origin", "time", "trace", "id")
+    order = ("time", "kind", "content", "value", "note", "author", "origin", "trace", "id")
     return {name: fields[name] for name in order if fields[name]}
 
 
