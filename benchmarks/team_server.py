@@ -1,6 +1,6 @@
 """Two replicas on one PostgreSQL under 50 clients: undisturbed, then through a killed replica and a database crash.
 
-python -m benchmarks.team_server [--memories 100000] [--clients 50] [--seconds 60]
+python -m benchmarks.team_server [--memories 100000] [--clients 50] [--seconds 60] [--filled FILE]
 
 Needs PostgreSQL's programs on PATH or in HARDWON_TEST_POSTGRES. Exits with 1 if a write was lost or doubled.
 """
@@ -17,7 +17,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
-from itertools import cycle
+from itertools import cycle, islice
 
 from benchmarks.common import executable, read_lines, scratch_home
 from hardwon.model import clock
@@ -32,14 +32,17 @@ from tests.support.postgres import Postgres, free_port, programs
 
 def fill(ctx, tasks, memories):
     """Real tasks and their steps, over again under new project names until there are enough."""
-    for number, task in enumerate(cycle(tasks)):
+    memories -= ctx.db.value("SELECT count(*) FROM steps")
+    done = ctx.db.value("SELECT count(*) FROM traces")
+    for number, task in islice(enumerate(cycle(tasks)), done, None):
+        if memories <= 0:
+            return
         with ctx.db.write():
             project = projects.for_write(ctx, f"{task['project']}-{number // len(tasks)}")
             trace = traces.save(ctx, Trace(new_id(), "task", project, task["task"], clock.now()))
             for step in task["steps"][:memories]:
                 traces.add_step(ctx, trace, Step(trace.id, step["action"], output=step["output"] or ""))
-        if (memories := memories - len(task["steps"])) <= 0:
-            return
+        memories -= len(task["steps"])
 
 
 def bulk_load(sqlite, postgres):
@@ -196,13 +199,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("memories", 100_000), ("clients", 50), ("seconds", 60)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument(
+        "--filled", help="a SQLite file that keeps the memories, so that the next run need not make them"
+    )
     options = parser.parse_args()
     if not programs():
         sys.exit("This benchmark needs initdb on PATH, or its folder in HARDWON_TEST_POSTGRES.")
     tasks = read_lines("trajectories/developer-sessions.jsonl.gz")
     tasks = [task for task in tasks if task["steps"] and task["task"].strip()]
     with scratch_home() as env, Postgres(shared_buffers="1GB") as postgres, postgres.database() as url:
-        local = load_settings(env)
+        local = load_settings(env | ({"HARDWON_DB": os.path.abspath(options.filled)} if options.filled else {}))
         env["HARDWON_DB"] = url
         with local_context(local, "user") as source, local_context(load_settings(env), "user") as ctx:
             fill(source, tasks, options.memories)

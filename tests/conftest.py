@@ -15,6 +15,12 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the tests that use a store on PostgreSQL instead")
 
 
+def pytest_configure(config):
+    # Otherwise every test would be skipped, and the run would pass.
+    if config.getoption("--postgres") and not programs():
+        raise pytest.UsageError("--postgres needs initdb on PATH, or its folder in HARDWON_TEST_POSTGRES")
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--postgres"):
         items[:] = [item for item in items if "machine" in item.fixturenames and not item.get_closest_marker("sqlite")]
