@@ -8,7 +8,7 @@ from support.machine import Machine
 from hardwon.exchange.archive.writing import export
 from hardwon.exchange.importing import import_path
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.store import tables
+from hardwon.store import reindex, tables
 
 
 @pytest.fixture
@@ -65,6 +65,20 @@ def test_two_stores_that_went_their_own_ways_end_as_their_union(machine, tools, 
     steps = [step["action"] for step in merged["steps"] if step["trace"] == task]
     assert steps == ["Profiled the parser", "Went on there", "Went on here", "And on"]
     assert [page["version"] for page in merged["wiki_pages"]] == [1, 2, 3, 4]
+
+
+def test_an_import_indexes_what_it_brings_and_leaves_the_rest_of_the_index_alone(machine, tools, other):
+    fill(tools)
+    take(other, exported(machine))
+    tools.call("mem_commit_wiki", sections=[{"sec": "pat", "j": "shop", "x": "Third walrus"}])
+    tools.call("mem_store_entity", t="C", nm="parser", j="shop", obs=["Eats a walrus"])
+    with other.context() as ctx, ctx.db.write():
+        ctx.db.execute("UPDATE search_documents SET strength = 77 WHERE kind = 'step'")
+    take(other, exported(machine))
+    with other.context() as ctx, other.connect() as second:
+        assert reindex.is_sound(ctx)
+        assert set(ctx.db.column("SELECT strength FROM search_documents WHERE kind = 'step'")) == {77}
+        assert second.call("mem_recall", q="walrus")["n"] == 2
 
 
 def test_forgetting_holds_against_an_older_archive_and_travels_in_a_newer_one(machine, tools, other):
@@ -149,6 +163,10 @@ def test_secrets_typed_into_an_archive_do_not_reach_the_store(machine, tools, ot
     )
     take(other, path)
     assert "tr0ub4dor" not in json.dumps(state(other))
+
+
+def test_a_dash_is_not_taken_for_a_file_name(machine):
+    assert "give a file name" in machine.run("export", "-", status=2).stderr
 
 
 def test_an_export_replaces_only_an_archive(machine):

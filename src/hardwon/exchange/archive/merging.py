@@ -28,7 +28,8 @@ class Merger:
         self.ctx = ctx
         self.renamed: dict[str, str] = {}
         """The archive's ids of projects and lessons that go by another id here."""
-        self.changed = False
+        self.written: set[str] = set()
+        """The ids of the rows that were added or replaced, which the search index has yet to see."""
         self.erased = False
 
     def recognise_projects(self, project_keys: list[Json]) -> None:
@@ -55,11 +56,12 @@ class Merger:
         if self._is_forgotten(table, row) or not tables.has_parents(self.ctx.db, table, row):
             return "forgotten"
         if here := tables.find(self.ctx.db, table, {column: row[column] for column in table.key or ("id",)}):
-            self._update(table, here, row)
-            return "updated"
-        added = self._insert(table, row)
-        self.changed |= added
-        return "imported" if added else "updated"
+            written = self._update(table, here, row)
+        else:
+            written = self._insert(table, row)
+        if written and "id" in row:
+            self.written.add(row["id"])
+        return "imported" if written and not here else "updated"
 
     def _may_be_one_repository(self, project: str, keys: list[str]) -> bool:
         """Two with different remotes are two, even if they had the same path on two machines."""
@@ -99,11 +101,13 @@ class Merger:
             tombstones.forgotten_at(self.ctx, name) and not records.find(self.ctx, name) for name in map(str, mentioned)
         )
 
-    def _update(self, table: Table, here: Json, row: Json) -> None:
-        if (column := _CHANGED.get(table.name)) and row[column] > here[column]:
-            if table.name == "traces":
-                row["step_count"] = max(row["step_count"], here["step_count"])
-            self.changed |= self.ctx.db.insert(table.name, row, replace_on="id")
+    def _update(self, table: Table, here: Json, row: Json) -> bool:
+        column = _CHANGED.get(table.name)
+        if not column or row[column] <= here[column]:
+            return False
+        if table.name == "traces":
+            row["step_count"] = max(row["step_count"], here["step_count"])
+        return self.ctx.db.insert(table.name, row, replace_on="id")
 
     def _insert(self, table: Table, row: Json) -> bool:
         db = self.ctx.db

@@ -26,8 +26,8 @@ def import_archive(ctx: Context, path: str) -> Report:
         for record in format.records(path):
             if record.table.name != "loops":
                 report.count(record.table.name, merger.take(record))
-        if merger.changed:
-            reindex.rebuild(ctx)
+        if merger.written:
+            reindex.refresh(ctx, merger.written)
     if merger.erased:
         forgetting.scrub(ctx)
     for row in ahead["loops"]:
