@@ -15,7 +15,6 @@ CREATE TABLE failures (
     recovery INTEGER NOT NULL
 );
 CREATE INDEX failures_by_trace ON failures (trace, number);
-CREATE INDEX failures_by_error ON failures (project, error);
 CREATE INDEX failures_by_obstacle ON failures (project, goal, time) WHERE obstacle <> '';
 
 -- A fix's key is the hash of its error, the version of the signature, and the remedy.
