@@ -93,8 +93,7 @@ class Memory:
 
     def _run(self, operation: Operation[..., R], arguments: dict[str, object]) -> R:
         with self._context() as ctx:
-            result = operation.run(ctx, arguments)
-            return operation.traits.encode(ctx, result) if operation.traits.encode else result
+            return operation.answer(ctx, arguments)
 
     @contextmanager
     def _context(self) -> Iterator[Context]:

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 import pytest
 
 from hardwon.model.errors import SchemaMismatch, StoreError
+from hardwon.store import counters
 from hardwon.store.context import Context
 from hardwon.store.opening import POOL_SIZE, Store, open_postgres, open_sqlite
-from hardwon.store.tombstones import next_revision
 
 pytestmark = pytest.mark.postgres
 
@@ -47,7 +47,7 @@ def test_a_newer_store_is_refused(db, postgres_url):
 def test_many_writers_on_an_empty_database_migrate_once_and_take_turns(machine, postgres_url):
     def write(_):
         with store.connection() as db, db.write():
-            return next_revision(Context(db, store.settings)), db.value("SELECT pg_backend_pid()")
+            return counters.advance(Context(db, store.settings), "turns"), db.value("SELECT pg_backend_pid()")
 
     with closing(Store(machine.settings._replace(database=postgres_url))) as store, ThreadPoolExecutor(30) as threads:
         revisions, connections = zip(*threads.map(write, range(90)), strict=True)

@@ -1,10 +1,8 @@
 """How the commands print habits and other lessons."""
 
-import time
 from collections.abc import Sequence
 
 from hardwon.cli import output
-from hardwon.model import clock
 from hardwon.model.records import Json
 
 
@@ -27,8 +25,3 @@ def fix_figures(fixes: Json) -> str:
     """One line, or none before any fix has been mined."""
     uses = ", ".join(f"{use} {fixes[use]:,}" for use in ("shown", "followed", "helped", "refuted", "recurred"))
     return f"{fixes['active']:,} of {fixes['fixes']:,} in use; {uses}" if fixes["fixes"] else ""
-
-
-def local_time(iso: str) -> str:
-    """`2026-03-02 10:15`, in the reader's zone."""
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(iso) // clock.SECOND))

@@ -8,9 +8,12 @@ import json
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Mapping, Sequence
 
 import click
+
+from hardwon.model import clock
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
@@ -76,6 +79,11 @@ def confirm(question: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise click.UsageError(f"{harmless(question)} Pass --yes to confirm.")
     click.confirm(harmless(question), abort=True, err=True)
+
+
+def local_time(iso: str) -> str:
+    """`2026-03-02 10:15`, in the reader's zone."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(iso) // clock.SECOND))
 
 
 def harmless(text: str) -> str:

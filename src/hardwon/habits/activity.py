@@ -9,7 +9,7 @@ from hardwon.model import clock
 from hardwon.model.lessons import COUNTED, MATURE, RAW, RULE, UNIVERSAL, Entry, Lesson, count_changes
 from hardwon.model.records import Json
 from hardwon.store import ledger, lessons, projects
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 GOOD_OUTCOME = 50
 """The value above which an outcome speaks for a lesson, and below which it speaks against."""
@@ -34,8 +34,7 @@ def history(ctx: Context, lesson: Lesson, days: float) -> list[Json]:
 def recently_seen(ctx: Context, scope: Scope, days: float) -> list[tuple[Lesson, int]]:
     """Active lessons with how often each was seen in the window, the most often first. Imports are not sightings."""
     rows = ctx.db.all(
-        "SELECT lesson, count(*) FROM evidence WHERE kind IN :kinds AND time >= :start"
-        " AND (:everywhere = 1 OR project IN :scope) GROUP BY lesson",
+        f"SELECT lesson, count(*) FROM evidence WHERE kind IN :kinds AND time >= :start AND {IN_SCOPE} GROUP BY lesson",
         kinds=COUNTED,
         start=_start(days),
         **in_scope(ctx.narrow(scope)),

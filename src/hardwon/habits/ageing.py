@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import LEVELS, MATURE, RAW, RULE, Entry, Lesson, level_for
-from hardwon.store import ledger, lessons
+from hardwon.store import counters, ledger, lessons
 from hardwon.store.context import Context
 
 
@@ -75,15 +75,12 @@ def follow_thresholds(ctx: Context) -> None:
         "rule_at": settings.rule_at,
         "universal": settings.universal_projects,
     }
-    stored: dict[str, int] = dict(
-        ctx.db.all("SELECT name, value FROM counters WHERE name IN :names", names=list(thresholds))
-    )
-    if stored != thresholds:
+    if any(counters.get(ctx, name) != value for name, value in thresholds.items()):
         with ctx.db.write():
             for lesson, _ in misplaced(ctx):
                 ledger.refold(ctx, lesson)
             for name, value in thresholds.items():
-                ctx.db.insert("counters", {"name": name, "value": value}, replace_on="name")
+                counters.put(ctx, name, value)
 
 
 def may_change(ctx: Context, *changed: Lesson) -> bool:

@@ -7,7 +7,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 from hardwon.store import ledger, lessons, traces
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 _USES = ("shown", "followed", "helped", "refuted", "recurred")
 
@@ -49,7 +49,7 @@ def repeated_failures(ctx: Context, scope: Scope) -> list[Json]:
     """Each telling error that a project met in several traces, the most often met first, with what is said of it."""
     rows = ctx.db.all(
         "SELECT project, error, count(DISTINCT trace), min(step) FROM failures"
-        " WHERE (:everywhere = 1 OR project IN :scope) GROUP BY project, error HAVING count(DISTINCT trace) > 1"
+        f" WHERE {IN_SCOPE} GROUP BY project, error HAVING count(DISTINCT trace) > 1"
         " ORDER BY 3 DESC, project, error",
         **in_scope(ctx.narrow(scope)),
     )

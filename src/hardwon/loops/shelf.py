@@ -12,7 +12,7 @@ from hardwon.model.errors import InvalidInput, Refused, StoreBusy, StoreError
 from hardwon.model.files import TextFile
 from hardwon.model.ids import derived_id
 from hardwon.store import gate
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 SELECT: Final = "SELECT session_id, trace, file, markdown, imported FROM loops JOIN traces ON traces.id = loops.trace"
 
@@ -73,8 +73,7 @@ def of_trace(ctx: Context, trace_id: str) -> Loop | None:
 def latest(ctx: Context, scope: Scope) -> list[Loop]:
     """Those that the caller can reach, most recently active first."""
     rows = ctx.db.all(
-        f"{SELECT} WHERE (:everywhere = 1 OR project IN :scope) AND (:files = 1 OR file = '')"
-        " ORDER BY updated DESC, session_id",
+        f"{SELECT} WHERE {IN_SCOPE} AND (:files = 1 OR file = '') ORDER BY updated DESC, session_id",
         files=int(has_files(ctx)),
         **in_scope(ctx.narrow(scope)),
     )

@@ -54,6 +54,11 @@ class Operation(Generic[P, R]):
         function: Callable[..., R] = self.function
         return function(ctx, **bind(function, arguments))
 
+    def answer(self, ctx: Context, arguments: Mapping[str, object]) -> R:
+        """The same, with the result as a model or a program gets it."""
+        result = self.run(ctx, arguments)
+        return self.traits.encode(ctx, result) if self.traits.encode else result
+
     def __call__(self, ctx: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
         names = (field.name for field in fields(self.function))
         return self.run(ctx, dict(zip(names, args, strict=False)) | kwargs)

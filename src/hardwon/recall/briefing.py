@@ -12,7 +12,7 @@ from hardwon.model.lessons import RULE, Entry, Lesson, LessonKind, normalise
 from hardwon.model.records import GLOBAL, Json, Trace
 from hardwon.recall import relevant, shapes
 from hardwon.store import insights, ledger, lessons, traces
-from hardwon.store.context import Context, in_scope
+from hardwon.store.context import IN_SCOPE, Context, in_scope
 from hardwon.store.database import to_json
 
 _INSIGHTS = 5
@@ -94,7 +94,7 @@ def _open_task(ctx: Context, description: str, project: str | None) -> Trace | N
 def _history(ctx: Context, project: str | None, similar: list[Trace]) -> Json:
     outcomes = [trace.outcome for trace in similar if trace.outcome]
     total = ctx.db.value(
-        "SELECT count(*) FROM traces WHERE kind <> 'conversation' AND (:everywhere = 1 OR project IN :scope)",
+        f"SELECT count(*) FROM traces WHERE kind <> 'conversation' AND {IN_SCOPE}",
         **in_scope(ctx.narrow((project,) if project else None)),
     )
     rate = round(100 * outcomes.count("success") / len(outcomes)) if outcomes else 0

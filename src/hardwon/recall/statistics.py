@@ -4,7 +4,7 @@ from collections import Counter
 
 from hardwon.model.records import Json
 from hardwon.store import graph, lessons, projects
-from hardwon.store.context import Context, in_scope
+from hardwon.store.context import IN_SCOPE, Context, in_scope
 
 
 def overview(ctx: Context) -> Json:
@@ -26,7 +26,7 @@ def _patterns(ctx: Context) -> Json:
 def _traces(ctx: Context) -> Json:
     rows = ctx.db.all(
         "SELECT kind, outcome, count(*), count(CASE WHEN step_count > 0 THEN 1 END), sum(step_count) FROM traces"
-        " WHERE :everywhere = 1 OR project IN :scope GROUP BY kind, outcome",
+        f" WHERE {IN_SCOPE} GROUP BY kind, outcome",
         **in_scope(ctx.narrow(None)),
     )
     counts: Counter[str] = Counter()

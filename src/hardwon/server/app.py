@@ -77,8 +77,7 @@ class _Handlers:
             return _failure(f"Unknown tool {params.name[:100]!r}. This server has: {', '.join(self._catalog.tools)}.")
 
         def call(ctx: Context) -> str:
-            result = tool.run(ctx, params.arguments or {})
-            result = tool.traits.encode(ctx, result) if tool.traits.encode else result
+            result = tool.answer(ctx, params.arguments or {})
             return result if isinstance(result, str) else to_json(result)
 
         try:

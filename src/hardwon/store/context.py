@@ -1,6 +1,6 @@
 """Who is asking, from where, on which connection: the one value that is passed down to everything."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import Origin
@@ -46,6 +46,9 @@ class Context(NamedTuple):
         return (*self.allowed, GLOBAL) if scope is None else tuple(filter(self.sees, scope))
 
 
+IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
+
+
 def in_scope(scope: Scope) -> dict[str, object]:
-    """Parameters for the clause `(:everywhere = 1 OR project IN :scope)`."""
+    """The parameters of `IN_SCOPE`."""
     return {"everywhere": int(scope is None), "scope": scope or ()}

@@ -8,7 +8,7 @@ from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Edge, Entity, Observation
 from hardwon.store import aliases, documents, gate, watches
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 from hardwon.store.database import Row
 from hardwon.store.search import index
 
@@ -123,7 +123,7 @@ def nodes(
     """Id, type, name and time of creation; last updated first."""
     return ctx.db.all(
         f"SELECT id, type, name, created FROM {_NODES}"
-        " WHERE (:everywhere = 1 OR project IN :scope) AND :type IN ('', type) AND created >= :since"
+        f" WHERE {IN_SCOPE} AND :type IN ('', type) AND created >= :since"
         " AND (:relation = '' OR EXISTS"
         "  (SELECT 1 FROM edges WHERE relation = :relation AND (source = nodes.id OR target = nodes.id)))"
         " ORDER BY updated DESC, id LIMIT :limit OFFSET :offset",
@@ -139,7 +139,7 @@ def nodes(
 def counts(ctx: Context) -> dict[str, int]:
     """How many entities there are of each type."""
     rows = ctx.db.all(
-        f"SELECT type, count(*) FROM {_NODES} WHERE :everywhere = 1 OR project IN :scope GROUP BY type ORDER BY type",
+        f"SELECT type, count(*) FROM {_NODES} WHERE {IN_SCOPE} GROUP BY type ORDER BY type",
         **in_scope(ctx.narrow(None)),
     )
     return dict(rows)

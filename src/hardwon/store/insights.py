@@ -7,7 +7,7 @@ from typing import Final
 from hardwon.model import clock, limits
 from hardwon.model.records import Insight
 from hardwon.store import documents, gate, tombstones
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 from hardwon.store.database import Row
 from hardwon.store.search import index
 
@@ -26,7 +26,7 @@ def get(ctx: Context, insight_id: str) -> Insight | None:
 def active(ctx: Context, scope: Scope, *, type: str = "", besides: str = "", limit: int = 2**31) -> list[Insight]:
     """Newest first. `besides` is a source to leave out."""
     rows = ctx.db.all(
-        f"SELECT {COLUMNS} FROM insights WHERE dismissed = 0 AND (:everywhere = 1 OR project IN :scope)"
+        f"SELECT {COLUMNS} FROM insights WHERE dismissed = 0 AND {IN_SCOPE}"
         " AND :type IN ('', type) AND (:besides = '' OR source <> :besides) ORDER BY created DESC, id LIMIT :limit",
         type=type,
         besides=besides,

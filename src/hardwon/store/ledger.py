@@ -7,7 +7,7 @@ from typing import Final, get_args
 from hardwon.model import clock, limits, stances
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import COUNTED, PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
-from hardwon.store import documents, gate, lessons, tombstones
+from hardwon.store import counters, documents, gate, lessons, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import Row
 
@@ -158,7 +158,8 @@ def _insert(ctx: Context, entry: Entry) -> bool:
 
 def _save(ctx: Context, lesson: Lesson, before: Lesson | None) -> None:
     lookup = {"identity": lesson.identity.id, "topic": stances.of(lesson).topic}
-    ctx.db.insert("lessons", lesson._asdict() | lookup | {"revision": tombstones.next_revision(ctx)}, replace_on="id")
+    revision = counters.advance(ctx, counters.REVISION)
+    ctx.db.insert("lessons", lesson._asdict() | lookup | {"revision": revision}, replace_on="id")
     if not before or lesson.reach != before.reach:
         ctx.db.execute("DELETE FROM lesson_reach WHERE lesson = :lesson", lesson=lesson.id)
         for project in lesson.reach:

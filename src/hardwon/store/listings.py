@@ -9,7 +9,7 @@ from typing import Final, Generic, Literal, NamedTuple, TypeVar
 from hardwon.model.lessons import Entry, Lesson, fold
 from hardwon.model.records import Entity, Trace
 from hardwon.store import graph, ledger, lessons, traces
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 from hardwon.store.database import Row
 
 T = TypeVar("T")
@@ -18,7 +18,6 @@ U = TypeVar("U")
 LessonOrder = Literal["proven", "recent", "new"]
 
 _ORDERS: Final = {"proven": "confidence DESC, last_seen DESC", "recent": "last_seen DESC", "new": "first_seen DESC"}
-_IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
 _WITHHELD = {"withheld": '%"withheld":"%', "trusted": '%"withheld":""%'}
 _MOST_WORDS = 8
 
@@ -113,7 +112,7 @@ def of_traces(
     page = _page(
         ctx,
         traces.COLUMNS,
-        f"traces WHERE :kind IN ('', kind) AND {_IN_SCOPE}{with_failures}",
+        f"traces WHERE :kind IN ('', kind) AND {IN_SCOPE}{with_failures}",
         "updated DESC, id",
         window,
         {"kind": kind, **in_scope(ctx.narrow(scope))},
@@ -126,7 +125,7 @@ def of_entities(ctx: Context, scope: Scope, window: Window, words: str) -> Page[
     page = _page(
         ctx,
         graph.COLUMNS,
-        f"entities WHERE {_IN_SCOPE}",
+        f"entities WHERE {IN_SCOPE}",
         "updated DESC, id",
         window,
         in_scope(ctx.narrow(scope)),
@@ -137,7 +136,7 @@ def of_entities(ctx: Context, scope: Scope, window: Window, words: str) -> Page[
 
 def of_branches(ctx: Context, scope: Scope, window: Window) -> Page[Row]:
     """Project and branch, the last worked on first."""
-    latest = f"SELECT project, branch, max(updated) AS updated FROM stints WHERE {_IN_SCOPE} GROUP BY project, branch"
+    latest = f"SELECT project, branch, max(updated) AS updated FROM stints WHERE {IN_SCOPE} GROUP BY project, branch"
     order = "updated DESC, project, branch"
     return _page(ctx, "project, branch", f"({latest}) latest", order, window, in_scope(ctx.narrow(scope)))
 

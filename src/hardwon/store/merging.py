@@ -2,7 +2,7 @@
 
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Lesson
-from hardwon.store import aliases, ledger
+from hardwon.store import aliases, graph, ledger
 from hardwon.store.context import Context
 from hardwon.store.search import index
 
@@ -37,9 +37,8 @@ def merge(ctx: Context, old: Lesson, target: Lesson) -> Lesson:
 
 
 def _move_edges(ctx: Context, old: str, target: str) -> None:
-    rows = ctx.db.all("SELECT id, source, target, relation, created FROM edges WHERE :old IN (source, target)", old=old)
-    ctx.db.execute("DELETE FROM edges WHERE :old IN (source, target)", old=old)
-    for edge_id, start, end, relation, created in rows:
-        ends = {"source": target if start == old else start, "target": target if end == old else end}
-        if ends["source"] != ends["target"]:
-            ctx.db.insert("edges", {"id": edge_id, **ends, "relation": relation, "created": created})
+    for edge in graph.edges(ctx, old):
+        ctx.db.execute("DELETE FROM edges WHERE id = :id", id=edge.id)
+        start, end = (target if record == old else record for record in (edge.source, edge.target))
+        if start != end:
+            ctx.db.insert("edges", edge._replace(source=start, target=end)._asdict())

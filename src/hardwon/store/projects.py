@@ -1,6 +1,7 @@
 """Projects: which one a place or a name means, and which ones a call covers."""
 
 import os
+from collections import Counter
 
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
@@ -62,8 +63,8 @@ def every(ctx: Context) -> list[Project]:
 def labels(ctx: Context) -> dict[str, str]:
     """What to call each project so that passing it back finds the same one: its name, or its id if names clash."""
     known = every(ctx)
-    names = [project.name for project in known]
-    unique = {project.id: project.name if names.count(project.name) == 1 else project.id for project in known}
+    uses = Counter(project.name for project in known)
+    unique = {project.id: project.name if uses[project.name] == 1 else project.id for project in known}
     return unique | {GLOBAL: ""}
 
 

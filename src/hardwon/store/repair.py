@@ -11,7 +11,7 @@ from hardwon.model import clock
 from hardwon.model.errors import StoreDamaged, StoreError
 from hardwon.model.settings import Settings
 from hardwon.model.text import counted
-from hardwon.store import ledger, lessons, reindex, tables
+from hardwon.store import counters, ledger, lessons, reindex, tables
 from hardwon.store.context import Context
 from hardwon.store.database import Database
 from hardwon.store.opening import Store, open_sqlite
@@ -77,8 +77,9 @@ def rebuild_file(settings: Settings) -> Rebuilt:
         with closing(open_sqlite(os.path.join(folder, "repaired.db"))) as fresh:
             incomplete = salvage(copy, fresh)
             # Should the count of revisions be among the losses, this is above any that was handed out.
-            fresh.insert("counters", {"name": "revision", "value": clock.now()})
-            rederive(Context(fresh, settings))
+            ctx = Context(fresh, settings)
+            counters.put(ctx, counters.REVISION, counters.get(ctx, counters.REVISION) or clock.now())
+            rederive(ctx)
             _overwrite(path, fresh)
     return Rebuilt(kept, incomplete)
 
@@ -97,7 +98,7 @@ def rederive(ctx: Context) -> None:
     """After records were lost or went back in time, make again all that follows from them."""
     with ctx.db.write():
         # Without its number it is a new store to those who sync with it, so they send all that they have.
-        ctx.db.execute("DELETE FROM counters WHERE name = 'store'")
+        counters.put(ctx, counters.IDENTITY, 0)
         for lesson in map(lessons.from_row, ctx.db.all(f"SELECT {lessons.COLUMNS} FROM lessons")):
             # One whose evidence was lost keeps what was last worked out from it.
             if ctx.db.one("SELECT 1 FROM evidence WHERE lesson = :id LIMIT 1", id=lesson.id):

@@ -7,7 +7,7 @@ from hardwon.model.errors import NotFound
 from hardwon.model.ids import new_id
 from hardwon.model.records import Place, Step, Trace, TraceKind
 from hardwon.store import documents, gate, projects
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 COLUMNS: Final = (
     "traces.id, traces.kind, traces.project, description, started, conversation, client, folder, branch, commit_hash,"
@@ -59,8 +59,7 @@ def require(ctx: Context, trace_id: str, argument: str = "tid") -> Trace:
 def latest(ctx: Context, scope: Scope, limit: int, offset: int = 0) -> list[Trace]:
     """Most recently active first."""
     rows = ctx.db.all(
-        f"SELECT {COLUMNS} FROM traces WHERE (:everywhere = 1 OR project IN :scope)"
-        " ORDER BY updated DESC, id LIMIT :limit OFFSET :offset",
+        f"SELECT {COLUMNS} FROM traces WHERE {IN_SCOPE} ORDER BY updated DESC, id LIMIT :limit OFFSET :offset",
         limit=limit,
         offset=offset,
         **in_scope(ctx.narrow(scope)),

@@ -1,11 +1,9 @@
 """Counts over time, for charts."""
 
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hardwon.store import lessons
-from hardwon.store.context import Context, Scope, in_scope
-
-_IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 
 class Period(NamedTuple):
@@ -32,13 +30,13 @@ class Cost(NamedTuple):
 
 def activity(ctx: Context, scope: Scope) -> tuple[int, int] | None:
     """The times of the first and the last thing recorded."""
-    sql = f"SELECT min(started), max(updated) FROM traces WHERE {_IN_SCOPE}"
+    sql = f"SELECT min(started), max(updated) FROM traces WHERE {IN_SCOPE}"
     [(first, last)] = ctx.db.all(sql, **in_scope(ctx.narrow(scope)))
     return None if first is None else (first, last)
 
 
 def trace_count(ctx: Context, scope: Scope, period: Period) -> int:
-    sql = f"SELECT count(*) FROM traces WHERE {_IN_SCOPE} AND updated >= :start AND started < :end"
+    sql = f"SELECT count(*) FROM traces WHERE {IN_SCOPE} AND updated >= :start AND started < :end"
     return int(ctx.db.value(sql, **_parameters(ctx, scope, period)))
 
 
@@ -48,7 +46,7 @@ def failures(ctx: Context, scope: Scope, period: Period, *, nameless: str) -> di
         "SELECT (time - :start) / :width, CASE WHEN error <> :nameless AND EXISTS (SELECT 1 FROM failures earlier"
         "  WHERE earlier.project = failures.project AND earlier.error = failures.error AND earlier.time < failures.time"
         "  AND earlier.trace <> failures.trace) THEN 'repeated' ELSE 'new' END, count(*)"
-        f" FROM failures WHERE {_IN_SCOPE} AND time >= :start AND time < :end GROUP BY 1, 2",
+        f" FROM failures WHERE {IN_SCOPE} AND time >= :start AND time < :end GROUP BY 1, 2",
         nameless=nameless,
         **_parameters(ctx, scope, period),
     )
@@ -61,7 +59,7 @@ def hints(ctx: Context, scope: Scope, period: Period, *, aside: str) -> dict[str
     kinds = ("shown", "followed", "helped")
     rows = ctx.db.all(
         "SELECT (time - :start) / :width, kind, count(*) FROM (SELECT kind, min(time) AS time FROM evidence"
-        f"  WHERE kind IN :kinds AND note <> :aside AND {_IN_SCOPE} AND time >= :start AND time < :end"
+        f"  WHERE kind IN :kinds AND note <> :aside AND {IN_SCOPE} AND time >= :start AND time < :end"
         "  AND EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND lessons.kind = 'fix')"
         "  GROUP BY kind, lesson, CASE WHEN trace = '' THEN id ELSE trace END) firsts GROUP BY 1, 2",
         kinds=kinds,
@@ -77,7 +75,7 @@ def unsolved(ctx: Context, scope: Scope, period: Period, limit: int) -> list[Cos
     rows = ctx.db.all(
         "SELECT project, min(step), sum(tries), count(*), sum(CASE WHEN longest > tries THEN longest ELSE tries END)"
         " FROM (SELECT project, error, min(step) AS step, count(*) AS tries, max(recovery) AS longest FROM failures"
-        f"  WHERE {_IN_SCOPE} AND time >= :start AND time < :end GROUP BY project, error, trace) met"
+        f"  WHERE {IN_SCOPE} AND time >= :start AND time < :end GROUP BY project, error, trace) met"
         " GROUP BY project, error HAVING NOT EXISTS (SELECT 1 FROM failures"
         "  WHERE failures.project = met.project AND failures.error = met.error AND EXISTS"
         "  (SELECT 1 FROM evidence JOIN lessons ON lessons.id = evidence.lesson WHERE evidence.step = failures.step"

@@ -6,7 +6,7 @@ from hardwon.model import clock, limits
 from hardwon.model.ids import new_id
 from hardwon.model.records import WikiPage
 from hardwon.store import documents, gate
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 from hardwon.store.search import index
 
 COLUMNS: Final = "id, section, project, content, version, created"
@@ -39,7 +39,7 @@ def get(ctx: Context, page_id: str) -> WikiPage | None:
 def latest(ctx: Context, scope: Scope, section: str = "") -> list[WikiPage]:
     """The newest version of each section, by section."""
     rows = ctx.db.all(
-        f"SELECT {COLUMNS} FROM wiki_pages page WHERE (:everywhere = 1 OR project IN :scope)"
+        f"SELECT {COLUMNS} FROM wiki_pages page WHERE {IN_SCOPE}"
         " AND :section IN ('', section) AND version ="
         " (SELECT max(version) FROM wiki_pages WHERE project = page.project AND section = page.section)"
         " ORDER BY section, project",

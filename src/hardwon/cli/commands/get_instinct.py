@@ -34,7 +34,7 @@ def command(pattern: str, as_json: bool) -> None:
             "Source": record["source"],
             "Metadata": [f"{name}={value}" for name, value in record["metadata"].items()] or None,
             "Aliases": record["aliases"] or None,
-            "First seen": habits.local_time(record["first_seen"]),
-            "Last seen": habits.local_time(record["last_seen"]),
+            "First seen": output.local_time(record["first_seen"]),
+            "Last seen": output.local_time(record["last_seen"]),
         }
     )

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import habits, options, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.tools.instinct_activity import history
 
@@ -22,7 +22,7 @@ def command(pattern: str, days: int, as_json: bool) -> None:
         return
     rows = (
         (
-            habits.local_time(change["timestamp"]),
+            output.local_time(change["timestamp"]),
             f"{change['delta']:+}",
             change["kind"],
             change["project"],

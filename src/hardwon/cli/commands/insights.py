@@ -5,7 +5,6 @@ import click
 from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.model.records import InsightType
-from hardwon.operations.codec import encode
 from hardwon.operations.tools.memory_insights import mem_dismiss_insight, mem_get_insights
 
 _SEVERITIES = {"I": "note", "W": "warning", "E": "serious"}
@@ -31,7 +30,7 @@ def command(
     if dismiss is not None:
         result = mem_dismiss_insight(ctx, dismiss, reason)
     else:
-        result = encode(ctx, mem_get_insights(ctx, of_type, limit, project))
+        result = mem_get_insights.answer(ctx, {"t": of_type, "n": limit, "j": project})
     if as_json:
         output.print_json(result)
     elif dismiss is not None:

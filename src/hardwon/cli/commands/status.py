@@ -40,11 +40,11 @@ def command(as_json: bool) -> None:
 
 def _installation(result: Json) -> Json:
     store, capture = result["store"], result["capture"]
-    heard = [f"{client} at {habits.local_time(time)}" for client, time in capture["last_event"].items()]
+    heard = [f"{client} at {output.local_time(time)}" for client, time in capture["last_event"].items()]
     working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run yet: see `hardwon init`"
     troubles = {
         f"Trouble {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
-        f"last at {habits.local_time(trouble['time'])})"
+        f"last at {output.local_time(trouble['time'])})"
         for number, trouble in enumerate(capture["trouble"], 1)
     }
     return {

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import habits, options, output
+from hardwon.cli import options, output
 from hardwon.cli.session import open_context
 from hardwon.operations.oversight import why
 
@@ -30,7 +30,7 @@ def command(lesson: str, limit: int, as_json: bool) -> None:
     output.say()
     rows = (
         (
-            habits.local_time(entry["time"]),
+            output.local_time(entry["time"]),
             f"{entry['delta']:+}" if entry["delta"] else "",
             entry["what"],
             entry["project"],

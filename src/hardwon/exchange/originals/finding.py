@@ -11,6 +11,7 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id
 from hardwon.model.settings import Settings
+from hardwon.store import counters
 from hardwon.store.context import Context
 
 
@@ -35,12 +36,12 @@ def find_originals(settings: Settings, environ: Mapping[str, str]) -> list[Origi
 
 def is_imported(ctx: Context, path: str) -> bool:
     """Whether this store has taken in the database or folder as it now is."""
-    return bool(ctx.db.value("SELECT value FROM counters WHERE name = :name", name=_counter(path)) == stamp(path))
+    return counters.get(ctx, _counter(path)) == stamp(path)
 
 
 def note_imported(ctx: Context, path: str, as_stamped: int) -> None:
     with ctx.db.write():
-        ctx.db.insert("counters", {"name": _counter(path), "value": as_stamped}, replace_on="name")
+        counters.put(ctx, _counter(path), as_stamped)
 
 
 def stamp(path: str) -> int:

@@ -7,7 +7,7 @@ from hardwon.exchange.sync import journal, receiving, wire
 from hardwon.exchange.sync.shared import WHOLE_LESSON, Shared
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.records import GLOBAL, Json, Place
-from hardwon.store import lessons, projects
+from hardwon.store import counters, lessons, projects
 from hardwon.store.context import Context
 
 
@@ -56,7 +56,7 @@ def _permitted(ctx: Context, project: str, item: Shared) -> Shared:
 
 
 def _journal_number(ctx: Context, project: str) -> int:
-    while not (number := ctx.db.value("SELECT value FROM counters WHERE name = 'store'")):
+    while not (number := counters.get(ctx, counters.IDENTITY)):
         with ctx.db.write():
-            ctx.db.insert("counters", {"name": "store", "value": secrets.randbits(52)})
+            counters.put(ctx, counters.IDENTITY, counters.get(ctx, counters.IDENTITY) or secrets.randbits(52))
     return int(number) ^ zlib.crc32(project.encode())

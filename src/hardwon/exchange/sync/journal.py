@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hardwon.exchange.sync import shared
 from hardwon.exchange.sync.shared import Shared
 from hardwon.model.lessons import Entry, Identity, Lesson, is_explicit
-from hardwon.store import forgetting, ledger, lessons, tombstones
+from hardwon.store import counters, forgetting, ledger, lessons, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
 
@@ -58,7 +58,7 @@ def read(ctx: Context, project: str, since: int, *, relay: bool) -> Page:
 
 def join(ctx: Context, project: str) -> None:
     """Sharing starts here. What was forgotten until now was a private matter, and must erase nothing of the team's."""
-    ctx.db.insert("counters", {"name": f"joined:{project}", "value": _latest(ctx)}, replace_on="name")
+    counters.put(ctx, f"joined:{project}", _latest(ctx))
 
 
 def readmit(ctx: Context, project: str, identity: Identity) -> None:
@@ -70,9 +70,9 @@ def readmit(ctx: Context, project: str, identity: Identity) -> None:
 def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
     """Enter what has changed in the store. A laptop keeps back a held lesson until its owner has approved it."""
     mark = f"shared:{project}"
-    while _counter(ctx, mark) < _latest(ctx):
+    while counters.get(ctx, mark) < _latest(ctx):
         with ctx.db.write():
-            since = _counter(ctx, mark)
+            since = counters.get(ctx, mark)
             for name, time in ctx.db.all(
                 "SELECT s.name, t.time FROM tombstones t JOIN shared_lessons s ON s.lesson = t.id"
                 " WHERE t.revision > :since AND s.project = :project",
@@ -92,7 +92,7 @@ def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
             for row in changed:
                 _enter_lesson(ctx, project, lessons.from_row(row[1:]), relay)
             reached = changed[-1][0] if len(changed) == _LESSONS_A_WRITE else _latest(ctx)
-            ctx.db.insert("counters", {"name": mark, "value": reached}, replace_on="name")
+            counters.put(ctx, mark, reached)
         if len(changed) < _LESSONS_A_WRITE:
             return
 
@@ -121,7 +121,7 @@ def forget(ctx: Context, project: str, name: str, time: int, *, from_relay: bool
     lesson_id, known = _tombstone(ctx, project, name)
     if time < known or (time == known and not from_relay):
         return False
-    position = tombstones.next_revision(ctx)
+    position = counters.advance(ctx, counters.REVISION)
     row = {"project": project, "name": name, "lesson": lesson_id, "forgotten": time, "position": position}
     ctx.db.insert("shared_lessons", row, replace_on="project, name")
     lesson = lessons.stored(ctx, lesson_id)
@@ -132,7 +132,7 @@ def forget(ctx: Context, project: str, name: str, time: int, *, from_relay: bool
     for entry in sorted(evidence_of(ctx, project, lesson), key=lambda entry: not is_explicit(entry)):
         ctx.db.execute(
             "UPDATE shared_evidence SET position = :next WHERE lesson = :lesson AND entry = :id AND project = :project",
-            next=tombstones.next_revision(ctx),
+            next=counters.advance(ctx, counters.REVISION),
             lesson=lesson.id,
             id=entry.id,
             project=project,
@@ -148,7 +148,7 @@ def enter(ctx: Context, project: str, lesson_id: str, entries: list[Entry], *, r
     # A statement first, so that a page which ends among these still revives a forgotten lesson.
     for entry in sorted(entries, key=lambda entry: (not is_explicit(entry), not entry.content, entry.time)):
         row = {"project": project, "lesson": lesson_id, "entry": entry.id, "received": received}
-        ctx.db.insert("shared_evidence", row | {"position": tombstones.next_revision(ctx)})
+        ctx.db.insert("shared_evidence", row | {"position": counters.advance(ctx, counters.REVISION)})
 
 
 def _enter_lesson(ctx: Context, project: str, lesson: Lesson, relay: bool) -> None:
@@ -199,12 +199,8 @@ def _tombstone(ctx: Context, project: str, name: str) -> tuple[str, int]:
 
 
 def _joined(ctx: Context, project: str) -> int:
-    return _counter(ctx, f"joined:{project}")
+    return counters.get(ctx, f"joined:{project}")
 
 
 def _latest(ctx: Context) -> int:
-    return _counter(ctx, "revision")
-
-
-def _counter(ctx: Context, name: str) -> int:
-    return int(ctx.db.value("SELECT value FROM counters WHERE name = :name", name=name) or 0)
+    return counters.get(ctx, counters.REVISION)

@@ -49,8 +49,7 @@ class Meaning:
             words = score / best_words
             beyond_chance = float(stored[row.number] @ self._query) - self._chance if row.number in stored else 0
             # A document that is not embedded yet is taken to be as close in meaning as it is in words.
-            total = (WORDS_WEIGHT + CHOSEN_WORDS_WEIGHT * chosen) * words + likeness.get(
-                row.number, best_likeness * words
-            )
+            meaning = likeness.get(row.number, best_likeness * words)
+            total = (WORDS_WEIGHT + CHOSEN_WORDS_WEIGHT * chosen) * words + meaning
             fused.append((_SCALE * total if words or beyond_chance > 0 else 0, min(max(1.5 * beyond_chance, 0), 1)))
         return fused

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hardwon.store import counters
 from hardwon.store.context import Context
 from hardwon.store.database import Row
 from hardwon.store.search.area import Area
@@ -65,7 +66,7 @@ class _Copy:
 
     def _is_stale(self, ctx: Context) -> bool:
         """Whether much of the copy has been deleted from the store, or the store was put back to an earlier state."""
-        issued = ctx.db.value("SELECT value FROM counters WHERE name = 'vector'") or 0
+        issued = counters.get(ctx, counters.VECTOR)
         held = sum(len(block.numbers) for block in self._blocks)
         return issued < self._serial or held > 1.2 * int(ctx.db.value("SELECT count(*) FROM search_vectors"))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from hardwon.store import counters
 from hardwon.store.context import Context
 from hardwon.store.search.semantic import pgvector
 from hardwon.store.search.semantic.encoder import Vector, unit
@@ -17,10 +18,7 @@ _IMAGINED = 30
 def save(ctx: Context, number: int, model: str, vector: Vector) -> None:
     """Called inside a write."""
     pgvector.prepare(ctx.db, model, len(vector))
-    serial = ctx.db.value(
-        "INSERT INTO counters (name, value) VALUES ('vector', 1)"
-        " ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value"
-    )
+    serial = counters.advance(ctx, counters.VECTOR)
     packed = np.round(vector * 127 / max(np.abs(vector).max(), 1e-9)).astype(np.int8).tobytes()
     ctx.db.insert("search_vectors", {"serial": serial, "number": number, "model": model, "vector": packed})
 
