@@ -82,7 +82,7 @@ def test_a_habit_from_two_repositories_reaches_a_third_and_leaves_it_again(machi
         ("find-duplicates", "fix:stale-lockfiles"),
         ("gc --dry-run", "into fix:stale-lockfile"),
         ("alias-pattern fix:old fix:stale-lockfile", "count is 11"),
-        ("recall reinstall", "Reinstall"),
+        ("recall stale reinstall", "  fix:stale-lockfile Reinstall"),
         ("brief", "Stale lockfile: Reinstall."),
         ("wiki err", "Ports collide"),
         ("why fix:stale-lockfile", "imported with a count of 10"),

@@ -26,5 +26,7 @@ def command(query: tuple[str, ...], of_type: str, project: str, limit: int, as_j
     if as_json:
         output.print_json(result)
     else:
-        rows = ((hit["id"], hit["tbl"], re.sub(r">>>(\S*?)<<<", r"\1", hit["snip"])) for hit in result["r"])
+        rows = ((hit["id"], hit["tbl"], re.sub(r">>>(.*?)<<<", r"\1", hit["snip"])) for hit in result["r"])
         output.table(("ID", "KIND", "MATCH"), rows, empty="Nothing that is remembered matches.")
+        if "note" in result:
+            output.note(result["note"])
