@@ -13,7 +13,7 @@ from compatibility.surface import facts
 from support.hooks import Claude
 
 from hardwon.store import database, migrate
-from hardwon.store.opening import open_sqlite
+from hardwon.store.opening import open_postgres, open_sqlite
 
 HERE = Path(__file__).parent
 each_format = pytest.mark.parametrize("version", range(1, database.SCHEMA_VERSION + 1))
@@ -78,16 +78,38 @@ def test_an_upgraded_store_has_the_schema_of_a_new_one(machine, version):
     assert upgraded == new
 
 
+@pytest.fixture
+def upgrade(monkeypatch, tmp_path):
+    """Calling it makes this process a later release, with one more migration."""
+
+    def upgrade():
+        version = database.SCHEMA_VERSION + 1
+        following = shutil.copytree(migrate.FOLDER, tmp_path / "migrations") / f"{version:04d}"
+        following.mkdir()
+        (following / "next.sql").write_text("CREATE TABLE runs (n INTEGER);\nINSERT INTO runs VALUES (1);\n")
+        monkeypatch.setattr(migrate, "FOLDER", str(following.parent))
+        monkeypatch.setattr(database, "SCHEMA_VERSION", version)
+
+    return upgrade
+
+
+@pytest.mark.postgres
+def test_a_migration_of_postgres_runs_once_after_a_copy_of_the_tables(postgres_url, upgrade):
+    current = database.SCHEMA_VERSION
+    with closing(open_postgres(postgres_url)) as db:
+        db.insert("projects", {"id": "p", "name": "shop", "created": 1})
+        upgrade()
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(lambda _: open_postgres(postgres_url).close(), range(8)))
+        assert db.all("SELECT n FROM runs") == [(1,)]
+        assert db.all(f"SELECT * FROM format_{current}_projects") == [("p", "shop", 1)]
+
+
 @pytest.mark.sqlite
-def test_a_migration_runs_once_after_a_backup_however_many_start_together(machine, monkeypatch, tmp_path):
+def test_a_migration_runs_once_after_a_backup_however_many_start_together(machine, upgrade):
     current = database.SCHEMA_VERSION
     path = install(machine, current)
-    following = shutil.copytree(migrate.FOLDER, tmp_path / "migrations") / f"{current + 1:04d}"
-    following.mkdir()
-    (following / "next.sql").write_text("CREATE TABLE runs (n INTEGER);\nINSERT INTO runs VALUES (1);\n")
-    monkeypatch.setattr(migrate, "FOLDER", str(following.parent))
-    monkeypatch.setattr(database, "SCHEMA_VERSION", current + 1)
-
+    upgrade()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: open_sqlite(str(path)).close(), range(8)))
 

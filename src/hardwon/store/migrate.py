@@ -1,6 +1,7 @@
 """Numbered migrations. Each is a folder of SQL files, run in name order; `x.sqlite.sql` is for SQLite alone."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 
@@ -22,6 +23,14 @@ def migrate(db: Database, back_up: Callable[[int], None]) -> None:
             for statement in _statements(version, db.dialect):
                 db.define(statement)
         db.set_schema_version(database.SCHEMA_VERSION)
+
+
+def copy_tables(db: Database, version: int) -> None:
+    """PostgreSQL's backup. It stands beside the originals, since a role may be allowed no schema but its own."""
+    definitions = "".join(text for step in range(1, version + 1) for text in _statements(step, db.dialect))
+    present = db.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+    for name in set(re.findall(r"CREATE TABLE (?!search_)(\w+)", definitions)).intersection(present):
+        db.define(f"CREATE TABLE format_{version}_{name} AS TABLE {name}")
 
 
 def _statements(version: int, dialect: str) -> Iterator[str]:

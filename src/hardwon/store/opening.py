@@ -35,7 +35,7 @@ def open_sqlite(path: str, *, upgrade: bool = True, patience: float = PATIENCE_S
             if version == 0:
                 db.run(f"PRAGMA application_id = {APPLICATION_ID}", {})
             db.use_wal()
-            migrate(db, lambda found: _back_up(path, found))
+            migrate(db, lambda found: _copy_file(path, found))
         require_current(db.schema_version())
     except BaseException:
         db.close()
@@ -44,14 +44,14 @@ def open_sqlite(path: str, *, upgrade: bool = True, patience: float = PATIENCE_S
 
 
 def open_postgres(url: str) -> Database:
-    """Connect, and create or upgrade the tables. Backing up before an upgrade is left to the administrator."""
-    from hardwon.store.migrate import migrate
+    """Connect, and create or upgrade the tables."""
+    from hardwon.store.migrate import copy_tables, migrate
     from hardwon.store.postgres import PostgresDatabase
 
     db = PostgresDatabase(url)
     try:
         if db.schema_version() < database.SCHEMA_VERSION:
-            migrate(db, lambda _found: None)
+            migrate(db, lambda found: copy_tables(db, found))
         require_current(db.schema_version())
     except BaseException:
         db.close()
@@ -110,7 +110,7 @@ def _made_by_another(path: str) -> bool:
     return bool(header) and int.from_bytes(header[68:72]) != APPLICATION_ID
 
 
-def _back_up(path: str, version: int) -> None:
+def _copy_file(path: str, version: int) -> None:
     # A second connection, since SQLite cannot copy through the one that holds the write lock.
     reader = SqliteDatabase(path)
     try:
