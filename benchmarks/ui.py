@@ -26,7 +26,7 @@ from hardwon.model import clock
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import upkeep
-from hardwon.operations.tools import loops, memory_graph, memory_wiki
+from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki
 from hardwon.store import ledger, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
@@ -142,6 +142,11 @@ def cpu_ms(work, *arguments):
     return 1000 * (time.process_time() - start)
 
 
+def timed(client, address):
+    times = [cpu_ms(lambda: client.get(address).raise_for_status()) for _ in range(1 + ROUNDS)]
+    return round(times[0]), round(median(times[1:]))
+
+
 def run(folder):
     with scratch_home() as env, closing(Store(load_settings(env | {"HARDWON_HOME": str(folder)}))) as store:
         with store.connection() as db:
@@ -152,12 +157,12 @@ def run(folder):
             chores = cpu_ms(upkeep.run, ctx, serving.CHORES)
             print(*(f"{db.value(f'SELECT count(*) FROM {name}'):,} {name}" for name in ("steps", "lessons")), sep=", ")
         with closing(TestClient(app.build(store, "key", lambda: PLACE), "http://127.0.0.1/key/")) as client:
-            rows = []
-            for name, address in pages.items():
-                times = [cpu_ms(lambda path: client.get(path).raise_for_status(), address) for _ in range(1 + ROUNDS)]
-                rows.append((name, round(times[0]), round(median(times[1:]))))
+            rows = [(name, *timed(client, address)) for name, address in pages.items()]
+            with store.connection() as db:
+                instinct_habits.observe(Context(db, store.settings, PLACE), f"fix:new-habit-{time.time_ns()}")
+            rows.append(("Review, after a new habit", *timed(client, "review")))
         report.table(["Page", "first, ms", "later, ms"], rows)
-        print(f"\nThe chores at the start, beside the pages: {chores:,.0f} ms")
+        print(f"\nThe chores at the start: {chores:,.0f} ms")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from support import web
 from support.hooks import Claude
 
 from hardwon.model.lessons import Entry, Identity
+from hardwon.operations.browsing import lookalikes
+from hardwon.operations.tools import instinct_habits
 from hardwon.store import ledger, lessons
 
 
@@ -126,3 +128,38 @@ def test_an_answer_resumes_the_loop(ui, tools):
     assert "in progress" in page and "waiting for you" not in page
     assert "Use the staging bucket" in tools.text("read_loop", session_id="upload/v2")
     assert "not blocked" in ui.post("work/loop/answer", 409, session_id="upload/v2", user_input="Again")
+
+
+def test_a_page_compares_only_some_new_habits_and_the_chore_the_rest(machine):
+    with machine.context() as ctx, ctx.db.write():
+        for n in range(2 * lookalikes.AT_A_TIME):
+            for key in (f"fix:port-{n}-clash", f"fix:port-{n}-clashes"):
+                instinct_habits.observe(ctx, key)
+    with web.reader(machine) as ui:
+        assert f"{3 * lookalikes.AT_A_TIME} new habits still to be searched" in ui.read("review")
+        with machine.context() as ctx:
+            lookalikes.compare_all(ctx)
+        page = ui.read("review")
+    assert f"Duplicated {2 * lookalikes.AT_A_TIME} " in page and "still to be searched" not in page
+
+
+def test_duplicates_follow_new_counts_and_a_retired_target(machine, ui, scene):
+    def observe(key):
+        with machine.context(scene.folder) as ctx:
+            instinct_habits.observe(ctx, key)
+
+    ui.read("review")
+    observe("fix:stale-lockfiles")
+    assert "fix:stale-lockfile looks like fix:stale-lockfiles" in ui.read("review")
+    observe("fix:stale-lock-file")
+    assert "Duplicated 2 " in ui.read("review")
+    ui.post("lessons/fix:stale-lockfile/settle", decision="retire")
+    page = ui.read("review")
+    assert "Duplicated 1 " in page and "fix:stale-lock-file looks like fix:stale-lockfiles" in page
+
+
+def test_a_lesson_that_misleads_is_reviewed_before_one_that_is_only_idle(machine, ui, scene):
+    with machine.context() as ctx:
+        ledger.append(ctx, lessons.named(ctx, scene.personal), Entry("rated", value=5))
+    page = ui.read("review", queue="stale")
+    assert page.index("Keep commit subjects short") < page.index("Deploy from the release branch")

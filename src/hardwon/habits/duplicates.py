@@ -25,24 +25,63 @@ class Duplicate(NamedTuple):
     """They differ in spelling alone, so they may be merged without anyone looking."""
 
 
-def find(ctx: Context, threshold: float) -> list[Duplicate]:
-    """Most alike first. Each habit is listed once, with its best target."""
-    targets: dict[object, dict[str, Lesson]] = defaultdict(dict)
-    found = []
-    habits = lessons.select(ctx, None, kinds=["habit"])
-    for habit in sorted(habits, key=lambda habit: (-habit.confidence, habit.first_seen)):
-        peers, plain = targets[_shape(habit)], " ".join(map(" ".join, _parts(habit)))
-        alike = process.extract(plain, list(peers), scorer=Indel.normalized_similarity, score_cutoff=threshold)
+class Comparison:
+    """Each habit is compared with those that were added before it, and paired with the best of them."""
+
+    def __init__(self, threshold: float) -> None:
+        self._threshold = threshold
+        self._targets: dict[object, dict[str, Lesson]] = defaultdict(dict)
+        self._added: dict[str, Lesson] = {}
+        self._pairs: dict[str, Duplicate] = {}
+
+    def __contains__(self, habit_id: str) -> bool:
+        return habit_id in self._added
+
+    def add(self, habit: Lesson) -> None:
+        peers, plain = self._targets[_shape(habit)], _plain(habit)
+        alike = process.extract(plain, list(peers), scorer=Indel.normalized_similarity, score_cutoff=self._threshold)
         pairs = [
             Duplicate(habit, peers[text], round(score, 2), _spelt_alike(habit, peers[text]))
             for text, score, _ in alike
-            if not _reordered(habit, peers[text])
+            if not _reordered(habit, peers[text]) and not self._is_paired(peers[text], habit)
         ]
+        self._added[habit.id] = habit
         if pairs:
-            found.append(max(pairs, key=lambda pair: pair.certain))
-        if not pairs or not found[-1].certain:
+            self._pairs[habit.id] = max(pairs, key=lambda pair: pair.certain)
+        if not any(pair.certain for pair in pairs):
             peers.setdefault(plain, habit)
-    return sorted(found, key=lambda pair: -pair.similarity)
+
+    def keep_only(self, habit_ids: set[str]) -> None:
+        """A habit that loses its target is dropped too, so that it can be added again and find another."""
+        gone = self._added.keys() - habit_ids
+        for habit_id in gone | {pair.lesson.id for pair in self._pairs.values() if pair.target.id in gone}:
+            habit = self._added.pop(habit_id)
+            self._pairs.pop(habit_id, None)
+            if (peers := self._targets[_shape(habit)]).get(_plain(habit)) is habit:
+                del peers[_plain(habit)]
+
+    def found(self) -> list[Duplicate]:
+        """Most alike first."""
+        return sorted(self._pairs.values(), key=lambda pair: -pair.similarity)
+
+    def _is_paired(self, habit: Lesson, target: Lesson) -> bool:
+        return habit.id in self._pairs and self._pairs[habit.id].target.id == target.id
+
+
+def find(ctx: Context, threshold: float) -> list[Duplicate]:
+    """Most alike first. Each habit is listed once, with its best target."""
+    comparison = Comparison(threshold)
+    for habit in sorted(lessons.select(ctx, None, kinds=["habit"]), key=best_proven_first):
+        comparison.add(habit)
+    return comparison.found()
+
+
+def best_proven_first(habit: Lesson) -> tuple[int, int]:
+    return -habit.confidence, habit.first_seen
+
+
+def _plain(habit: Lesson) -> str:
+    return " ".join(map(" ".join, _parts(habit)))
 
 
 def _parts(habit: Lesson) -> list[list[str]]:

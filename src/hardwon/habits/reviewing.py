@@ -8,15 +8,21 @@ from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import DEFAULT_RATING, Entry, Lesson
 from hardwon.model.text import counted
-from hardwon.store import insights, ledger, lessons, listings
+from hardwon.store import insights, ledger, listings
 from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
+
+_ALL = Window(1, 2**31)
 
 
 def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
     """Each with the reason. Risky fixes come first."""
-    waiting = sorted(lessons.select(ctx, scope, states=["held"]), key=lambda lesson: lesson.kind != "fix")
-    return [(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in waiting]
+    return held_page(ctx, scope, _ALL).rows
+
+
+def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
+    page = listings.of_held_lessons(ctx, scope, window)
+    return page.holding([(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in page.rows])
 
 
 def clashing(ctx: Context, scope: Scope) -> list[Clash]:
@@ -27,7 +33,7 @@ def clashing(ctx: Context, scope: Scope) -> list[Clash]:
 
 def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
     """Lessons that are in doubt, mislead or have long gone unconfirmed. A raw habit is not worth a person's time."""
-    return stale_page(ctx, scope, Window(1, 2**31)).rows
+    return stale_page(ctx, scope, _ALL).rows
 
 
 def stale_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:

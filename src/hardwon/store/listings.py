@@ -88,16 +88,34 @@ def newest_lessons(ctx: Context, scope: Scope, limit: int) -> list[Lesson]:
     return [lessons.from_row(row) for row in rows]
 
 
+def habit_ids(ctx: Context, scope: Scope) -> list[str]:
+    """Of the active ones, the best proven first."""
+    return ctx.db.column(
+        f"SELECT id FROM lessons WHERE kind = 'habit' AND state = 'active' AND {lessons.IN_SCOPE}"
+        " ORDER BY confidence DESC, first_seen",
+        **in_scope(ctx.narrow(scope)),
+    )
+
+
+def of_held_lessons(ctx: Context, scope: Scope, window: Window) -> Page[Lesson]:
+    """Fixes come first, since they are held for being risky."""
+    source = f"lessons WHERE state = 'held' AND {lessons.IN_SCOPE}"
+    order = f"kind <> 'fix', {_ORDERS['proven']}, id"
+    page = _page(ctx, lessons.COLUMNS, source, order, window, in_scope(ctx.narrow(scope)))
+    return page.holding([lessons.as_seen(ctx, lessons.from_row(row)) for row in page.rows])
+
+
 def of_doubted_lessons(
     ctx: Context, scope: Scope, window: Window, *, seen_before: int, score_below: int
 ) -> Page[Lesson]:
-    """Active lessons, raw habits aside, that are idle, score low or are withheld. The longest idle come first."""
+    """Active lessons, raw habits aside, that score low or are withheld; then the idle ones, best proven first."""
+    in_doubt = "(score < :score OR (detail LIKE :withheld AND detail NOT LIKE :trusted))"
     page = _page(
         ctx,
         lessons.COLUMNS,
-        "lessons WHERE state = 'active' AND NOT (kind = 'habit' AND level = 0) AND (last_seen < :seen OR score < :score"
-        f" OR (detail LIKE :withheld AND detail NOT LIKE :trusted)) AND {lessons.IN_SCOPE}",
-        "last_seen, id",
+        "lessons WHERE state = 'active' AND NOT (kind = 'habit' AND level = 0)"
+        f" AND (last_seen < :seen OR {in_doubt}) AND {lessons.IN_SCOPE}",
+        f"{in_doubt} DESC, confidence DESC, last_seen, id",
         window,
         {"seen": seen_before, "score": score_below, **_WITHHELD, **in_scope(ctx.narrow(scope))},
     )

@@ -32,7 +32,7 @@ def merge_choice(visit: Visit) -> Response:
 
 
 def review_queues(visit: Visit) -> Response:
-    return visit.show("review", queues=visit.call(review.review_queues))
+    return visit.show("review", **visit.call(review.review_queues))
 
 
 def rule_file(visit: Visit) -> Response:

@@ -19,7 +19,7 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import app
 
-CHORES = (*upkeep.QUICK, "insights.analysis.run_if_due", "operations.browsing.review.compare_habits")
+CHORES = (*upkeep.QUICK, "insights.analysis.run_if_due", "operations.browsing.lookalikes.compare_all")
 _CHORE_SECONDS = 20
 _LOOPBACK = "127.0.0.1"
 
@@ -31,7 +31,7 @@ def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> Non
     key = secrets.token_urlsafe(24)
     with closing(_listen(port)) as listener, closing(Store(settings)) as store:
         with store.connection() as db:
-            upkeep.run(Context(db, settings), upkeep.QUICK)
+            upkeep.run(Context(db, settings), CHORES)
         web = app.build(store, key, partial(current_place, settings))
         # No access log: each line would hold the key.
         config = uvicorn.Config(
@@ -57,8 +57,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _do_chores(store: Store, stopped: Event) -> None:
-    while not stopped.is_set():
+    while not stopped.wait(_CHORE_SECONDS):
         # The pages tell the person of a store that is out of reach.
         with suppress(StoreError), store.connection() as db:
             upkeep.run(Context(db, store.settings), CHORES)
-        stopped.wait(_CHORE_SECONDS)

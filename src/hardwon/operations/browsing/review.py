@@ -1,7 +1,7 @@
 """The queues of what waits for a person, and the preview of a rule file."""
 
+import json
 from collections.abc import Callable
-from threading import Lock
 from typing import Any, Literal
 
 from hardwon.exchange.rules import exporting, locations
@@ -11,11 +11,11 @@ from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL, Insight, Json
+from hardwon.operations.browsing import lookalikes
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside
 from hardwon.operations.declare import Name, operation
-from hardwon.operations.tools.instinct_upkeep import SIMILARITY
 from hardwon.operations.tools.rule_files import Target, write_platform
-from hardwon.store import insights, lessons, projects
+from hardwon.store import insights, lessons, listings, projects
 from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
 
@@ -25,45 +25,21 @@ _GLIMPSE = 5
 _KEPT_APART = "duplicate"
 
 
-class _Lookalikes:
-    """Comparing thousands of keys takes a second, so the answer is kept until there is a habit that it has not seen."""
-
-    def __init__(self) -> None:
-        self._lock = Lock()
-        self._compared: set[str] = set()
-        self._pairs: list[Duplicate] = []
-
-    def find(self, ctx: Context) -> list[Duplicate]:
-        with self._lock, ctx.db.snapshot():
-            habits = set(ctx.db.column("SELECT id FROM lessons WHERE kind = 'habit' AND state = 'active'"))
-            if not habits <= self._compared:
-                self._pairs, self._compared = duplicates.find(ctx, SIMILARITY), habits
-            pairs = [pair for pair in self._pairs if pair.lesson.id in habits and pair.target.id in habits]
-            now = {habit.id: habit for habit in lessons.many(ctx, [habit.id for pair in pairs for habit in pair[:2]])}
-        return [pair._replace(lesson=now[pair.lesson.id], target=now[pair.target.id]) for pair in pairs]
-
-
-_lookalikes = _Lookalikes()
-
-
-def compare_habits(ctx: Context) -> None:
-    """A chore, so that no page has to wait for it."""
-    _lookalikes.find(ctx)
-
-
 @operation
 def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, page: PageNumber = 1) -> Json:
     """A page of one queue, or the start of each."""
     scope = projects.anywhere(ctx, project)
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
+    pairs, uncompared = lookalikes.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
     finders: dict[Queue, Callable[[], Page[Any]]] = {
-        "held": lambda: window.of(reviewing.held(ctx, scope)),
+        "held": lambda: reviewing.held_page(ctx, scope, window),
         "clashing": lambda: window.of(reviewing.clashing(ctx, scope)),
-        "duplicated": lambda: window.of(_duplicated(ctx, scope)),
+        "duplicated": lambda: _duplicated(ctx, scope, window, pairs),
         "stale": lambda: reviewing.stale_page(ctx, scope, window),
         "insights": lambda: window.of(insights.active(ctx, scope, besides=disputes.SOURCE)),
     }
-    return {name: find() for name, find in finders.items() if queue in (None, name)}
+    queues = {name: find() for name, find in finders.items() if queue in (None, name)}
+    return {"queues": queues, "uncompared": uncompared}
 
 
 @operation
@@ -71,7 +47,8 @@ def keep_apart(ctx: Context, id: Name, target: Name) -> None:
     """Stop listing two habits as duplicates. The decision is stored as a dismissed insight."""
     pair = lessons.require(ctx, id).id, lessons.require(ctx, target, "target").id
     content = "[drift] Two habits look alike, and a person has kept them apart."
-    decision = Insight(_pair_id(*pair), "drift", "I", GLOBAL, content, list(pair), _KEPT_APART, clock.now())
+    decision_id = derived_id(_KEPT_APART, *sorted(pair))
+    decision = Insight(decision_id, "drift", "I", GLOBAL, content, list(pair), _KEPT_APART, clock.now())
     insights.dismiss(ctx, decision, "not duplicates")
 
 
@@ -107,15 +84,19 @@ def write_rules(
         return write_platform(inside(ctx, project), target, personal)
 
 
-def _duplicated(ctx: Context, scope: Scope) -> list[Duplicate]:
-    apart = set(ctx.db.column("SELECT id FROM insights WHERE source = :source", source=_KEPT_APART))
-    return [
-        pair
-        for pair in _lookalikes.find(ctx)
-        if (scope is None or not set(scope).isdisjoint(pair.lesson.reach + pair.target.reach))
-        and _pair_id(pair.lesson.id, pair.target.id) not in apart
-    ]
+def _duplicated(ctx: Context, scope: Scope, window: Window, pairs: list[Duplicate]) -> Page[Duplicate]:
+    """Those in scope that nobody has kept apart, with the habit that is now the better proven as the target."""
+    in_scope = set(listings.habit_ids(ctx, scope)) if pairs else set()
+    decisions = ctx.db.column("SELECT subjects FROM insights WHERE source = :source", source=_KEPT_APART)
+    apart = {frozenset(json.loads(subjects)) for subjects in decisions}
+    page = window.of([pair for pair in pairs if _ids(pair) & in_scope and _ids(pair) not in apart])
+    current = []
+    for pair in page.rows:
+        habits = sorted(lessons.many(ctx, [pair.target.id, pair.lesson.id]), key=duplicates.best_proven_first)
+        if len(habits) == 2:
+            current.append(pair._replace(target=habits[0], lesson=habits[1]))
+    return page.holding(current)
 
 
-def _pair_id(*lesson_ids: str) -> str:
-    return derived_id(_KEPT_APART, *sorted(lesson_ids))
+def _ids(pair: Duplicate) -> frozenset[str]:
+    return frozenset((pair.lesson.id, pair.target.id))
