@@ -99,6 +99,8 @@ def test_every_page_is_accessible_fits_its_width_and_runs_no_stored_markup(page,
                 findings.append((path, violation["id"], violation["nodes"][0]["html"]))
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             findings.append((path, "scrolls sideways"))
+        if len({link.bounding_box()["y"] for link in page.locator(".top nav a").all()}) > 1:
+            findings.append((path, "the menu wraps"))
         assert page.evaluate("window.ran") is None
     assert not findings
 
@@ -192,5 +194,5 @@ def test_the_keyboard_alone_searches_and_walks_the_graph(page):
     with page.expect_navigation(url=re.compile("/graph/")):
         for key in ("/", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
-    page.locator(".graph a", has_text="CSV reader").press("Enter")
+    page.locator(".graph a:visible", has_text="CSV reader").press("Enter")
     expect(page.locator("h1")).to_contain_text("CSV reader")

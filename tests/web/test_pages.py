@@ -145,9 +145,29 @@ def test_a_long_wiki_page_comes_in_parts_that_lose_nothing(machine, tools):
     assert all(parts) and [n for part in parts for n in part] == [str(n) for n in range(100)]
 
 
-def test_the_graph_draws_both_directions_and_records_of_any_kind(ui, scene):
-    drawn = web.words(
-        ui.get(f"knowledge/graph/{scene.entity}").partition('class="graph"')[2].partition("scrolls sideways")[0]
-    )
+@pytest.mark.parametrize("shape", ["sideways", "upright"])
+def test_the_graph_draws_both_directions_and_records_of_any_kind(ui, scene, shape):
+    picture = ui.get(f"knowledge/graph/{scene.entity}").partition(f'class="{shape}"')[2]
+    drawn = web.words(re.split('class="upright"|Observations', picture)[0])
     for name in ("CSV reader", "Upload endpoint", "Get the tax tests", "Lesson", "depends on", "improved by"):
         assert name in drawn
+
+
+def test_the_overview_opens_on_older_failures_when_recent_work_had_none(ui, tools, clock):
+    clock.advance(days=40)
+    tools.call("mem_start_task", d="Only a question", j="shop")
+    assert "Failed commands 5 across" in ui.read("")
+
+
+def test_an_unsolved_step_of_a_loop_is_named_in_full(ui):
+    assert "Out of memory at 900 MB Ran the load test" in ui.read("")
+
+
+def test_a_task_too_long_for_the_heading_is_shown_in_full(ui, tools):
+    task = "Move the invoices " + "and the receipts " * 30 + "to the archive"
+    assert task in ui.read(f"traces/{tools.call('mem_start_task', d=task)['tid']}")
+
+
+def test_a_choice_of_rule_file_that_does_not_exist_can_be_changed_in_place(ui):
+    page = ui.read("review/rules", target="cursor", personal=1)
+    assert "no file for all projects" in page and "Preview" in page

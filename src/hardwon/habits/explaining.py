@@ -67,7 +67,7 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
     if doubt := lesson.detail.get("withheld"):
         return f"It is not delivered, since {doubt}."
     levels = {
-        RAW: f"raw: it is offered where it is relevant, and among the proven habits from {ctx.settings.mature_at}",
+        RAW: f"raw: it is offered where it is relevant, and becomes mature at {ctx.settings.mature_at}",
         MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",
         RULE: "a rule: it is suggested and exported",
     }

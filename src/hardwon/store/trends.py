@@ -35,6 +35,11 @@ def activity(ctx: Context, scope: Scope) -> tuple[int, int] | None:
     return None if first is None else (first, last)
 
 
+def last_failure(ctx: Context, scope: Scope) -> int:
+    """Its time, or 0."""
+    return int(ctx.db.value(f"SELECT max(time) FROM failures WHERE {IN_SCOPE}", **in_scope(ctx.narrow(scope))) or 0)
+
+
 def trace_count(ctx: Context, scope: Scope, period: Period) -> int:
     sql = f"SELECT count(*) FROM traces WHERE {IN_SCOPE} AND updated >= :start AND started < :end"
     return int(ctx.db.value(sql, **_parameters(ctx, scope, period)))

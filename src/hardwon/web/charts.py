@@ -10,7 +10,7 @@ from hardwon.web.rendering import date
 _HEIGHT = 140
 _FILLED = 0.72
 _MOST_GRID_LINES = 4
-_MOST_DATES = 4
+_MOST_DATES, _MOST_DATES_WITH_YEARS = 4, 3
 
 
 class Bar(NamedTuple):
@@ -45,8 +45,9 @@ def bars(period: Period, series: dict[str, list[int]]) -> Chart:
     top = step * max(-(-tallest // step), 1)
     slot = 100 / period.buckets
     starts = [period.start + n * period.width for n in range(period.buckets)]
-    every = -(-period.buckets // _MOST_DATES)
     days = period.width // clock.DAY
+    year = days > 7
+    every = -(-period.buckets // (_MOST_DATES_WITH_YEARS if year else _MOST_DATES))
     return Chart(
         {1: "day", 7: "week"}.get(days, f"{days // 7} weeks"),
         {name: sum(values) for name, values in series.items()},
@@ -55,7 +56,7 @@ def bars(period: Period, series: dict[str, list[int]]) -> Chart:
             for n, (start, bucket) in enumerate(zip(starts, buckets, strict=True))
         ],
         [(_HEIGHT * (1 - value / top), value) for value in range(0, top + 1, step)],
-        [((n + 0.5) * slot, _date(starts[n], year=days > 7)) for n in range(every // 2, period.buckets, every)],
+        [((n + 0.5) * slot, _date(starts[n], year=year)) for n in range(every // 2, period.buckets, every)],
     )
 
 

@@ -1,4 +1,4 @@
-"""The geometry of the graph around one node: what points to it on the left, what it points to on the right."""
+"""The geometry of the graph around one node, for a wide screen and for a narrow one."""
 
 import textwrap
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from hardwon.operations.browsing.knowledge import Neighbour, Node
 _BOX_WIDTH, _BOX_HEIGHT = 210, 64
 _ROW, _GAP, _MARGIN = 78, 170, 4
 _LINE_CHARS = 26
+_UPRIGHT_ROW, _INDENT = 96, 64
 
 
 class Box(NamedTuple):
@@ -36,9 +37,9 @@ class Picture(NamedTuple):
     arrows: list[Arrow]
 
 
-def around(node: Node, neighbours: list[Neighbour]) -> Picture:
-    sources = [neighbour for neighbour in neighbours if neighbour.direction == "in"]
-    targets = [neighbour for neighbour in neighbours if neighbour.direction == "out"]
+def sideways(node: Node, neighbours: list[Neighbour]) -> Picture:
+    """What points at the node stands to its left, and what it points at to its right."""
+    sources, targets = _sides(neighbours)
     height = _ROW * max(len(sources), len(targets), 1)
     stride = _BOX_WIDTH + _GAP
     centre = _box(node, _MARGIN + stride * bool(sources), height / 2)
@@ -50,6 +51,30 @@ def around(node: Node, neighbours: list[Neighbour]) -> Picture:
             arrows.append(_arrow(centre, box, neighbour))
     width = 2 * _MARGIN + _BOX_WIDTH + stride * (bool(sources) + bool(targets))
     return Picture(width, height, centre, boxes, arrows)
+
+
+def upright(node: Node, neighbours: list[Neighbour]) -> Picture:
+    """For a narrow screen: what points at the node stands above it, and what it points at below."""
+    sources, targets = _sides(neighbours)
+    centre = _box(node, _MARGIN, _UPRIGHT_ROW * (len(sources) + 0.5))
+    x, stem = _MARGIN + _INDENT, _MARGIN + _INDENT / 2
+    boxes, arrows = [], []
+    for n, neighbour in enumerate(sources + targets):
+        middle = _UPRIGHT_ROW * (n + (n >= len(sources)) + 0.5)
+        boxes.append(box := _box(neighbour.node, x, middle))
+        if neighbour.direction == "in":
+            path = f"M{x},{middle} H{stem + 12} Q{stem},{middle} {stem},{middle + 12} V{centre.y}"
+            label = box.y + _BOX_HEIGHT + 15
+        else:
+            path = f"M{stem},{centre.y + _BOX_HEIGHT} V{middle - 12} Q{stem},{middle} {stem + 12},{middle} H{x}"
+            label = box.y - 6
+        arrows.append(Arrow(path, neighbour.relation, stem + 10, label, "start"))
+    return Picture(x + _BOX_WIDTH + _MARGIN, _UPRIGHT_ROW * (len(neighbours) + 1), centre, boxes, arrows)
+
+
+def _sides(neighbours: list[Neighbour]) -> tuple[list[Neighbour], list[Neighbour]]:
+    sources = [neighbour for neighbour in neighbours if neighbour.direction == "in"]
+    return sources, [neighbour for neighbour in neighbours if neighbour.direction == "out"]
 
 
 def _box(node: Node, x: float, middle: float) -> Box:

@@ -70,9 +70,9 @@ def wiki_page(visit: Visit) -> Response:
 
 def graph(visit: Visit) -> Response:
     found = visit.call(knowledge.read_node)
-    return visit.show(
-        "graph", **found, paths=_OWN_PAGES, picture=drawing.around(found["node"], found["neighbours"].rows)
-    )
+    around = found["node"], found["neighbours"].rows
+    pictures = {"sideways": drawing.sideways(*around), "upright": drawing.upright(*around)}
+    return visit.show("graph", **found, paths=_OWN_PAGES, pictures=pictures)
 
 
 def record(visit: Visit) -> Response:

@@ -39,11 +39,15 @@ def target_named(target: str) -> RuleFile:
     raise InvalidInput(f"target: {target!r} is not known. Choose from {choices}.")
 
 
+def user_level(file: RuleFile) -> RuleFile | None:
+    """The same client's file for all projects, if it has one."""
+    return next(rules.user for rules in map(rules_of, WITH_RULES) if file in rules.project)
+
+
 def of_target(ctx: Context, target: str, *, personal: bool = False) -> Location:
     file = target_named(target)
     if personal:
-        own = next(rules.user for rules in map(rules_of, WITH_RULES) if file in rules.project)
-        if not own:
+        if not (own := user_level(file)):
             raise InvalidInput(f"target: {target} has no user-level rule file. Export to a project instead.")
         return to_write(ctx, own.of_user(ctx.settings))
     if not ctx.place:

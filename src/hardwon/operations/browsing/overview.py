@@ -26,12 +26,13 @@ _NEWEST_SHOWN = 5
 
 @operation
 def overview(ctx: Context, project: Name = "", days: Days | None = None) -> Json:
-    """The last `days`: by default 30, or all that was recorded if those were idle."""
+    """The last `days`: by default 30, or all that was recorded if those would leave the charts empty."""
     scope, with_global = projects.only(ctx, project), projects.anywhere(ctx, project)
     now = clock.now()
     with ctx.db.snapshot():
         active = trends.activity(ctx, scope)
-        days = days or ("all" if active and active[1] < now - 30 * clock.DAY else "30")
+        latest = trends.last_failure(ctx, scope) or (active[1] if active else now)
+        days = days or ("all" if latest < _last_days(30).start else "30")
         period = _period(*(active or (now, now))) if days == "all" else _last_days(int(days))
         counts = trends.lesson_counts(ctx, with_global)
         return {
@@ -85,4 +86,5 @@ def _unsolved(ctx: Context, scope: Scope, period: Period) -> Iterator[Json]:
     for cost in trends.unsolved(ctx, scope, period, _ERRORS_READ):
         step = traces.get_step(ctx, cost.step)
         if step and (failure := failures.read(step)).problem.specific:
-            yield cost._asdict() | {"command": failure.name, "error": failure.problem.line}
+            command = failure.name if step.kind == "command" else step.action
+            yield cost._asdict() | {"command": command, "error": failure.problem.line}

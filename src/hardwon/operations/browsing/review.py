@@ -54,10 +54,11 @@ def keep_apart(ctx: Context, id: Name, target: Name) -> None:
 
 @operation
 def preview_rules(ctx: Context, project: Name = "", target: Target = "claude", personal: bool = False) -> Json:
-    """A rule file as it is and as it would be. `path` is "" where the project has no folder on this machine."""
+    """A rule file as it is and as it would be. `path` is "" where this machine has no place for such a file."""
     ctx = inside(ctx, project)
-    choices = {"targets": locations.targets(), "target": locations.target_named(target), "personal": personal}
-    if not ctx.place and not personal:
+    file = locations.target_named(target)
+    choices = {"targets": locations.targets(), "target": file, "personal": personal}
+    if not (locations.user_level(file) if personal else ctx.place):
         return choices | {"path": ""}
     location = locations.of_target(ctx, target, personal=personal)
     draft = exporting.draft(ctx, location)

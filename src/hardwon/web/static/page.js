@@ -19,12 +19,6 @@ function openLinkedStep() {
 window.addEventListener("hashchange", openLinkedStep);
 openLinkedStep();
 
-// On a narrow screen the graph scrolls, and should start at its centre.
-for (const graph of document.querySelectorAll(".graph")) {
-  const centre = graph.querySelector(".centre rect").getBBox();
-  graph.scrollLeft = centre.x + (centre.width - graph.clientWidth) / 2;
-}
-
 // A region is replaced only when the server's version of it changes, so typing, focus and selections survive.
 const served = new Map([...document.querySelectorAll("[data-live]")].map((region) => [region, region.innerHTML]));
 
