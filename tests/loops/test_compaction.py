@@ -61,6 +61,7 @@ def test_the_middle_of_a_long_result_can_be_found_after_compaction(loop, tools):
     assert ">>>wombat<<<" in tools.text("mem_recall", q="wombat")
 
 
+@pytest.mark.sqlite
 def test_a_note_below_a_failure_is_kept_once(loop):
     loop.fail("make deploy", "error: no credentials", "Ask for them")
     loop.edit("*Strategy:* Ask for them\n", "*Strategy:* Ask for them\n\nNever touch production.\n")
