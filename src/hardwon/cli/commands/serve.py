@@ -1,3 +1,8 @@
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
 import click
 
 from hardwon.model.errors import InvalidInput
@@ -37,16 +42,29 @@ def command(transport: str, host: str, port: int, tools: str, names: tuple[str, 
     Example:
       hardwon serve --tools core
     """
+    with _loading():
+        try:
+            offered = catalog.load(tools)
+        except InvalidInput as error:
+            raise click.BadParameter(str(error), param_hint="--tools") from error
+        settings = load_settings()
+        if transport == "stdio":
+            from hardwon.server import stdio
+
+            serve = partial(stdio.serve, settings, offered)
+        else:
+            from hardwon.server import access, http
+
+            serve = partial(http.serve, settings, offered, transport, access.Policy(host, names, rate_limit), port)
+    serve()
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """What imports create lives as long as the process, so looking for garbage in it only delays the handshake."""
+    gc.disable()
     try:
-        offered = catalog.load(tools)
-    except InvalidInput as error:
-        raise click.BadParameter(str(error), param_hint="--tools") from error
-    settings = load_settings()
-    if transport == "stdio":
-        from hardwon.server import stdio
-
-        stdio.serve(settings, offered)
-    else:
-        from hardwon.server import access, http
-
-        http.serve(settings, offered, transport, access.Policy(host, names, rate_limit), port)
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from hardwon.exchange.rules import exporting, locations, skill
-from hardwon.exchange.rules.importing import import_rule_file
 from hardwon.habits import records
 from hardwon.habits.suggesting import proven
 from hardwon.model import limits
@@ -85,6 +84,9 @@ def import_claude_md(ctx: Context, path: Annotated[str, Arg(synonyms=("source",)
 
     Keys in backticks become habits, and instructions in words become patterns. Importing again raises no count.
     """
+    # Its Markdown parser would slow every start of the server.
+    from hardwon.exchange.rules.importing import import_rule_file
+
     report = import_rule_file(ctx, locations.to_read(ctx, path))
     found = report.total("imported") + report.total("updated")
     hint = "Imported rules are now searched and briefed." if found else "No rules were found in this file."
