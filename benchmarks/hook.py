@@ -73,7 +73,7 @@ def conversation(number):
 
     test = f"tests/test_part_{number}.py"
     missing = "Exit code 127\nbash: line 1: pytest: command not found"
-    prompt = "Fix the failing test of the session transcript and update the checkpoint docs"
+    prompt = "Continue with the failing test of the session transcript and update the checkpoint docs"
     return [
         ("start, with a briefing", PLAIN, {"hook_event_name": "SessionStart", "source": "startup"}),
         ("prompt, with a handoff", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": prompt}),

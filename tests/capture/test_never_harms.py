@@ -2,14 +2,13 @@
 
 import json
 import os
+import random
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support.hooks import Claude
 from support.machine import executable
 
@@ -169,26 +168,29 @@ def test_hooks_that_start_together_on_a_new_store_lose_nothing(machine, claude):
 
 
 NAMES = "tool_name tool_input tool_response command error toolCall args name toolResult toolArgs tool_output timestamp"
-ANY_JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.sampled_from(["Bash", "Edit"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(NAMES.split()), inner),
-    max_leaves=10,
-)
+ODD_VALUES = [None, True, -1, 2**70, 1.5, float("nan"), "", "{", "\ud800", "Bash", "Edit", [], [None], ["x"], [{}], {}]
 
 
-@settings(max_examples=40)
-@given(st.dictionaries(st.sampled_from(NAMES.split()), ANY_JSON))
-def test_no_shape_of_payload_trips_an_adapter(payload):
-    for client in clients.HOOKED:
-        adapter = clients.part(client, "hooks")
+@pytest.mark.parametrize("client", clients.HOOKED)
+def test_no_shape_of_payload_trips_an_adapter(client):
+    chance, adapter = random.Random(0), clients.part(client, "hooks")
+
+    def record(depth):
+        return {
+            name: record(depth - 1) if depth and chance.random() < 0.3 else chance.choice(ODD_VALUES)
+            for name in chance.sample(NAMES.split(), 8)
+        }
+
+    for _ in range(150):
+        payload = record(2) | chance.choice([{}, {"tool_name": "Bash"}, {"tool_name": "Edit"}, {"toolName": "bash"}])
         for name in adapter.EVENTS:
             event = adapter.read(payload, name)
             assert isinstance(event.action, str) and isinstance(event.output, str)
 
 
 LIGHT_MODULES = """
-    __future__ bisect collections contextlib copyreg datetime enum fnmatch functools gc hardwon hashlib heapq itertools
-    json keyword math operator posixpath re redact_secret reprlib sqlite3 types typing unicodedata warnings zlib
+    __future__ bisect collections contextlib copyreg enum fnmatch functools gc hardwon hashlib heapq itertools
+    json keyword math operator posixpath re redact_secret reprlib types typing unicodedata warnings zlib
 """
 LIST_MODULES = """
 import sys
@@ -202,6 +204,7 @@ print(*set(sys.modules) - before)
 
 
 def test_the_hook_loads_only_light_modules(machine, claude):
+    machine.configure('retention_days = 30  # a month\ncapture_off = ["private"]')
     with machine.context() as ctx:
         ledger.record(ctx, Identity("habit", "pref:decimal"), *[Entry("observed")] * 10)
     call = {"tool_name": "Bash", "tool_input": {"command": "make -j2 | tail"}, "tool_use_id": "2"}

@@ -10,16 +10,26 @@ def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:
 
     The section that has taken the least room goes next, so that none crowds the others out.
     """
-    queues = [list(reversed(section)) for section in sections]
+    queues = {n: list(reversed(section)) for n, section in enumerate(sections) if section}
     chosen: list[list[Remark]] = [[] for _ in sections]
+    taken = [0] * len(sections)
     stated: set[tuple[str, str]] = set()
-    while waiting := [n for n, queue in enumerate(queues) if queue]:
-        turn = min(waiting, key=lambda n: sum(len(remark.text) for remark in chosen[n]))
+    headings = {""}
+    room = budget - len(LABEL)
+    while queues:
+        turn = min(queues, key=taken.__getitem__)
         remark = queues[turn].pop()
-        if remark.topic not in stated and len(layout([*_joined(chosen), remark], "agent")) <= budget:
+        if not queues[turn]:
+            del queues[turn]
+        lines = _lines(remark, opens_list=remark.heading not in headings) if remark.to == "agent" else []
+        size = len("".join(lines)) + len(lines)
+        if remark.topic not in stated and size <= room:
+            room -= size
+            taken[turn] += len(remark.text)
             chosen[turn].append(remark)
             stated.add(remark.topic)
-    return _joined(chosen)
+            headings.add(remark.heading if lines else "")
+    return [remark for section in chosen for remark in section]
 
 
 def layout(remarks: Iterable[Remark], to: str) -> str:
@@ -27,10 +37,13 @@ def layout(remarks: Iterable[Remark], to: str) -> str:
     lists: dict[str, list[str]] = {}
     for remark in remarks:
         if remark.to == to:
-            lists.setdefault(remark.heading, []).append(f"- {remark.text}" if remark.heading else remark.text)
-    parts = ("\n".join([f"{heading.rstrip(':')}:", *lines] if heading else lines) for heading, lines in lists.items())
-    return f"{LABEL} " + "\n".join(parts) if lists else ""
+            lines = _lines(remark, opens_list=remark.heading not in lists)
+            lists.setdefault(remark.heading, []).extend(lines)
+    return f"{LABEL} " + "\n".join(line for lines in lists.values() for line in lines) if lists else ""
 
 
-def _joined(sections: list[list[Remark]]) -> list[Remark]:
-    return [remark for section in sections for remark in section]
+def _lines(remark: Remark, *, opens_list: bool) -> list[str]:
+    if not remark.heading:
+        return [remark.text]
+    item = f"- {remark.text}"
+    return [f"{remark.heading.rstrip(':')}:", item] if opens_list else [item]

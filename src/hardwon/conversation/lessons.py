@@ -30,7 +30,7 @@ def standing_rules(ctx: Context, trace: Trace, client: str) -> list[Remark]:
 def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
     from hardwon.store.search import query
 
-    hits = query.search(ctx, event.action, (trace.project, GLOBAL), kinds=_STATED)
+    hits = query.search(ctx, event.action, (trace.project, GLOBAL), kinds=_STATED, close_only=True)
     told = speaking.lessons_told(ctx, trace, event.agent)
     found = [hit.id for hit in hits if hit.relevance >= query.CLEARLY_RELATED and hit.id not in told]
     return _remarks(ctx, trace, event.client, lessons.many(ctx, found), "Learned earlier")[:PER_PROMPT]

@@ -1,12 +1,35 @@
-"""A short cut to hardwon's own modules: a call loads some eighty, and Python's own search for each is slow."""
+"""A short cut to hardwon's own modules: a call loads about a hundred, and Python's own way to each is slow."""
 
+import marshal
 import os
 import sys
 
-# `importlib.machinery` has the same two classes, but takes longer to load than they save on ten modules.
+# `importlib` has the same names, but takes longer to load than they save on ten modules.
 from _frozen_importlib import ModuleSpec
-from _frozen_importlib_external import SourceFileLoader
+from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 from collections.abc import Sequence
+from types import CodeType
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, folder: str, stem: str) -> None:
+        """Raises OSError if there is no such source file."""
+        super().__init__(name, f"{folder}{os.sep}{stem}.py")
+        self._source = os.stat(self.path)
+        self.cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}.{sys.implementation.cache_tag}.pyc"
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        """Bytecode that is not plainly current, by the header of PEP 552, is left to Python to judge and renew."""
+        try:
+            with open(self.cached, "rb", buffering=0) as file:
+                saved = file.read()
+        except OSError:
+            saved = b""
+        stamp = int(self._source.st_mtime) & 0xFFFFFFFF | self._source.st_size << 32
+        if saved[:16] != MAGIC_NUMBER + bytes(4) + stamp.to_bytes(8, "little"):
+            return super().get_code(fullname)
+        code: CodeType = marshal.loads(saved[16:])
+        return code
 
 
 class _Finder:
@@ -15,12 +38,16 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not path or not name.startswith("hardwon."):
             return None
-        stem = path[0] + os.sep + name.rpartition(".")[2]
-        for file, folders in ((f"{stem}.py", None), (f"{stem}{os.sep}__init__.py", [stem])):
-            if os.path.isfile(file):
-                spec = ModuleSpec(name, SourceFileLoader(name, file), origin=file)
-                spec.has_location, spec.submodule_search_locations = True, folders
-                return spec
+        last = name.rpartition(".")[2]
+        for folder, stem in ((path[0], last), (path[0] + os.sep + last, "__init__")):
+            try:
+                loader = _Loader(name, folder, stem)
+            except OSError:
+                continue
+            spec = ModuleSpec(name, loader, origin=loader.path)
+            spec.has_location, spec.cached = True, loader.cached
+            spec.submodule_search_locations = [folder] if stem == "__init__" else None
+            return spec
         return None
 
 

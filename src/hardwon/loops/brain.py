@@ -16,6 +16,7 @@ OUTCOME = "Outcome"
 
 STARTED = "Session started."
 
+_HEADING = r"(?m)^# (.*)"
 _ORDER = (OBJECTIVE, GUIDE, ACTIVE, HISTORY, PLAN, OUTCOME)
 _GUIDE = """\
 1. Call `log_step` after each significant action.
@@ -93,7 +94,9 @@ class Brain(NamedTuple):
         return self._replace(front=front_matter.changed(self.front, self.source, state))
 
     def _heading(self, heading: str) -> re.Match[str] | None:
-        return re.search(rf"(?m)^# {re.escape(heading)}[ \t]*$", self.body)
+        # One pattern for all headings, since a hook pays for each that it compiles.
+        lines = re.finditer(_HEADING, self.body)
+        return next((line for line in lines if line[1].rstrip(" \t") == heading), None)
 
     def _span(self, heading: str) -> tuple[int, int] | None:
         """A section ends at the next top heading, unless entries follow that one: then it was part of some output."""
@@ -104,5 +107,5 @@ class Brain(NamedTuple):
         others = filter(None, map(self._heading, _ORDER[:4]))
         end = min((other.start() for other in others if other.start() > start), default=len(self.body))
         last_entry = start + entries.after_last_label(self.body[start:end])
-        added = re.compile("(?m)^# ").search(self.body, last_entry, end)
+        added = re.compile(_HEADING).search(self.body, last_entry, end)
         return start, added.start() if added else end

@@ -83,7 +83,8 @@ def parse(section: str) -> list[Entry]:
 
 def after_last_label(section: str) -> int:
     """Where the text of the last entry starts; 0 if there is none."""
-    return max((start.end() for start in re.finditer(_START, section)), default=0)
+    # Every label is bold, and a hook that reads a plan is spared compiling the pattern.
+    return max((start.end() for start in re.finditer(_START, section)), default=0) if "**" in section else 0
 
 
 def highest_number(text: str) -> int:

@@ -26,7 +26,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    return re.sub(_PLACES + r"\\", "", text)
+    return re.sub(_PLACES + r"\\", "", text) if "\\" in text else text
 
 
 def count_words(text: str) -> int:

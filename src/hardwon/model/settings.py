@@ -149,10 +149,10 @@ def _read_config(path: str) -> dict[str, Any]:
         raise SettingsError(f"{path} cannot be read: {error.strerror}") from error
     except InvalidInput as error:
         raise SettingsError(str(error)) from error
-    import tomllib
+    from hardwon.model import toml
 
     try:
-        return tomllib.loads(text)
+        return toml.loads(text)
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}") from error
 

@@ -23,8 +23,7 @@ IN_SCOPE: Final = (
 
 
 def from_row(row: Row) -> Lesson:
-    lesson = Lesson(*row)
-    return lesson._replace(detail=json.loads(row[9]), projects=json.loads(row[15]))
+    return Lesson._make((*row[:9], json.loads(row[9]), *row[10:15], json.loads(row[15]), *row[16:]))
 
 
 def as_seen(ctx: Context, lesson: Lesson) -> Lesson:

@@ -46,9 +46,8 @@ class _Rule(NamedTuple):
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for rule in _RULES:
-        if any(hint in lowered for hint in rule.hints):
-            text = _apply(rule, text)
+    for rule in dict.fromkeys([rule for hint, rule in _HINTED if hint in lowered]):
+        text = _apply(rule, text)
     pieces, end = [], 0
     for finding in redact_secret.scan(text):
         value = text[finding.start : finding.end]
@@ -204,3 +203,4 @@ _RULES = (
         _is_assigned_secret,
     ),
 )
+_HINTED = [(hint, rule) for rule in _RULES for hint in rule.hints]

@@ -1,7 +1,7 @@
 """SQLite behind the seam: one file in WAL mode, shared by any number of processes."""
 
+import _sqlite3 as sqlite3  # without the adapters for dates, which we never store and which cost a hook 2 ms
 import os
-import sqlite3
 import time
 from collections.abc import Iterable, Mapping
 from typing import LiteralString

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -66,4 +66,13 @@ def is_everyday(term: str) -> bool:
 @lru_cache(maxsize=1024)
 def _everyday_terms(beginning: str) -> frozenset[str]:
     # Stemming them all would cost the hook more than the rest of understanding a prompt.
-    return frozenset(stem(word) for word in EVERYDAY_WORDS if word.startswith(beginning))
+    return frozenset(map(stem, _everyday_words().get(beginning, ())))
+
+
+@cache
+def _everyday_words() -> dict[str, list[str]]:
+    """By their first two letters."""
+    grouped: dict[str, list[str]] = {}
+    for word in EVERYDAY_WORDS:
+        grouped.setdefault(word[:2], []).append(word)
+    return grouped

@@ -27,9 +27,10 @@ class Holders(NamedTuple):
     is_cut: bool
 
 
-def look_up(ctx: Context, area: Area, terms: list[str], at_least: int) -> dict[str, Holders]:
+def look_up(ctx: Context, area: Area, terms: list[str], at_least: int, *, close_only: bool) -> dict[str, Holders]:
     """`terms` are in order of importance. Those that no document holds are left out."""
-    limit = max(KEYS_PER_LEADING_TERM if len(terms) > COMBINED_TERMS else KEYS_PER_TERM_OF_FEW, at_least)
+    is_short = close_only or len(terms) <= COMBINED_TERMS
+    limit = max(KEYS_PER_TERM_OF_FEW if is_short else KEYS_PER_LEADING_TERM, at_least)
     found = _holders(ctx, area, terms[:LEADING_TERMS], limit)
     # An old document that holds several common terms is at the top of none of their lists, so they are asked together.
     common = [term for term, holders in found.items() if holders.is_cut]

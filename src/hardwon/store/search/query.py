@@ -57,17 +57,19 @@ def search(
     label: str = "",
     limit: int = 10,
     by_meaning: bool = False,
+    close_only: bool = False,
 ) -> list[Hit]:
     """Best first. No query is a syntax error, and an unrelated one finds nothing.
 
     `by_meaning` uses the embedding model too, if there is one. That may have to be loaded: not for hooks or writes.
+    `close_only` reads less of the index, for a caller that wants only what shares a rare term or several common ones.
     """
     question = asking.understand(query)
     with ctx.db.snapshot():
         area = survey(ctx, ctx.narrow(scope), kinds, label) if question.terms else None
         if not area:
             return []
-        found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit)
+        found = lookup.look_up(ctx, area, asking.most_telling(question, MOST_TERMS), limit, close_only=close_only)
         if is_mere_coincidence(question, found):
             found = {}
         ranking = Ranking(question, area, found)
