@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
 from hardwon.model.errors import InvalidInput
@@ -12,6 +13,7 @@ from hardwon.store import tables
 from hardwon.store.sqlite import SqliteDatabase
 from hardwon.store.tables import Table
 
+_HEADER_BYTES = 100
 _LAST_ROWID = 2**40
 """No store gets this far, so a table that is unreadable up to here has nothing more."""
 
@@ -21,9 +23,11 @@ def salvage(damaged: str, fresh: SqliteDatabase) -> list[str]:
     template = os.path.join(os.path.dirname(damaged), "template.db")
     fresh.copy_to(template)
     incomplete = _copy_rows(damaged, fresh)
-    if not _has_its_schema(damaged):
-        _lend_schema(template, damaged, fresh.value("PRAGMA page_size"))
-        incomplete = [name for name in _copy_rows(damaged, fresh) if name in incomplete]
+    # The header alone first: where it is all that was lost, the store's own schema knows best where the tables are.
+    for lend in (_lend_header, partial(_lend_schema, page_size=fresh.value("PRAGMA page_size"))):
+        if not _has_its_schema(damaged):
+            lend(template, damaged)
+            incomplete = [name for name in _copy_rows(damaged, fresh) if name in incomplete]
     return incomplete
 
 
@@ -114,12 +118,18 @@ def _is_declared(source: sqlite3.Connection, table: Table) -> bool:
         return False
 
 
+def _lend_header(template: str, damaged: str) -> None:
+    with open(template, "rb") as sound, open(damaged, "r+b") as file:
+        file.write(sound.read(_HEADER_BYTES))
+        file.seek(28)
+        file.write(bytes(12))  # No page count and no free pages: SQLite then goes by the file's size.
+
+
 def _lend_schema(template: str, damaged: str, page_size: int) -> None:
-    """The header and the pages of the schema are alike in all stores that were created in one format."""
+    """The pages of the schema are alike in all stores that were created in one format."""
     with open(template, "rb") as sound, open(damaged, "r+b") as file:
         for number, page in enumerate(iter(lambda: sound.read(page_size), b"")):
             if number == 0 or b"CREATE " in page:
                 file.seek(number * page_size)
                 file.write(page)
-        file.seek(28)
-        file.write(bytes(12))  # No page count and no free pages: SQLite then goes by the file's size.
+    _lend_header(template, damaged)
