@@ -1,45 +1,35 @@
+import gzip
 import json
 from pathlib import Path
 
 import pytest
-from support.filled import contents, fill
+from support.filled import fill, state, take
 from support.machine import Machine
 
 from hardwon.exchange.archive.writing import export
-from hardwon.exchange.importing import import_path
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.store import reindex, tables
 
 
-@pytest.fixture
-def other(tmp_path):
-    return Machine(tmp_path / "other")
+def rows(machine):
+    """A loop's row names its file, which differs between stores."""
+    return state(machine, "loops")
 
 
-def exported(machine):
-    path = machine.home / "memory.jsonl"
+def exported(machine, name="memory.jsonl"):
+    path = machine.home / name
     with machine.context() as ctx:
         export(ctx, str(path))
     return path
-
-
-def take(machine, path):
-    with machine.context(origin="user") as ctx:
-        return import_path(ctx, str(path))
-
-
-def state(machine):
-    with machine.context() as ctx:
-        return contents(ctx.db, "loops")
 
 
 def test_an_archive_carries_everything_and_importing_it_twice_changes_nothing(machine, tools, other):
     ids = fill(tools)
     machine.run("export", "memory.jsonl")
     assert other.json("import", machine.home / "memory.jsonl")["errors"] == 0
-    assert state(other) == state(machine)
+    assert rows(other) == rows(machine)
     assert take(other, machine.home / "memory.jsonl").total("imported") == 0
-    assert state(other) == state(machine)
+    assert rows(other) == rows(machine)
     with other.connect() as there:
         assert there.call("mem_recall", q="profiled parser")["r"][0]["id"] == ids["step"]
         assert there.read("loop://upload.v2") == tools.read("loop://upload.v2")
@@ -61,7 +51,7 @@ def test_two_stores_that_went_their_own_ways_end_as_their_union(machine, tools, 
         take(other, exported(machine))
         assert there.call("get_instinct", pattern="pref:pm=pnpm")["confidence"] == 4
         there.call("mem_record_step", tid=task, action="And on")
-    merged = state(other)
+    merged = rows(other)
     steps = [step["action"] for step in merged["steps"] if step["trace"] == task]
     assert steps == ["Profiled the parser", "Went on there", "Went on here", "And on"]
     assert [page["version"] for page in merged["wiki_pages"]] == [1, 2, 3, 4]
@@ -87,16 +77,16 @@ def test_forgetting_holds_against_an_older_archive_and_travels_in_a_newer_one(ma
     take(other, older)
     for doomed in (ids["task"], ids["entity"], "pref:pm=pnpm"):
         tools.call("forget", id=doomed)
-    after_forgetting = state(machine)
+    after_forgetting = rows(machine)
     take(machine, older)
     take(other, exported(machine))
-    assert state(machine) == state(other) == after_forgetting
+    assert rows(machine) == rows(other) == after_forgetting
 
 
 def test_a_loop_that_was_forgotten_there_loses_its_file_here(machine, tools, other):
     fill(tools)
     take(other, exported(machine))
-    tools.call("forget", id=next(trace["id"] for trace in state(machine)["traces"] if trace["kind"] == "loop"))
+    tools.call("forget", id=next(trace["id"] for trace in rows(machine)["traces"] if trace["kind"] == "loop"))
     take(other, exported(machine))
     assert list((other.data / "loops").iterdir()) == []
 
@@ -104,7 +94,7 @@ def test_a_loop_that_was_forgotten_there_loses_its_file_here(machine, tools, oth
 def test_a_refused_archive_erases_no_loop(machine, tools, other):
     fill(tools)
     take(other, exported(machine))
-    tools.call("forget", id=state(machine)["loop_entries"][0]["trace"])
+    tools.call("forget", id=rows(machine)["loop_entries"][0]["trace"])
     path = exported(machine)
     path.write_text(path.read_text().replace('"evidence":[', '"evidence":[7,'))
     with pytest.raises(InvalidInput, match="Nothing was imported"):
@@ -131,7 +121,7 @@ def test_an_archive_is_read_however_it_was_saved(machine, tools, other):
     path = exported(machine)
     path.write_bytes(("\n" + path.read_text()).replace("\n", "\r\n\r\n").rstrip().encode("utf-16"))
     take(other, path)
-    assert state(other) == state(machine)
+    assert rows(other) == rows(machine)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +132,10 @@ def test_an_archive_is_read_however_it_was_saved(machine, tools, other):
         (lambda lines: [line for line in lines if '"steps"' not in line], "records were written, and"),
         (lambda lines: [*lines[:5], lines[5][:30]], "line 6: not a JSON object"),
         (lambda lines: [lines[0].replace('"version":1', '"version":2'), *lines[1:]], "Upgrade"),
-        (lambda lines: [line.replace('"tags":"[]"', '"tags":7') for line in lines], "entities.tags is not valid"),
+        (
+            lambda lines: [line.replace('"tags":"[]"', '"tags":7') for line in lines],
+            "tags is not valid: it must be text",
+        ),
         (lambda lines: [line.replace('"watches"', '"clocks"') for line in lines], "'clocks'"),
     ],
 )
@@ -152,7 +145,7 @@ def test_an_unsound_archive_is_refused_whole(machine, tools, other, spoil, cause
     path.write_text("\n".join(spoil(path.read_text().splitlines())))
     with pytest.raises(InvalidInput, match=cause):
         take(other, path)
-    assert not any(state(other).values())
+    assert not any(rows(other).values())
 
 
 def test_secrets_typed_into_an_archive_do_not_reach_the_store(machine, tools, other):
@@ -162,7 +155,25 @@ def test_secrets_typed_into_an_archive_do_not_reach_the_store(machine, tools, ot
         path.read_text().replace("the parser", "PGPASSWORD=tr0ub4dor psql").replace("what CI does", "mysql -ptr0ub4dor")
     )
     take(other, path)
-    assert "tr0ub4dor" not in json.dumps(state(other))
+    assert "tr0ub4dor" not in json.dumps(rows(other))
+
+
+def test_an_archive_named_gz_is_compressed_and_is_read_under_any_name(machine, tools, other):
+    fill(tools)
+    packed = exported(machine, "memory.jsonl.gz")
+    assert gzip.decompress(packed.read_bytes()).splitlines()[1:] == exported(machine).read_bytes().splitlines()[1:]
+    take(other, packed.rename(machine.home / "memory"))
+    assert rows(other) == rows(machine)
+
+
+@pytest.mark.parametrize("spoil", [lambda raw: raw[:-200], lambda raw: raw[:-200] + bytes(200), lambda raw: raw[:12]])
+def test_a_damaged_compressed_archive_is_refused_whole(machine, tools, other, spoil):
+    fill(tools)
+    packed = exported(machine, "memory.jsonl.gz")
+    packed.write_bytes(spoil(packed.read_bytes()))
+    with pytest.raises(InvalidInput, match=r"damaged or cut short|not valid"):
+        take(other, packed)
+    assert not any(rows(other).values())
 
 
 def test_a_dash_is_not_taken_for_a_file_name(machine):
@@ -184,7 +195,7 @@ def test_everything_travels_to_postgresql_and_back(tmp_path, postgres_url):
         step, loop = fill(agent)["step"], agent.read("loop://upload.v2")
     for source, target in ((laptop, server), (server, next_laptop)):
         take(target, exported(source))
-        assert state(target) == state(laptop)
+        assert rows(target) == rows(laptop)
         with target.connect() as agent:
             assert agent.call("mem_recall", q="profiled parser")["r"][0]["id"] == step
             assert agent.read("loop://upload.v2") == loop

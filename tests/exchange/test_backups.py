@@ -5,11 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support.filled import contents, fill
-from support.machine import Machine
+from support.filled import fill, state, take
 
 from hardwon.exchange.backups import back_up, restore
-from hardwon.exchange.importing import import_path
 from hardwon.habits.observing import Habit, observe
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.store import repair
@@ -20,11 +18,6 @@ PAGE = 4096
 def backed_up(machine, path=""):
     with machine.context() as ctx:
         return Path(back_up(ctx, str(path)))
-
-
-def state(machine, *left_out):
-    with machine.context() as ctx:
-        return contents(ctx.db, *left_out)
 
 
 def overwrite(path, offset, length):
@@ -52,7 +45,7 @@ def test_a_restore_returns_to_the_backup_under_a_running_server_and_can_be_undon
     assert (state(machine), tools.read("loop://later")) == (later, loop_later)
 
 
-def test_a_backup_taken_during_writes_holds_all_that_was_acknowledged(machine, tmp_path):
+def test_a_backup_taken_during_writes_holds_all_that_was_acknowledged(machine, other):
     written, enough, stop = [], threading.Event(), threading.Event()
 
     def keep_writing():
@@ -71,16 +64,13 @@ def test_a_backup_taken_during_writes_holds_all_that_was_acknowledged(machine, t
     finally:
         stop.set()
         writer.join()
-    other = Machine(tmp_path / "other")
     restore(other.settings, str(backup))
     assert acknowledged <= {lesson["id"] for lesson in state(other)["lessons"]}
 
 
-def test_a_backup_can_be_added_to_another_store(machine, tools, tmp_path):
+def test_a_backup_can_be_added_to_another_store(machine, tools, other):
     fill(tools)
-    other = Machine(tmp_path / "other")
-    with other.context(origin="user") as ctx:
-        import_path(ctx, str(backed_up(machine)))
+    take(other, backed_up(machine))
     assert state(other, "loops") == state(machine, "loops")
     assert len(state(other)["loops"]) == 1
 
@@ -96,8 +86,8 @@ def test_a_restore_revives_no_revoked_token(machine):
 
 @pytest.mark.sqlite
 def test_the_store_is_not_imported_into_itself(machine):
-    with machine.context(origin="user") as ctx, pytest.raises(InvalidInput, match="the store itself"):
-        import_path(ctx, str(machine.data))
+    with pytest.raises(InvalidInput, match="the store itself"):
+        take(machine, machine.data)
 
 
 def test_a_path_that_ends_in_a_slash_is_a_folder_to_make(machine):
@@ -125,6 +115,14 @@ def test_a_bad_backup_changes_nothing(machine, tools, spoil, cause):
     with pytest.raises(InvalidInput, match=cause):
         restore(machine.settings, str(backup))
     assert state(machine) == before
+
+
+def test_a_newer_backup_is_named_as_the_cause(machine):
+    backup = backed_up(machine)
+    with closing(sqlite3.connect(backup, isolation_level=None)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(InvalidInput, match=f"{backup.name} was written by a newer hardwon"):
+        restore(machine.settings, str(backup))
 
 
 @pytest.mark.sqlite
@@ -155,6 +153,14 @@ class TestDamage:
     def test_a_lost_header_loses_nothing(self, machine, store, length):
         before = state(machine)
         overwrite(store, 0, length)
+        repair.repair(machine.settings)
+        assert state(machine) == before
+
+    def test_a_lost_header_loses_nothing_after_a_vacuum_has_moved_the_tables(self, machine, store):
+        with closing(sqlite3.connect(store, isolation_level=None)) as connection:
+            connection.execute("VACUUM")
+        before = state(machine)
+        overwrite(store, 0, 100)
         repair.repair(machine.settings)
         assert state(machine) == before
 

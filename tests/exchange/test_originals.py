@@ -2,22 +2,11 @@ import json
 from contextlib import closing
 
 import pytest
-from support.filled import contents
+from support.filled import state, take
 from support.originals import LOOP, Database
 
-from hardwon.exchange.importing import import_path
 from hardwon.exchange.originals import finding, fingerprints
 from hardwon.model.errors import InvalidInput
-
-
-def take(machine, path):
-    with machine.context(origin="user") as ctx:
-        return import_path(ctx, str(path))
-
-
-def state(machine):
-    with machine.context() as ctx:
-        return contents(ctx.db)
 
 
 @pytest.fixture
@@ -51,7 +40,7 @@ def original(machine):
 class TestSelfLearning:
     def test_every_id_still_works(self, machine, original, tools):
         assert take(machine, original.path).total("errors") == 0
-        for old in ("t1", "s1", "c1", "p1", "a1", "e1", "o-e2", "w1", "i2", "x1"):
+        for old in ("t1", "s1", "c1", "p1", "a1", "e1", "o-e2", "r-e2", "w1", "i2", "x1"):
             assert "error" not in tools.call("mem_get_entity", id=old)
         assert tools.call("mem_get_entity", id="p2")["id"] == "p1"
         entity = tools.call("mem_get_entity", id="e2")
@@ -163,6 +152,19 @@ class TestInstinct:
             take(machine, db.path)
         assert tools.call("get_instinct", pattern="fix:cache")["projects"] == ["shop"]
 
+    def test_its_history_shows_each_sighting_once_with_its_source(self, machine, tools):
+        schema = "CREATE TABLE a (pattern, confidence, category, source, first_seen, last_seen);"
+        schema += "CREATE TABLE b (pattern, timestamp, source, delta)"
+        seen = {"2026-03-01T08:00:00Z": "cursor", "2026-03-02T08:00:00Z": "codex", "2026-03-03T08:00:00Z": "claude"}
+        with closing(Database(machine.home / "instinct.db", schema)) as db:
+            db.add("a", pattern="fix:cache", confidence=3, source="claude", first_seen=min(seen), last_seen=max(seen))
+            for time, source in seen.items():
+                db.add("b", pattern="fix:cache", timestamp=time, source=source, delta=1)
+            take(machine, db.path)
+            take(machine, db.path)
+        history = tools.call("history", pattern="fix:cache", days=36_500)["history"]
+        assert [(point["source"], point["delta"]) for point in history] == [(source, 1) for source in seen.values()]
+
     def test_a_fingerprint_can_be_given_its_project_afterwards(self, machine):
         path, repo = instinct_database(machine, *self.LAYOUTS[0]), machine.repo("shop")
         take(machine, path)
@@ -189,6 +191,16 @@ def test_loops_are_taken_from_a_folder_or_a_file(machine, tools):
     assert take(machine, folder).counts["loops"] == {"imported": 1, "errors": 1}
     assert take(machine, folder / "invoice_export.md").counts["loops"] == {"updated": 1}
     assert "Listed the ledger columns" in tools.read("loop://invoice.export")
+
+
+def test_a_newer_loop_is_reported_and_a_forgotten_one_is_no_error(machine, tools):
+    file = machine.home / "invoice_export.md"
+    file.write_text(LOOP)
+    take(machine, file)
+    file.write_text(LOOP.replace("09:40", "10:40"))
+    assert take(machine, file).notes == ["Took the newer notes of the loop invoice.export."]
+    tools.call("forget", id=state(machine)["loops"][0]["trace"])
+    assert take(machine, file).counts["loops"] == {"forgotten": 1}
 
 
 def test_a_loop_with_broken_front_matter_is_reported_and_not_taken_for_rules(machine):

@@ -17,17 +17,6 @@ KEY = "pref:pm=pnpm"
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and permission bits")
 
 
-@pytest.fixture
-def repo(machine):
-    return machine.repo("shop")
-
-
-@pytest.fixture
-def agent(machine, repo):
-    with machine.connect(repo) as session:
-        yield session
-
-
 def make_rule(agent, key=KEY, explain="The lock file is pnpm's", confidence=10, project="shop"):
     agent.call(
         "import_patterns", patterns=[{"pattern": key, "explain": explain, "confidence": confidence, "project": project}]

@@ -37,17 +37,6 @@ make fixtures
 """
 
 
-@pytest.fixture
-def repo(machine):
-    return machine.repo("shop")
-
-
-@pytest.fixture
-def agent(machine, repo):
-    with machine.connect(repo) as session:
-        yield session
-
-
 def counts(agent):
     return {record["pattern"]: record["confidence"] for record in agent.call("list_instincts", limit=1000)["instincts"]}
 
@@ -140,3 +129,10 @@ def test_an_unreadable_file_is_named_with_the_cause(agent, repo, content, cause)
     if content:
         (repo / "CLAUDE.md").write_bytes(content)
     assert cause in agent.error("import_claude_md", path="CLAUDE.md")
+
+
+def test_a_list_copied_from_a_web_page_is_still_a_list(repo, agent):
+    (repo / "CLAUDE.md").write_text("-\xa0Always run the linter\n-\xa0Never push to main\n", encoding="utf-8")
+    agent.call("import_claude_md", path="CLAUDE.md")
+    taken = {record["pattern"] for record in agent.call("list_instincts")["instincts"]}
+    assert taken == {"Always run the linter", "Never push to main"}

@@ -81,7 +81,7 @@ def test_the_later_copy_wins_but_never_over_work_done_here(ctx):
     loops.resume_loop(ctx, "nightly.etl", "The new one.")
     assert importing.import_text(ctx, LATER.replace("'2026", "'2126"), "x.md").result == "skipped"
     loops.delete_loop(ctx, "nightly.etl")
-    assert importing.import_text(ctx, LATER, "x.md").reason == "it was forgotten"
+    assert importing.import_text(ctx, LATER, "x.md").result == "forgotten"
 
 
 def test_an_exported_loop_rejoins_its_trace_without_doubling_steps(ctx, loop):

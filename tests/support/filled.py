@@ -1,5 +1,6 @@
 """A store with some of everything in it, and a way to compare two stores."""
 
+from hardwon.exchange.importing import import_path
 from hardwon.store import tables
 
 
@@ -33,3 +34,14 @@ def contents(db, *left_out):
         for name, table in tables.every().items()
         if name not in ("counters", "leases", *left_out)
     }
+
+
+def state(machine, *left_out):
+    with machine.context() as ctx:
+        return contents(ctx.db, *left_out)
+
+
+def take(machine, path):
+    """As `hardwon import` does."""
+    with machine.context(origin="user") as ctx:
+        return import_path(ctx, str(path))

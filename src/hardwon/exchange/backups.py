@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from hardwon.loops import shelf
 from hardwon.loops.importing import exported
-from hardwon.model.errors import InvalidInput, Refused, StoreDamaged, StoreError
+from hardwon.model.errors import InvalidInput, Refused, SchemaMismatch, StoreDamaged, StoreError
 from hardwon.model.files import make_private_folder, replace_file
 from hardwon.model.settings import Settings
 from hardwon.store import reindex, repair, tables
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, open_sqlite
 from hardwon.store.sqlite import APPLICATION_ID, SqliteDatabase
+
+SQLITE_MARK = b"SQLite format 3\0"
 
 
 class Restored(NamedTuple):
@@ -69,7 +71,7 @@ def restore(settings: Settings, path: str) -> Restored:
 
 def is_store(head: bytes) -> bool:
     """Whether a file that starts so is one of our stores or backups."""
-    return head.startswith(b"SQLite format 3\0") and int.from_bytes(head[68:72]) == APPLICATION_ID
+    return head.startswith(SQLITE_MARK) and int.from_bytes(head[68:72]) == APPLICATION_ID
 
 
 @contextmanager
@@ -84,6 +86,10 @@ def opened(path: str) -> Iterator[SqliteDatabase]:
         try:
             with closing(open_sqlite(copy)) as db:
                 faults = repair.file_faults(db)
+        except SchemaMismatch as error:
+            raise InvalidInput(
+                f"{path} was written by a newer hardwon. Upgrade hardwon. Nothing was changed."
+            ) from error
         except (StoreError, UnicodeDecodeError) as error:
             if not repair.is_damage(error):
                 raise

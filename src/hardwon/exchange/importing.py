@@ -34,12 +34,14 @@ def import_path(ctx: Context, path: str) -> Report:
         raise InvalidInput(f"{path} is the store itself.")
     with open(path, "rb") as file:
         head = file.read(100)
-    if head.startswith(b"SQLite format 3\0") and not backups.is_store(head):
-        return import_database(ctx, path)
     if backups.is_store(head):
         report = _import_store(ctx, path)
+    elif head.startswith(backups.SQLITE_MARK):
+        return import_database(ctx, path)
+    elif format.is_archive(path):
+        report = import_archive(ctx, path)
     else:
-        report = import_archive(ctx, path) if format.is_archive(path) else _import_text(ctx, path)
+        report = _import_text(ctx, path)
     disputes.report(ctx)
     return report
 

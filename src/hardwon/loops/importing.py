@@ -19,7 +19,7 @@ from hardwon.store.context import Context
 class Imported(NamedTuple):
     name: str
     """The loop's id, or the name of a file that could not be read."""
-    result: Literal["added", "updated", "unchanged", "skipped"]
+    result: Literal["added", "updated", "unchanged", "forgotten", "skipped"]
     reason: str = ""
 
 
@@ -52,7 +52,7 @@ def import_text(ctx: Context, text: str, source: str, *, project: str = GLOBAL, 
         adopt_stray(ctx, session_id)
         known = shelf.find(ctx, session_id)
         if tombstones.forgotten_at(ctx, trace_id):
-            return Imported(session_id, "skipped", "it was forgotten")
+            return Imported(session_id, "forgotten")
         if known and (verdict := _verdict_on_known(ctx, known, trace_id, brain)):
             return verdict
         file = known.file if known else shelf.new_file_name(ctx, session_id)

@@ -103,6 +103,7 @@ def link(ctx: Context, source: str, relation: str, target: str, *, keep_id: str 
 
 
 def get_edge(ctx: Context, edge_id: str) -> Edge | None:
+    edge_id = aliases.resolve(ctx, edge_id)
     row = ctx.db.one("SELECT id, source, target, relation, created FROM edges WHERE id = :id", id=edge_id)
     return Edge(*row) if row else None
 

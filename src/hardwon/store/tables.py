@@ -47,20 +47,24 @@ class Table(NamedTuple):
     def checked(self, row: Json) -> Json:
         """The row's known columns. Raises InvalidInput for a value that the store could not read back."""
         for column in self.columns:
-            if not self._fits(column, row.get(column)):
-                raise InvalidInput(f"{self.name}.{column} is {'not valid' if column in row else 'missing'}")
+            if wanted := self._unmet(column, row.get(column)):
+                fault = f"not valid: it must be {wanted}" if column in row else "missing"
+                raise InvalidInput(f"{self.name}.{column} is {fault}")
         return {column: row.get(column) for column in self.columns}
 
-    def _fits(self, column: str, value: object) -> bool:
-        if type(value) not in self.columns[column]:
-            return False
+    def _unmet(self, column: str, value: object) -> str:
+        """What the value should be, or "" if it is."""
+        types = self.columns[column]
+        if type(value) not in types:
+            return "text" if str in types else "a number" if float in types else "a whole number"
         if not isinstance(value, str):
             least = 1 if (self.name, column) == ("steps", "number") else -(2**63)
-            return not isinstance(value, int) or least <= value < 2**63
+            return "" if not isinstance(value, int) or least <= value < 2**63 else f"from {least} to {2**63 - 1}"
         if shape := _JSON_COLUMNS.get((self.name, column)):
-            return isinstance(decoded(value), shape)
-        choices = _CHOICES.get((self.name, column))
-        return value in get_args(choices) if choices else "\0" not in value
+            return "" if isinstance(decoded(value), shape) else f"a JSON {'list' if shape is list else 'object'}"
+        if choices := _CHOICES.get((self.name, column)):
+            return "" if value in get_args(choices) else f"one of {', '.join(get_args(choices))}"
+        return "text without NUL characters" if "\0" in value else ""
 
 
 @cache

@@ -12,6 +12,8 @@ from hardwon.model.text import counted
 def command(path: str, as_json: bool) -> None:
     """Write the whole memory to a JSON Lines archive, which `hardwon import` reads into any store.
 
+    A PATH that ends in .gz is compressed.
+
     \b
     Example:
       hardwon export memory.jsonl

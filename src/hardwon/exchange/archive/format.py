@@ -1,9 +1,11 @@
 """The archive's lines: a header, the records, and a last line that counts them."""
 
+import gzip
 import io
 import json
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -36,7 +38,12 @@ _LOCAL_COLUMNS = {
     "tombstones": ("revision",),
     "loops": ("file", "imported"),
 }
+_GZIP_MARK = b"\x1f\x8b"
 _WORDS = ("text", "reason", "trigger", "audience", "wrong")
+
+
+class _BadlyPacked(InvalidInput):
+    """A gzip file that is damaged or cut short."""
 
 
 class Record(NamedTuple):
@@ -69,9 +76,13 @@ def line(record: Json) -> bytes:
 
 
 def is_archive(path: str) -> bool:
-    with suppress(InvalidInput):
+    """Raises InvalidInput for a gzip file that cannot be unpacked far enough to tell."""
+    try:
         return next(_objects(path), (0, {}))[1].get("format") == NAME
-    return False
+    except _BadlyPacked:
+        raise
+    except InvalidInput:
+        return False
 
 
 def records(path: str) -> Iterator[Record]:
@@ -122,13 +133,9 @@ def _entry(item: object) -> Json:
 
 
 def _objects(path: str) -> Iterator[tuple[int, Json]]:
-    with open(path, "rb") as raw:
-        encoding, bom = sniff_encoding(raw.read(4))
-        raw.seek(len(bom))
-        # A bad byte is let through, to be reported with its line rather than with the block that it was read in.
-        file = io.TextIOWrapper(raw, encoding, "surrogateescape")
-        number = 1
-        try:
+    number = 1
+    try:
+        with _opened(path) as file:
             while text := file.readline(LONGEST_LINE):
                 if len(text) == LONGEST_LINE:
                     raise InvalidInput(f"{path}, line {number}: longer than {LONGEST_LINE:,} characters.")
@@ -136,8 +143,21 @@ def _objects(path: str) -> Iterator[tuple[int, Json]]:
                 if text.strip():
                     yield number, _object(text, f"{path}, line {number}")
                 number += 1
-        except UnicodeError:
-            raise InvalidInput(f"{path}, line {number}: not valid {encoding.upper()}. Save it as UTF-8.") from None
+    except UnicodeError:
+        raise InvalidInput(f"{path}, line {number}: not valid {file.encoding.upper()}. Save it as UTF-8.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise _BadlyPacked(f"{path} cannot be unpacked: it is damaged or cut short. Export or copy it again.") from None
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[io.TextIOWrapper]:
+    with open(path, "rb") as saved:
+        raw = gzip.GzipFile(fileobj=saved) if saved.peek(2).startswith(_GZIP_MARK) else saved
+        encoding, bom = sniff_encoding(raw.read(4))
+        raw.seek(len(bom))
+        # A bad byte is let through, to be reported with its line rather than with the block that it was read in.
+        with io.TextIOWrapper(raw, encoding, "surrogateescape") as file:
+            yield file
 
 
 def _object(text: str, where: str) -> Json:

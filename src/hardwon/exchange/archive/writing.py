@@ -1,9 +1,11 @@
 """Writing an archive, from one moment's state of the store."""
 
+import gzip
 import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 from hardwon.exchange.archive import format
 from hardwon.loops.importing import exported
@@ -11,6 +13,8 @@ from hardwon.model.errors import Refused
 from hardwon.model.records import Json
 from hardwon.store import ledger, tables
 from hardwon.store.context import Context
+
+_EFFORT = 6
 
 
 def export(ctx: Context, path: str) -> Counter[str]:
@@ -22,12 +26,14 @@ def export(ctx: Context, path: str) -> Counter[str]:
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory(dir=os.path.dirname(target), prefix=".export-") as folder:
         scratch = os.path.join(folder, "archive")
-        with open(scratch, "wb") as file, ctx.db.snapshot():
-            file.write(format.line(format.header()))
-            for record in _records(ctx):
-                file.write(format.line(record))
-                counts[record["table"]] += 1
-            file.write(format.line(format.ending(counts.total())))
+        with open(scratch, "wb") as file:
+            packing = gzip.GzipFile("", "wb", _EFFORT, file) if path.endswith(".gz") else nullcontext(file)
+            with packing as lines, ctx.db.snapshot():
+                lines.write(format.line(format.header()))
+                for record in _records(ctx):
+                    lines.write(format.line(record))
+                    counts[record["table"]] += 1
+                lines.write(format.line(format.ending(counts.total())))
             file.flush()
             os.fsync(file.fileno())
         os.chmod(scratch, 0o600)

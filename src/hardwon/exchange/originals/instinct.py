@@ -78,10 +78,16 @@ def _pattern(ctx: Context, sightings: Mapping[str, list[Json]], row: Json) -> Fa
         # What was said of it here since is newer.
         habit = Habit(key, habit.project, explain="" if known.text else explain)
     first_seen, last_seen = time(row.get("first_seen")), time(row.get("last_seen"))
+    log = sightings.get(key, [])
+    # The record has entries of its own at its two times, and the history should show each sighting once.
+    if any(time(sighting["time"]) == first_seen for sighting in log):
+        first_seen = 0
     lesson, fate = import_habit(ctx, habit, confidence, first_seen=first_seen, last_seen=last_seen)
     if not lesson or fate == "forgotten":
         return fate
-    lesson = ledger.append(ctx, lesson, *_history(ctx, lesson, sightings.get(key, []), 0 if known else confidence))
+    history = _history(ctx, lesson, log, 0 if known else confidence)
+    others = [entry for entry in history if (entry.time, entry.project) != (last_seen, habit.project)]
+    lesson = ledger.append(ctx, lesson, *others)
     if number(row.get("promoted"), 0) >= UNIVERSAL and len(set(lesson.projects) - {GLOBAL}) == 1:
         elsewhere = projects.for_write(ctx, ELSEWHERE)
         entry_id = derived_id("instinct", lesson.id, "universal")
@@ -96,11 +102,14 @@ def _history(ctx: Context, lesson: Lesson, log: list[Json], ceiling: int) -> lis
         delta = round(number(next((row[name] for name in row if name.endswith(_CHANGE_NAMES)), None), 1))
         count += delta
         if delta > 0 and time(row["time"]):
+            # The latest source is the habit's, and for that the record has the last word.
+            source = text(row.get("source")) if time(row["time"]) < lesson.last_seen else ""
             entry = Entry(
                 "imported",
                 # Where the log names no project, it must not make the habit global.
                 _project(ctx, row) if text(row.get("project")) else lesson.projects[0],
                 max(min(count, ceiling), 0),
+                content={"source": source} if source else None,
                 id=derived_id("instinct", lesson.id, row["time"], row.get("project")),
                 time=time(row["time"]),
                 origin="imported",

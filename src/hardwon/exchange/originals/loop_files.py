@@ -5,13 +5,15 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from hardwon.exchange.report import Report
+from hardwon.exchange.report import Fate, Report
 from hardwon.loops import importing
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.store.context import Context
 
 PRODUCT = "Agent Loop"
+
+_FATES: dict[str, Fate] = {"added": "imported", "updated": "updated", "unchanged": "updated", "forgotten": "forgotten"}
 
 
 def recognises(text: str) -> bool:
@@ -39,5 +41,7 @@ def import_files(ctx: Context, path: str) -> Report:
 def count_loop(report: Report, loop: importing.Imported) -> None:
     if loop.result == "skipped":
         report.skip("loops", loop.name, loop.reason)
-    else:
-        report.count("loops", "imported" if loop.result == "added" else "updated")
+        return
+    report.count("loops", _FATES[loop.result])
+    if loop.result == "updated":
+        report.notes.append(f"Took the newer notes of the loop {loop.name}.")

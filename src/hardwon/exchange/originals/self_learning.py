@@ -193,7 +193,7 @@ def _observation(ctx: Context, row_id: str, row: Json) -> Fate:
 
 
 def _relationship(ctx: Context, row_id: str, row: Json) -> Fate:
-    if graph.get_edge(ctx, aliases.resolve(ctx, row_id)):
+    if graph.get_edge(ctx, row_id):
         return "updated"
     source, target = (records.find(ctx, _required(row, column)) for column in ("source_id", "target_id"))
     if not source or not target:

@@ -29,7 +29,8 @@ def import_rule_file(ctx: Context, location: Location) -> Report:
     """Its lessons belong to the project that holds it, and to all projects if it is the user's own."""
     if not os.path.isfile(location.path):
         raise NotFound(f"path: there is no file {location.path}.")
-    text = re.sub(r"\r\n?", "\n", read_text(location.path, LARGEST_BYTES).text)
+    # Text copied from a web page has no-break spaces, after which Markdown sees no list item.
+    text = re.sub(r"\r\n?", "\n", read_text(location.path, LARGEST_BYTES).text).replace("\xa0", " ")
     if "\0" in text:
         raise InvalidInput(f"{location.path} is not a text file.")
     ours: list[str] = []
