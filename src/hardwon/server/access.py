@@ -14,12 +14,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from hardwon.model import limits
 from hardwon.model.errors import HardwonError
+from hardwon.model.network import LOOPBACK
 from hardwon.store import tokens
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.store.tokens import Token
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 PROBES = ("/healthz", "/readyz")
 """Open to a load balancer, which has no token and calls by address. They say nothing of the memory."""
 

@@ -2,7 +2,6 @@
 
 import logging
 import signal
-import socket
 from contextlib import closing, suppress
 from typing import Any
 
@@ -14,7 +13,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from hardwon.model import limits
+from hardwon.model import limits, network
 from hardwon.model.errors import Refused, StoreBusy
 from hardwon.model.settings import Settings
 from hardwon.operations.catalog import Catalog
@@ -32,7 +31,7 @@ _LEFT_TO_THE_DOOR = TransportSecuritySettings(enable_dns_rebinding_protection=Fa
 def serve(settings: Settings, catalog: Catalog, transport: str, policy: Policy, port: int) -> None:
     if policy.exposed:
         _require_a_token(settings)
-    listener = _listen(policy.host, port)
+    listener = network.listen(policy.host, port)
     address = f"http://{f'[{policy.host}]' if ':' in policy.host else policy.host}:{listener.getsockname()[1]}"
     logging.getLogger().addHandler(logs.JsonLines())
     with lifetime.running(settings, address + ("/sse" if transport == "sse" else "/mcp")) as store:
@@ -65,16 +64,6 @@ def _require_a_token(settings: Settings) -> None:
     with suppress(StoreBusy), closing(Store(settings)) as store, store.connection() as db:
         if not tokens.ever_created(db):
             raise Refused("A server that others can reach needs tokens. Run `hardwon token create NAME` first.")
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise Refused(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
-    # Otherwise the body of each reply waits some 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _streamable_app(server: Server[Any]) -> Starlette:

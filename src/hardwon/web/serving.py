@@ -3,7 +3,6 @@
 import mimetypes
 import secrets
 import signal
-import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -11,7 +10,8 @@ from threading import Event, Thread
 
 import uvicorn
 
-from hardwon.model.errors import Refused, StoreError
+from hardwon.model import network
+from hardwon.model.errors import StoreError
 from hardwon.model.settings import Settings
 from hardwon.operations import upkeep
 from hardwon.operations.session import current_place
@@ -21,7 +21,7 @@ from hardwon.web import app
 
 CHORES = (*upkeep.QUICK, "insights.analysis.run_if_due", "operations.browsing.lookalikes.compare_all")
 _CHORE_SECONDS = 20
-_LOOPBACK = "127.0.0.1"
+_HOST = "127.0.0.1"
 
 
 def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> None:
@@ -29,7 +29,7 @@ def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> Non
     # The Windows registry may call scripts plain text, which a browser then refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     key = secrets.token_urlsafe(24)
-    with closing(_listen(port)) as listener, closing(Store(settings)) as store:
+    with closing(network.listen(_HOST, port)) as listener, closing(Store(settings)) as store:
         with store.connection() as db:
             upkeep.run(Context(db, settings), CHORES)
         web = app.build(store, key, partial(current_place, settings))
@@ -42,18 +42,9 @@ def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> Non
             signal.signal(stop, server.handle_exit)
         stopped = Event()
         Thread(target=_do_chores, args=(store, stopped), daemon=True).start()
-        announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{key}/")
+        announce(f"http://{_HOST}:{listener.getsockname()[1]}/{key}/")
         server.run([listener])
         stopped.set()
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except OSError as error:
-        raise Refused(f"Cannot listen on port {port}: {error.strerror}. Leave out --port for a free one.") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _do_chores(store: Store, stopped: Event) -> None:

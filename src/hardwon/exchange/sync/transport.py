@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 from hardwon.exchange.sync import wire
 from hardwon.model import limits
 from hardwon.model.errors import HardwonError, InvalidInput, Refused
+from hardwon.model.network import LOOPBACK
 from hardwon.model.text import one_line
 from hardwon.store.database import to_json
 
 _PATIENCE_SECONDS = 60
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class Unreachable(HardwonError):
@@ -37,7 +37,7 @@ def server_url(text: str) -> str:
 
 
 def is_in_the_clear(url: str) -> bool:
-    return url.startswith("http:") and urlsplit(url).hostname not in _LOOPBACK
+    return url.startswith("http:") and urlsplit(url).hostname not in LOOPBACK
 
 
 def post(url: str, token: str, request: wire.Request) -> wire.Reply:
@@ -45,7 +45,7 @@ def post(url: str, token: str, request: wire.Request) -> wire.Reply:
         raise InvalidInput("That is not a token: give the one line that `hardwon token create` printed.")
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
     message = urllib.request.Request(f"{url}/sync", to_json(wire.dump(request)).encode(), headers)
-    proxies = urllib.request.ProxyHandler({} if urlsplit(url).hostname in _LOOPBACK else None)
+    proxies = urllib.request.ProxyHandler({} if urlsplit(url).hostname in LOOPBACK else None)
     try:
         with urllib.request.build_opener(proxies, _NoRedirects).open(message, timeout=_PATIENCE_SECONDS) as response:
             return wire.read_reply(response.read(2 * limits.REQUEST_BYTES))
