@@ -1,5 +1,6 @@
 """The real executable, with bad input and on broken stores."""
 
+import io
 import json
 import os
 import random
@@ -15,6 +16,7 @@ from support.machine import executable
 from hardwon import clients
 from hardwon.capture.report import capture_report
 from hardwon.conversation import backlog, subjects
+from hardwon.hook import payloads
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger
 
@@ -208,7 +210,7 @@ def test_the_hook_loads_only_light_modules(machine, claude):
     with machine.context() as ctx:
         ledger.record(ctx, Identity("habit", "pref:decimal"), *[Entry("observed")] * 10)
     call = {"tool_name": "Bash", "tool_input": {"command": "make -j2 | tail"}, "tool_use_id": "2"}
-    payloads = [
+    sent = [
         claude.payload("SessionStart"),
         claude.payload("UserPromptSubmit", prompt="Keep money in decimal"),
         json.loads(failure(claude)),
@@ -217,7 +219,7 @@ def test_the_hook_loads_only_light_modules(machine, claude):
         claude.payload("SessionEnd"),
     ]
     command = [sys.executable, "-c", LIST_MODULES]
-    done = subprocess.run(command, input=json.dumps(payloads), env=machine.env, capture_output=True, text=True)
+    done = subprocess.run(command, input=json.dumps(sent), env=machine.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     loaded = [name.split(".") for name in done.stdout.split() if not name.startswith("_")]
     assert {name[0] for name in loaded} - set(LIGHT_MODULES.split()) == set()
@@ -247,3 +249,12 @@ def test_only_the_ends_of_a_huge_prompt_are_worked_on(claude, monkeypatch):
 def test_a_patch_of_thousands_of_files_records_the_first_of_them(claude):
     claude.tool("apply_patch", {"command": "".join(f"*** Add File: {n}.py\n+text\n" for n in range(5000))}, {})
     assert [step.path for step in claude.steps] == [f"{n}.py" for n in range(200)]
+
+
+def test_an_adapter_gets_only_the_ends_of_a_huge_text_and_still_finds_the_outcome():
+    result = json.dumps({"stdout": "first " + "word " * 1_000_000 + "last", "exitCode": 3})
+    raw = json.dumps({"tool_name": "Shell", "tool_input": {"command": "make"}, "tool_output": result}).encode()
+    payload = payloads.read(io.BytesIO(raw))
+    event = clients.part("cursor", "hooks").read(payload, "postToolUse")
+    assert len(payload["tool_output"]) < len(result) / 5
+    assert (event.exit_code, event.output[:5], event.output[-4:]) == (3, "first", "last")

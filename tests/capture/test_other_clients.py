@@ -27,6 +27,13 @@ def test_cursor_reports_failure_by_event(machine, shop):
     assert b"me@me.org" not in (machine.data / "memory.db").read_bytes()
 
 
+def test_an_exit_code_in_a_failures_words_shows_a_search_that_only_found_nothing(machine, shop):
+    for command, message in [("grep -r tax .", "Command failed with exit code 1"), ("make", "no rule\nExit code: 2")]:
+        call = {"tool_use_id": command, "tool_input": {"command": command}, "error_message": message}
+        send(machine, "cursor", cursor(shop, "postToolUseFailure", **call))
+    assert outcomes(machine) == [("grep -r tax .", "passed", 1, ""), ("make", "failed", 2, "no rule")]
+
+
 def test_cursor_running_both_its_own_hook_and_claude_codes_gives_one_step(machine, shop):
     payload = cursor(shop, "postToolUse", tool_use_id="1", tool_output='{"exitCode":2,"output":"no rule"}')
     send(machine, "claude-code", payload, "PostToolUse")

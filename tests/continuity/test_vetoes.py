@@ -97,6 +97,19 @@ def test_the_hook_finds_a_rejection_in_the_transcript(machine, shop):
     assert "Run `pnpm install`, not `npm install`" in Claude(machine, shop).start()
 
 
+@pytest.mark.sqlite
+@pytest.mark.parametrize("hooked", [True, False])
+def test_a_substitute_in_the_transcript_counts_once_whether_or_not_its_hook_ran(machine, shop, hooked):
+    claude = Claude(machine, shop)
+    claude.write_rejection("npm install", "use pnpm", timestamp=the_clock.iso(the_clock.now() - the_clock.MINUTE))
+    claude.write_call("pnpm install", "Done", call="second")
+    if hooked:
+        claude.run("pnpm install", tool_use_id="second")
+    claude.stop()
+    assert [step.action for step in claude.steps].count("pnpm install") == 1
+    assert "Run `pnpm install`, not `npm install`" in Claude(machine, shop).start()
+
+
 @pytest.mark.slow
 def test_real_history_teaches_its_vetoes_and_no_others(machine):
     transcripts, trajectories = shared_data("transcripts"), shared_data("trajectories/developer-sessions.jsonl.gz")

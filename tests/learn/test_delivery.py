@@ -87,6 +87,23 @@ def test_advice_that_is_followed_and_works_promotes_its_lesson(shop):
         assert found.items() >= (expected | {"steps_before": 4, "steps_after": 1}).items()
 
 
+def test_a_trap_that_is_met_again_is_no_failure_of_its_fix(shop):
+    shop.meet_trap(4)
+    status = shop.machine.json("status", cwd=shop.folder)
+    assert (status["advice"]["failed"], status["fixes"]["refuted"], status["fixes"]["recurred"]) == (0, 0, 3)
+
+
+def test_a_persons_approval_ends_the_doubt_about_a_fix(shop):
+    failure = ("make test", "Error: schema is stale")
+    shop.play(failure, "make schema", "make test")
+    for _ in range(2):
+        shop.play(failure, "make schema", failure)
+    [lesson] = shop.lessons()
+    assert not lesson.is_usable
+    shop.machine.run("review", "--approve", lesson.id, cwd=shop.folder)
+    assert "make schema" in shop.play(failure).said[0]
+
+
 def test_a_fix_that_keeps_failing_is_withheld_and_then_retired(shop):
     failure = ("make test", "Error: schema is stale")
     shop.play(failure, "make schema", "make test")
@@ -185,7 +202,8 @@ def test_a_guard_declines_once_with_the_fix_and_lets_a_retry_through(shop):
     shop.machine.run("guard", lesson.id, cwd=shop.folder)
     assert "PreToolUse" in json.loads(settings.read_text())["hooks"]
     claude = shop.talk()
-    for harmless in ("bin/test a.py", "grep pytest a.py", "uv run pytest", "pip install pytest"):
+    elsewhere = (".venv/bin/pytest a.py", "source .venv/bin/activate && pytest a.py")
+    for harmless in ("bin/test a.py", "grep pytest a.py", "uv run pytest", "pip install pytest", *elsewhere):
         assert not refusal(claude, harmless)
     assert "`bin/test a.py`" in refusal(claude, "cd . && pytest a.py")
     assert not refusal(claude, "cd . && pytest a.py")

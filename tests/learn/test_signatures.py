@@ -10,6 +10,12 @@ from hardwon.model.records import Step
 
 # Each error as two runs print it, and a telling word that its line must keep.
 SAME = [
+    ("fatal: no address (got 'root@abc.(none)')", "fatal: no address (got 'dev@build.example.com')", "address"),
+    ("error: stale since Mon Jan  2 10:00:00 2026", "error: stale since Fri Mar 13 09:00:00 2026", "stale"),
+    ("error: could not remove tmp.X8fk2Lq9Za", "error: could not remove tmp.b7Qw1RtY0p", "remove"),
+    ("Error: Cannot find module '/a/index.js'", "Error: Cannot find module '/Users/b/My Work/index.js'", "index.js"),
+    ("env: 'node': No such file or directory", "env: ‘node’: No such file or directory", "node"),
+    ("fish: Unknown command: tox", "tox : The term 'tox' is not recognized as the name of a cmdlet", "tox"),
     ("a.c:(.text+0x23): undefined reference to `sqrt'", "b.c:(.text+0x4f): undefined reference to `sqrt'", "sqrt"),
     ("╷\n│ Error: Inconsistent lock file\n│ \n│ These differ:\n╵", "Error: Inconsistent lock file", "lock file"),
     (
@@ -133,6 +139,15 @@ def test_different_errors_have_different_signatures():
         ("mvn test | grep Tests", "Tests run: 4, Failures: 1, Errors: 0, Skipped: 0", 0, "failed"),
         ("mvn test | grep Tests", "Tests run: 4, Failures: 0, Errors: 0, Skipped: 0", 0, "unknown"),
         ("pytest", "bash: pytest: command not found", None, "failed"),
+        ("bin/test 2>&1 | tail", "bash: bin/test: No such file or directory", 0, "failed"),
+        ("tox 2>&1 | tail", "/bin/sh: 1: tox: not found", 0, "failed"),
+        ("make 2>&1 | tail -1", "make[1]: *** [all] Error 2", 0, "failed"),
+        ("gcc a.c 2>&1 | head -1", "/usr/bin/ld: a.o: undefined reference to `sqrt'", 0, "failed"),
+        ("dotnet build | tail", "Build FAILED.\n    1 Error(s)", 0, "failed"),
+        ("terraform plan | tail", "│ Error: Inconsistent lock file", 0, "failed"),
+        ("node --test | tail", "# pass 3\n# fail 1", 0, "failed"),
+        ("node --test | tail", "ℹ pass 3\nℹ fail 0", 0, "passed"),
+        ("npx eslint . | tail", "✖ 3 problems (0 errors, 3 warnings)", 0, "unknown"),
     ],
 )
 def test_the_outcome_is_read_from_the_output_only_where_the_status_does_not_tell(command, output, exit_code, outcome):
@@ -161,6 +176,8 @@ def test_the_outcome_is_read_from_the_output_only_where_the_status_does_not_tell
         ("mvn clean install", ""),
         ("chmod +x gradlew", ""),
         ("npm ci", ""),
+        ("go run example.com/tool@v1.2.0", "runs downloaded code"),
+        ("cargo publish --allow-dirty", "skips checks"),
     ],
 )
 def test_risk_names_what_a_command_could_harm(command, reason):

@@ -24,6 +24,9 @@ _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "targ
 _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
 _PATCH_FIELDS = ("command", "input", "patch", "patchText")
 _PATCH_HEADERS = ("Add File: ", "Update File: ", "Delete File: ", "Move to: ")
+_EXIT_NOTICE = (
+    r"(?i)<?(?:(?:command|process) )?(?:failed with |exited with )?(?:exit )?(?:code|status):? (\d{1,10})>?\.?"
+)
 _TASK_STARTERS = ("mem_start_task", "init_loop")
 
 
@@ -65,6 +68,14 @@ def exited(event: Event, exit_code: int | None, output: str) -> Event:
     if exit_code is None:
         return ended(event, "unknown", output)
     return ended(event, "failed" if exit_code else "passed", output, exit_code)
+
+
+def errored(event: Event, message: str) -> Event:
+    """For a client that reports a failure only in words, which may open or close with the command's exit code."""
+    for line in (message.strip().partition("\n")[0], message.strip().rpartition("\n")[2]):
+        if event.kind == "command" and (found := re.fullmatch(_EXIT_NOTICE, line[:100])):
+            return ended(event, "failed", message.replace(line, "", 1).strip(), int(found[1]))
+    return ended(event, "failed", message)
 
 
 def is_ours(event: Event) -> bool:

@@ -22,7 +22,7 @@ def record(value: Any) -> Json:
     """An object, which clients also send as a JSON string; empty for anything else."""
     if isinstance(value, str) and value.startswith("{"):
         try:
-            value = json.loads(value)
+            value = json.loads(value, strict=False)
         except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}

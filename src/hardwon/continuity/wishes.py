@@ -3,6 +3,7 @@
 import re
 
 from hardwon.model.lessons import normalise
+from hardwon.model.stances import stem
 
 _LONGEST_PROMPT, _MOST_LINES = 700, 6
 _FEWEST_WORDS, _MOST_WORDS = 2, 30
@@ -13,6 +14,8 @@ _PASTED_LINE = (
     r"|(?:error|warning|warn|info|debug|note|hint|fatal|traceback|npm|assistant|agent|system)\b[^\n]{0,20}[:!])"
     r"|^[\w./\\-]+:\d+|(?:says|said|wrote|log|output|message|comment|review|plan|steps):\s"
 )
+# A wish is also tacked on to a request, or follows a reproach.
+_BREAK = r"(?i)(?<=[.!?;])\s+|\n|, (?=(?:and|but) (?:please )?(?:always|never) )|(?:(?<=told you)|(?<=again))[:,] "
 _LEAD_IN = ("please", "and", "also", "but", "no", "nope", "ok", "okay", "oh", "actually", "just", "-", "*")
 _OPENINGS = (
     *("always", "never", "don't", "dont", "do not", "use", "prefer", "avoid", "only use", "stop using", "from now on"),
@@ -26,7 +29,7 @@ _OF_THE_MOMENT = (
 )
 _OF_THIS_TASK = ("this", "these", "those", "above", "below", "option")
 _OF_THE_PROJECT = r"\b(?:in|for|on) this (?:repo|repository|project|codebase)\b"
-_FILLERS = ("always", "please", "ever", "a", "an", "the", "any", "we", "you", "i", "should", "must", "here")
+_FILLERS = ("always", "please", "ever", "a", "an", "the", "any", "we", "you", "i", "should", "must", "here", "thanks")
 _OBJECTIONS = (
     "no,",
     "no.",
@@ -57,8 +60,8 @@ def corrections(prompt: str) -> list[str]:
 def key(text: str) -> str:
     """The same for "Don't mock the database" and "never mock a database"."""
     plain = re.sub(rf"{_OF_THE_PROJECT}|from now on", "", normalise(text).replace("’", "'"))
-    plain = re.sub(r"\b(?:don'?t|do not)\b", "never", plain)
-    return " ".join(word for word in words_of(plain) if word not in _FILLERS) or plain
+    plain = re.sub(r"\b(?:don'?t|do not)\b", "never", plain).replace("instead of", "not").replace("rather than", "not")
+    return " ".join(stem(word) for word in words_of(plain) if word not in _FILLERS) or plain
 
 
 def is_of_the_moment(text: str) -> bool:
@@ -79,7 +82,7 @@ def words_of(text: str) -> list[str]:
 def _directives(prompt: str) -> list[str]:
     if not mentions(prompt[:_LONGEST_PROMPT], _OPENINGS) or not _is_typed(prompt):
         return []
-    return [text for sentence in re.split(r"(?<=[.!?;])\s+|\n", prompt) if (text := _directive(sentence))]
+    return [text for sentence in re.split(_BREAK, prompt) if (text := _directive(sentence))]
 
 
 def _is_typed(prompt: str) -> bool:

@@ -11,6 +11,7 @@ _SEARCHED_BYTES = 2 * 1024 * 1024
 """What lies further back is left to `hardwon learn`, so the file's size does not matter."""
 _CALL_BYTES = 128 * 1024
 """How far before its result a call's own line is looked for."""
+_SEQUEL_COMMANDS = 4
 
 
 def read_unhooked(ctx: Context, event: Event) -> None:
@@ -26,8 +27,12 @@ def read_unhooked(ctx: Context, event: Event) -> None:
         return
     if found := [position for telltale in telltales if (position := new.find(telltale)) >= 0]:
         lines = transcript.Transcript(event.transcript, max(start + min(found) - _CALL_BYTES, 0))
+        sequel = 0
         for past in clients.part(event.client, "transcripts").events(lines):
-            if past.outcome == "rejected" or (past.arguments is not None and "plan" in unhooked):
+            # The commands after a refusal show its substitute, should their own hooks not have run.
+            follows = sequel > 0 and past.kind == "command"
+            sequel = _SEQUEL_COMMANDS if past.outcome == "rejected" else sequel - follows
+            if follows or past.outcome == "rejected" or (past.arguments is not None and "plan" in unhooked):
                 here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
                 flow.absorb(ctx, here._replace(time=past.time or event.time))
             elif past.moment == "compaction" and "compaction" in unhooked and lines.offset >= start:

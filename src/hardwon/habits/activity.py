@@ -64,7 +64,7 @@ def effectiveness(ctx: Context, days: float) -> Json:
     """`rate` is how often advice was seen again. Only `benefit` says whether it did any good."""
     rows = ctx.db.all(
         f"SELECT {ledger.COLUMNS} FROM evidence WHERE kind IN :kinds AND time >= :start ORDER BY time, id",
-        kinds=("shown", *COUNTED, "refuted", "recurred", "outcome"),
+        kinds=("shown", *COUNTED, "refuted", "outcome"),
         start=_start(days),
     )
     ledgers = defaultdict(list)
@@ -91,7 +91,8 @@ def verdict(entry: Entry) -> str:
     """`helped`, `failed`, or "" for an entry that says nothing of a lesson's worth."""
     if entry.kind == "helped" or (entry.kind == "outcome" and entry.value > GOOD_OUTCOME):
         return "helped"
-    failed = entry.kind in ("refuted", "recurred") or (entry.kind == "outcome" and entry.value < GOOD_OUTCOME)
+    # A trap that is met again is counted apart: its fix is for just that case, and has not failed.
+    failed = entry.kind == "refuted" or (entry.kind == "outcome" and entry.value < GOOD_OUTCOME)
     return "failed" if failed else ""
 
 

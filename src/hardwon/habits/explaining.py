@@ -84,9 +84,7 @@ def _reach(lesson: Lesson, labels: dict[str, str]) -> str:
 
 def _worth(lesson: Lesson, entries: list[Entry]) -> str:
     shown = [entry.time for entry in entries if activity.is_delivery(entry)]
-    # The mistake that a lesson was learned from is no failure of the lesson.
-    judged = (entry for entry in entries if entry.kind != "recurred" or (shown and entry.time > shown[0]))
-    verdicts = Counter(map(activity.verdict, judged))
+    verdicts = Counter(map(activity.verdict, entries))
     opening = f"It was shown {counted(len(shown), 'time')}" if shown else "It has not been shown to an agent"
     if not verdicts["helped"] and not verdicts["failed"]:
         return f"{opening}, and nothing says yet whether it helps."

@@ -7,8 +7,10 @@ from hardwon.capture import fields
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import sniff_encoding
 from hardwon.model.records import Json
+from hardwon.store import gate
 
 LARGEST_BYTES = 32 * 1024 * 1024
+_LONGEST_TEXT = 500_000
 
 
 def read(stdin: BinaryIO) -> Json:
@@ -20,7 +22,9 @@ def read(stdin: BinaryIO) -> Json:
         raise InvalidInput(f"A payload of more than {LARGEST_BYTES // 2**20} MB was skipped.")
     encoding, bom = sniff_encoding(raw[:4])
     try:
-        payload = json.loads(raw[len(bom) :].decode(encoding, "replace"), strict=False)
+        text = raw[len(bom) :].decode(encoding, "replace")
+        # The parser lets the deadline's thread run only while it calls a function in Python.
+        payload = json.loads(text, strict=False, object_hook=_bounded, parse_int=lambda digits: int(digits))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"The payload is not JSON: {error}") from error
     if not isinstance(payload, dict):
@@ -35,6 +39,13 @@ def sender(payload: Json, client: str, name: str) -> tuple[str, str]:
     elif client == "claude-code" and _is_copilots(payload):
         client = "copilot"
     return client, fields.text(payload, "hook_event_name", "hookEventName") or name
+
+
+def _bounded(record: Json) -> Json:
+    """Without the middle of a huge text, so that nothing after this takes time by the payload's size."""
+    return {
+        name: gate.clip(value, _LONGEST_TEXT) if isinstance(value, str) else value for name, value in record.items()
+    }
 
 
 def _is_copilots(payload: Json) -> bool:

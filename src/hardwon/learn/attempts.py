@@ -30,6 +30,8 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
         return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
     if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
+    if commands.role(attempt) == "look":
+        return failure.lacks_program and _has_its_arguments(attempt, failed)
     is_test_file = commands.script_of(attempt).rpartition("/")[2].startswith("test_")
     if commands.role(attempt) != "work" or is_scratch(attempt) or is_test_file:
         return False
@@ -40,7 +42,7 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
 
 def is_retry(failure: Failure, attempt: Command) -> bool:
     """The same again, or with fewer operands, which asks no less."""
-    old, new = essence(failure.command), essence(attempt)
+    old, new = failure.essence, essence(attempt)
     if not covers(attempt, failure):
         return False
     slotted = {*operands(old), *operands(new)}
@@ -99,6 +101,10 @@ def _fills_gap(failed: Command, attempt: Command, output: str) -> bool:
         return False
     if not wanted and not served and tool == commands.goal(failed).partition(" ")[0]:
         return operands(failed) == operands(attempt)
+    return _has_its_arguments(attempt, failed)
+
+
+def _has_its_arguments(attempt: Command, failed: Command) -> bool:
     arguments = {word for word in commands.core(failed)[1:] if word[0] != "-"}
     return bool(arguments) and arguments <= set(attempt.words[1:]) - {commands.script_of(attempt)}
 

@@ -31,7 +31,7 @@ _SETTINGS = MOVES | _set("export unset source .")
 _ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
 _EDITORS = _set("patch apply_patch ed vi vim nano")
 _INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
-_PREFIXES = _set("sudo time nice nohup env timeout exec npx bunx uvx")
+_PREFIXES = _set("sudo time nice nohup env timeout gtimeout exec npx bunx uvx")
 _LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
 _RUNNERS = _set("npm pnpm yarn bun deno mise composer")
 _GROUPS = _set("run run-script compose mod pr issue workspace")
@@ -67,6 +67,11 @@ def role(command: Command) -> Role:
     verbs = goal(command).split()[1:]
     listing = bool(verbs) and verbs[0] in _LISTS_WHEN_BARE and all(word.startswith("-") for word in words[2:])
     return "look" if listing or _LOOKING_VERBS.intersection(verbs) else "work"
+
+
+def is_query(command: Command) -> bool:
+    """Whether it asks a tool, as `docker ps` does, which can be out of order in ways that `ls` cannot."""
+    return role(command) == "look" and program(core(command)[0]) not in _LOOKS and " " in goal(command)
 
 
 def program(word: str) -> str:
@@ -116,7 +121,7 @@ def goal(command: Command) -> str:
         word = words.pop(0)
         if word in _WITH_VALUE:
             words = words[1:]
-        elif not word.startswith("-"):
+        elif not word.startswith("-") and not (word.startswith("+") and named[0] != "chmod"):
             if not _is_verb(word):
                 break
             if word not in ("run", "run-script") or named[0] not in _RUNNERS:

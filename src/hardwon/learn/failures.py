@@ -52,7 +52,7 @@ class Failure(NamedTuple):
     @property
     def obstacle(self) -> str:
         """What stood in the way, where that is beyond any command: CREDENTIALS, NETWORK or ""."""
-        if commands.purpose(self.command) == "test" or commands.role(self.command) != "work":
+        if commands.purpose(self.command) == "test" or not self.is_of_a_tool:
             return ""
         said = " ".join(problem.line.lower() for problem in self.problems)
         if any(host in said or host in self.command.text for host in _THIS_MACHINE):
@@ -71,9 +71,29 @@ class Failure(NamedTuple):
         return " ".join(rewrites.head(self.command))
 
     @property
+    def is_of_a_tool(self) -> bool:
+        """Whether it did work, or asked a tool and got an error that is not about what it asked for."""
+        if commands.role(self.command) == "work":
+            return True
+        of_operand = any(map(self.names, rewrites.operands(self.command)))
+        return commands.is_query(self.command) and self.problem.specific and not of_operand
+
+    @property
+    def lacks_program(self) -> bool:
+        return self.never_started and "command not found" in self.problem.line and self.names(self.command.words[0])
+
+    @property
+    def essence(self) -> Command:
+        """Its command as `rewrites.essence` has it, but with a launcher that is itself what is missing."""
+        plain = rewrites.essence(self.command)
+        return (
+            plain._replace(words=rewrites.wrapper(self.command, plain) + plain.words) if self.lacks_program else plain
+        )
+
+    @property
     def matters(self) -> bool:
         """Looking for a file, or tidying it away, only to find it missing, is no mistake to learn from."""
-        if commands.role(self.command) == "work" and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
+        if self.is_of_a_tool and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
             return True
         return self.never_started and "no such file" not in self.problem.line.lower()
 

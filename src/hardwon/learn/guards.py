@@ -1,6 +1,6 @@
 """Guards: a command that is known to fail is declined once, with the fix as the reason. Nothing is ever rewritten."""
 
-from hardwon.learn import commands, evidence, failures, fixes, hints, history, rewrites, staleness, verification
+from hardwon.learn import commands, evidence, failures, fixes, hints, history, staleness, verification
 from hardwon.learn.catalogue import Known
 from hardwon.learn.shell import Command, split
 from hardwon.model.errors import Refused
@@ -80,10 +80,9 @@ def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tu
     if fix.folder:
         return not any(part.words[:1] == ("cd",) for part in line)
     if fix.shape == "instead":
-        start = rewrites.head(fix.failing)
-        return commands.program(line[-1].words[0]) == commands.program(start[0]) and not fix.rewrite.is_applied(
-            line[-1]
-        )
+        # By another path, or after a setting such as an activation, it may be another program.
+        is_set_up = any(commands.role(part) == "setting" and part.words[:1] != ("cd",) for part in line[:-1])
+        return line[-1].words[0] == fix.failing.words[0] and not is_set_up and not fix.rewrite.is_applied(line[-1])
     recent = verification.since_last_edit(history.before(ctx, trace, step._replace(number=_NO_STEP)))
     done = [*line, *(part for earlier in recent if earlier.kind == "command" for part in split(earlier.action))]
     return not verification.has_been_run(fix, done)

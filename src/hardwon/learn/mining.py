@@ -35,12 +35,20 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
         if is_retry(failure, attempt):
             fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
             return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
+        if _is_fixer(attempt, failure) and progress == "reached":
+            # Said as a replacement, it would be put in doubt when the check passes, which is just what it is for.
+            return Recovery(_sound(_first(failure, Interval([essence(attempt)], interval.edits), progress), failure))
         in_prose = reports.PROSE in (failure.step.tool, step.tool)
         if not in_prose and (fix := _instead(failure, attempt, interval, progress)):
             return Recovery(_sound(fix, failure))
         if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
             return Recovery(_sound(_first(failure, interval, "moved on"), failure))
     return None
+
+
+def _is_fixer(attempt: Command, failure: Failure) -> bool:
+    purposes = commands.purpose(failure.command), commands.purpose(attempt)
+    return purposes == ("lint", "format") and not failure.never_started
 
 
 def _without_repeats(interval: Interval, failure: Failure) -> Interval:
@@ -50,10 +58,14 @@ def _without_repeats(interval: Interval, failure: Failure) -> Interval:
 
 
 def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
-    old, new = essence(failure.command), essence(attempt)
+    old, new = failure.essence, essence(attempt)
     refused = failure.never_started
-    if not failure.problem.specific or commands.is_inline(attempt):
+    # A syntax error says little, but never passes by chance.
+    is_telling = failure.problem.specific or ("syntax" in failure.problem.line.lower() and progress == "reached")
+    if not is_telling:
         return None
+    if commands.is_inline(attempt):
+        return _other_interpreter(failure, new)
     if any(_concerns(change, failure) for change in interval.changes) or (any(interval) and not refused):
         return None
     slotted = _slotted(failure, old, new)
@@ -69,16 +81,25 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     # Another error proves little, unless the command had not even started or was only added to.
     if progress == "moved on" and not refused and (rewrite.removed or rewrite.old_start):
         return None
-    if commands.role(old) != "work" and not any(word[0] == "-" and failure.names(word) for word in rewrite.removed):
+    wrong_option = any(word[0] == "-" and failure.names(word) for word in rewrite.removed)
+    if not (failure.is_of_a_tool or failure.lacks_program or wrong_option):
         return None
     branch = fixes.branch_in(failure.step.output)
     command = " ".join(fixes.BRANCH if word == branch else word for word in (*worked.env, *worked.words))
     return Fix("instead", failure.problem.line, failed.text, command, exact="" if refused else fixes.exact_id(old))
 
 
+def _other_interpreter(failure: Failure, attempt: Command) -> Fix | None:
+    """Program text is of use only once, but what was found to run it lasts."""
+    if not failure.lacks_program or rewrites.head(attempt) == rewrites.head(failure.command):
+        return None
+    failed, command = (" ".join((*rewrites.head(each), rewrites.SLOT)) for each in (failure.command, attempt))
+    return Fix("instead", failure.problem.line, failed, command)
+
+
 def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
     """The operands that are no part of the fix. None if the two commands are about different things."""
-    named = {*rewrites.head(old), *rewrites.head(new)}
+    named = {*rewrites.head(old), *rewrites.head(new), *rewrites.wrapper(old, new), *rewrites.wrapper(new, old)}
     before, after = set(operands(old)) - named, set(operands(new)) - named
     dropped = before - set(new.words)
     wrong = {word for word in dropped if failure.names(word)}
@@ -120,7 +141,7 @@ def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | No
     changes = list(dict.fromkeys(interval.changes))
     named = [change for change in changes if _concerns(change, failure)]
     fixers = [change for change in changes if commands.purpose(change) == "format"]
-    if commands.role(failure.command) != "work":
+    if not failure.is_of_a_tool:
         return None
     if named:
         changes = named

@@ -13,13 +13,26 @@ _READ_CHARS = 4_000
 
 _FAILURE_OPENINGS = (
     *("error:", "error[", "error ", "Error:", "ERROR", "fatal:", "FATAL", "FAIL", "--- FAIL", "panic:", "(fail)"),
-    *("Traceback (most recent", "Exception in thread", "npm ERR!", "npm error", "ERR_PNPM", "ELIFECYCLE", "make: ***"),
-    *("BUILD FAIL", "CONFLICT (", "× ", "✖ "),
+    *(
+        "Traceback (most recent",
+        "Exception in thread",
+        "npm ERR!",
+        "npm error",
+        "ERR_PNPM",
+        "ELIFECYCLE",
+        "CMake Error",
+    ),
+    *("CONFLICT (", "! [rejected]", "× ", "✖ ", "Segmentation fault"),
 )
-_FAILURE_PHRASES = ("command not found", ": No module named", ": error:", ": error ", ": fatal error", " - error TS")
+_FAILURE_PHRASES = (
+    *("command not found", ": No module named", ": error:", ": error ", ": fatal error", " - error TS", ": *** "),
+    ": undefined reference to",
+)
+_SHELLS = ("bash", "sh", "zsh", "dash", "(eval)")
+_SHELL_REFUSALS = ("not found", "no such file or directory", "permission denied")
 _SUCCESS_OPENINGS = (
     *("ok ", "ok\t", "PASS", "BUILD SUCCESS", "Success", "All checks passed", "Finished ", "test result: ok"),
-    *("0 issues", "Found 0 errors", "no issues", "Compiled successfully", "✓ built"),
+    *("0 issues", "Found 0 errors", "no issues", "Compiled successfully", "✓ built", "Build succeeded", "OK ("),
 )
 _BAD = ("failed", "fail", "failing", "failure", "failures", "error", "errors", "exceptions", "issues:")
 _GOOD = ("passed", "pass", "passing")
@@ -81,15 +94,18 @@ def _shown(output: str) -> StepOutcome:
     """A tally outweighs single lines, since tests that pass often log errors on their way."""
     complained = succeeded = tallied = False
     for line in plain(ends(output)).split("\n"):
-        line = line.strip()
+        line = line.strip().removeprefix("│ ")
         if line.startswith("[") and not line.startswith("[ERROR]"):
             line = line.partition("] ")[2]
         counts = _tally(line)
-        if any(counts.get(word) for word in _BAD) or line.startswith(("FAIL", "--- FAIL", "BUILD FAIL")):
+        if any(counts.get(word) for word in _BAD) or line.startswith(
+            ("FAIL", "--- FAIL", "BUILD FAIL", "Build FAILED")
+        ):
             return "failed"
         if any(counts.get(word) for word in _GOOD):
             tallied, complained = True, False
-        complained = complained or _complains(line)
+        # A tally of no errors may be marked like one of many, for its warnings.
+        complained = complained or (_complains(line) and counts.get("errors") != 0)
         succeeded = succeeded or line == "OK" or line.startswith(_SUCCESS_OPENINGS)
     if complained:
         return "failed"
@@ -100,16 +116,20 @@ def _complains(line: str) -> bool:
     if line.lstrip("[").startswith(_FAILURE_OPENINGS) or any(phrase in line for phrase in _FAILURE_PHRASES):
         return True
     head, *rest = line.split(":", 3)
+    if head.rpartition("/")[2] in _SHELLS and any(refusal in line.lower() for refusal in _SHELL_REFUSALS):
+        return True
     raised = head.endswith(("Error", "Exception")) and " " not in head
     located = len(rest) == 3 and "." in head and rest[0].isdigit() and rest[1].isdigit()
     return bool(rest) and (raised or (located and not rest[2].lstrip().startswith(("warning", "note"))))
 
 
 def _tally(line: str) -> dict[str, int]:
-    """The counts of a summary line such as `2 failed, 10 passed` or `Tests run: 4, Failures: 1`."""
+    """The counts of a summary line such as `2 failed, 10 passed`, `Tests run: 4, Failures: 1` or `# fail 1`."""
     words = line.replace(",", " ").replace("(", " ").split() if len(line) < 120 else []
     if not any(word.isdecimal() for word in words[:4]) or "expected" in words[:4]:
         return {}
+    if len(words) == 3 and words[0] in ("#", "ℹ") and words[2].isdecimal():
+        return {words[1]: int(words[2])}
     counts = {name.rstrip(".;)"): int(count) for count, name in pairwise(words) if count.isdecimal()}
     labelled = ((name[:-1].lower(), count) for name, count in pairwise(words) if name.endswith(":") and name.istitle())
     return counts | {name: int(count) for name, count in labelled if count.isdecimal() and name != "error"}

@@ -76,7 +76,7 @@ class Rewrite(NamedTuple):
     def _has_old_start(self, command: Command) -> bool:
         start = command.words[: len(self.old_start)]
         same_program = [*map(commands.program, start[:1])] == [*map(commands.program, self.old_start[:1])]
-        return same_program and start[1:] == self.old_start[1:]
+        return same_program and _unnumbered(start[1:]) == _unnumbered(self.old_start[1:])
 
 
 def between(failed: Command, worked: Command) -> Rewrite:
@@ -113,6 +113,12 @@ def head(command: Command) -> tuple[str, ...]:
     return command.words[: next(named, start) + 1]
 
 
+def wrapper(outer: Command, inner: Command) -> tuple[str, ...]:
+    """The words before the inner command's program: `docker compose exec web`, of `… web pytest` and `pytest`."""
+    program = inner.words[0] if inner.words else ""
+    return outer.words[: outer.words.index(program)] if program in outer.words else ()
+
+
 def operands(command: Command) -> list[str]:
     """What it is applied to. A plain word after an option is taken for that option's value."""
     words = command.words
@@ -146,10 +152,17 @@ def _may_take_value(word: str) -> bool:
 
 
 def _start(command: Command, other: Command) -> tuple[str, ...]:
-    """The first words of its head that the other command lacks."""
+    """What it wraps the other command in, else the first words of its head that the other lacks."""
+    if wrapping := wrapper(command, other):
+        return wrapping
     shared = set(map(_spelling, other.words))
     words = head(command)
     return words[: next((n for n, word in enumerate(words) if _spelling(word) in shared), len(words))]
+
+
+def _unnumbered(words: tuple[str, ...]) -> list[str]:
+    """`timeout 60` is the same launcher as `timeout 5m`."""
+    return ["" if word[0].isdigit() else word for word in words]
 
 
 def _spelling(word: str) -> str:

@@ -27,7 +27,8 @@ _FRAGMENTS = {
     SKIPS_CHECKS: "--no-verify --skip -dskip .skip skip= skip_ husky=0 --insecure --no-check --nocheck --no-gpg"
     " --nogpg gpgsign=false sslverify=false ssl_no_verify strict-ssl reject_unauthorized --trusted-host hookspath"
     " stricthostkeychecking --allow-unauthenticated --disable-ssl --exit-zero --passwithnotests --ignore-errors"
-    " --ignore-engines --ignore-platform --no-strict gosumdb=off verify=false verify=0",
+    " --ignore-engines --ignore-platform --no-strict gosumdb=off verify=false verify=0"
+    " lefthook=0 --allow-dirty safe.directory",
 }
 # Words that are harmless apart: every group must have one of its words in the same command.
 _TOGETHER = (
@@ -84,6 +85,8 @@ def _reasons(words: list[str]) -> list[str]:
     found += [reason for reason, known in _FRAGMENTS.items() if any(part in text for part in known.split())]
     found += [reason for reason, *groups in _TOGETHER if all(not names.isdisjoint(group.split()) for group in groups)]
     if names & _FETCHERS and any(word.startswith(("http://", "https://")) for word in words):
+        found.append(RUNS_DOWNLOADS)
+    if words[:2] == ["go", "run"] and any("@" in word for word in words):
         found.append(RUNS_DOWNLOADS)
     if "push" in names and any(word.startswith(("+", ":")) for word in words):
         found.append(FORCES)

@@ -95,7 +95,10 @@ _PLACE = (
     r"|\d+:\d+ +(?=error)"
 )
 _MARKED = r"(?i:error|fatal|panic)\b[^:]{0,20}:|[\w.$]*(?:Error|Exception|Warning)\b[^:]{0,30}:|ERR_|ERROR |[×✖✗] "
+# `user@host`, as against `package@1.2` or `package@latest`.
+_ACCOUNT = r"\b[\w.+-]+@(?!v?\d+\b|latest|next)\w[\w.()-]*"
 _VARYING = r"(?<![A-Za-z\d])(?:0x[\da-f]+|(?=[a-f-]*\d)[\da-f-]{7,}|v?\d[\d.:,-]*[a-zA-Z]{0,3})(?![A-Za-z\d])"
+_DATE = r"\b(?:[MTWFS][a-z]{2},? +)?(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?= +\d)"
 
 
 class Problem(NamedTuple):
@@ -145,11 +148,19 @@ def problems(output: str) -> tuple[Problem, ...]:
 
 
 def signature_of_line(line: str) -> str:
-    """The words of an error line, without its numbers, hashes and times. An HTTP status is a name, and stays."""
+    """The words of an error line, without numbers, hashes, times and accounts. An HTTP status is a name, and stays."""
+    line = re.sub(_ACCOUNT, " ", line) if "@" in line else line
+    line = re.sub(_DATE, " ", line) if line.count(":") > 1 else line
+    line = re.sub(r"[A-Za-z\d]{8,}", lambda found: " " if _is_random(found[0]) else found[0], line)
     line = re.sub(_VARYING, lambda found: found[0] if _is_status(found[0], line) else " ", line)
     words = [word.strip("'.,:;()[]{}<>!*=-") for word in line.lower().replace("<path>", " ").replace("…", " ").split()]
     # `1 error` and `2 errors` are one complaint, and an escaped character is a value.
     return " ".join(word.removesuffix("s") if word.isalpha() else word for word in words if word and word[0] != "\\")
+
+
+def _is_random(word: str) -> bool:
+    """A name has digits at its end or in one place, as `sha256sum` has. A made-up id has them all over."""
+    return sum(one.isdigit() and other.isalpha() for one, other in pairwise(word)) > 1
 
 
 def _is_status(number: str, line: str) -> bool:
@@ -226,13 +237,13 @@ def _unled(line: str) -> str:
 
 def _message(line: str) -> str:
     """Without what stands before it, and in one wording where shells or versions of a tool have several."""
-    line = _unled(line)
+    line = _unled(line).replace("‘", "'").replace("’", "'")
     if place := re.match(_PLACE, line):
         line = line[place.end() :]
     first, _, rest = line.partition(" ")
-    if line.startswith("command not found: "):
+    if line.startswith(("command not found: ", "fish: Unknown command: ")):
         return f"{line.split()[3]}: command not found"
-    if rest in ("not found", "command not found") or rest.startswith("is not recognized as"):
+    if rest in ("not found", "command not found") or "is not recognized as" in rest:
         return f"""{first.strip("':")}: command not found"""
     if "[rejected]" in line and line.endswith(("(fetch first)", "(non-fast-forward)")):
         return "[rejected] (non-fast-forward)"
@@ -247,7 +258,10 @@ def _message(line: str) -> str:
 
 def _without_paths(message: str) -> str:
     """Of a file that is missing or forbidden the name stays, since it tells which."""
-    words = message.split()
+    # The spaces in a quoted path do not end it.
+    pieces = message.split("'")
+    pieces[1::2] = [piece.replace(" ", "_") if _is_rooted(piece) else piece for piece in pieces[1::2]]
+    words = "'".join(pieces).split()
     lowered = message.lower()
     keep_name = any(phrase in lowered for phrase in (*_MISSING, ": permission denied"))
     for n, word in enumerate(words):
@@ -261,7 +275,11 @@ def _without_paths(message: str) -> str:
 
 def _is_path(word: str) -> bool:
     """A module such as `@scope/name` or `example.com/pkg` is none."""
-    if word.startswith(("/", "~/", "./", "../")) or word[1:3] == ":\\" or "://" in word:
+    if _is_rooted(word) or word.startswith(("./", "../")) or "://" in word:
         return len(word) > 1
     folder, _, name = word.replace("\\", "/").rpartition("/")
     return bool(folder) and "." in name and not word.startswith("@") and "." not in folder.partition("/")[0][1:]
+
+
+def _is_rooted(text: str) -> bool:
+    return text.startswith(("/", "~/")) or text[1:3] == ":\\"

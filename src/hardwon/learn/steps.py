@@ -4,7 +4,7 @@ Most steps pass and concern no lesson. They cost two indexed queries, and the mo
 """
 
 from hardwon.learn import commands, evidence, history, reports
-from hardwon.learn.shell import split
+from hardwon.learn.shell import Command, split
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
@@ -24,13 +24,19 @@ def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
         goals = {commands.goal(part) for part in split(step.action)}
         told, about = _concerned(ctx, trace, goals)
         failed = history.still_open(ctx, step)
-        # What follows a failure is mostly a look, which can put right only a look that failed.
-        if failed and (commands.work_in(step.action) or not goals.isdisjoint(failed.values())):
+        if failed and _may_put_right(step, goals, set(failed.values())):
             _mine(ctx, trace, step, set(failed), told)
         if told or about:
             _verify(ctx, trace, step, goals, told, about)
         remarks = _learn_from(ctx, trace, step)
         return remarks if trace.kind == "conversation" else _said_once(ctx, trace, step, remarks)
+
+
+def _may_put_right(step: Step, goals: set[str], failed_goals: set[str]) -> bool:
+    """What follows a failure is mostly a look, which can put right only a look that failed."""
+    if commands.work_in(step.action) or not goals.isdisjoint(failed_goals):
+        return True
+    return any(commands.role(Command(tuple(goal.split()))) == "look" for goal in failed_goals)
 
 
 def _concerned(ctx: Context, trace: Trace, goals: set[str]) -> tuple[list[Lesson], list[Lesson]]:

@@ -1,19 +1,12 @@
-import os
-import sys
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
-from hardwon.cli import output
+from hardwon.cli import output, transcripts
 from hardwon.cli.session import open_context
-from hardwon.clients import recordings
 from hardwon.conversation import history
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
 from hardwon.model.text import counted
-
-_FILES_NAMED = 10
 
 
 @click.command("learn")
@@ -33,16 +26,10 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     ctx = open_context()
     if not ctx.settings.capture:
         raise Refused("Capture is switched off, by HARDWON_CAPTURE or by `capture` in config.toml.")
-    files = recordings.under(paths) if paths else recordings.installed(ctx.settings.user_home, os.environ)
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-        bar = progress.add_task(f"Reading {counted(len(files), 'file')}", total=sum(map(history.size_of, files)))
-        report = history.learn(ctx, files, lambda size: progress.advance(bar, size))
-    if as_json:
-        output.print_json(report)
-    elif files:
-        _print(report)
-    else:
-        output.note("No transcripts were found.")
+    files = transcripts.find(ctx.settings, paths)
+    with transcripts.progress("Reading", files, sum(map(history.size_of, files))) as advance:
+        report = history.learn(ctx, files, advance)
+    transcripts.show(report, files, as_json, _print)
 
 
 def _print(report: Json) -> None:
@@ -57,5 +44,3 @@ def _print(report: Json) -> None:
     if report["skipped_lines"] or report["skipped_files"]:
         lines, files = counted(report["skipped_lines"], "line"), counted(len(report["skipped_files"]), "file")
         output.say(f"Skipped {lines} and {files} that could not be read.")
-    for reason in report["skipped_files"][:_FILES_NAMED]:
-        output.note(reason)

@@ -1,13 +1,9 @@
 import json
 import os
-import sys
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
-from hardwon.cli import output
-from hardwon.clients import recordings
+from hardwon.cli import output, transcripts
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 from hardwon.model.text import counted
@@ -33,21 +29,15 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
       hardwon replay ~/.claude/projects/-home-me-shop --hints hints.jsonl
     """
     settings = load_settings()
-    files = recordings.under(paths) if paths else recordings.installed(settings.user_home, os.environ)
+    files = transcripts.find(settings, paths)
     if hints and os.path.realpath(hints) in map(os.path.realpath, files):
         raise InvalidInput(f"--hints would overwrite {hints}, which is one of the recordings. Name another file.")
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-        bar = progress.add_task(f"Replaying {counted(len(files), 'file')}", total=None)
-        report, said = replaying.replay(settings, files, lambda events: progress.advance(bar, events))
+    with transcripts.progress("Replaying", files) as advance:
+        report, said = replaying.replay(settings, files, advance)
     if hints:
         with click.open_file(hints, "w", encoding="utf-8", lazy=True) as file:
             file.writelines(json.dumps(hint) + "\n" for hint in said)
-    if as_json:
-        output.print_json(report)
-    elif files:
-        _print(report)
-    else:
-        output.note("No transcripts were found.")
+    transcripts.show(report, files, as_json, _print)
 
 
 def _print(report: Json) -> None:
@@ -69,5 +59,3 @@ def _print(report: Json) -> None:
             output.say("  No fix to offer was seen.")
     if len(repeated) > _SHOWN:
         output.say(f"{len(repeated) - _SHOWN} more are listed by --json.")
-    for reason in report["skipped_files"]:
-        output.note(f"Skipped: {reason}")

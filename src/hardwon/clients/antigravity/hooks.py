@@ -31,7 +31,7 @@ def read(payload: Json, name: str) -> Event | None:
     call, error = calls.asked(event, fields.text(tool_call, "name"), arguments), fields.text(payload, "error")
     if "cancel" in error.partition("\n")[0].lower():
         return calls.ended(call, "unknown")
-    return calls.ended(call, "failed" if error else "passed", error, calls.exit_code_after("exit status", error)[0])
+    return calls.errored(call, error) if error else calls.ended(call, "passed")
 
 
 def reply(name: str, speech: Speech) -> Json:

@@ -48,7 +48,7 @@ def read(payload: Json, name: str) -> Event | None:
     arguments = fields.record(payload.get("toolArgs") or payload.get("tool_input"))
     call = calls.asked(event, fields.text(payload, "toolName", "tool_name"), arguments)
     if name == "postToolUseFailure":
-        return calls.ended(call, "failed", fields.text(payload, "error"))
+        return calls.errored(call, fields.text(payload, "error"))
     return _result(call, payload) if moment == "step" else call
 
 

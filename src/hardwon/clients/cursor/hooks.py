@@ -62,4 +62,4 @@ def _failed(call: Event, payload: Json) -> Event:
     # A denial may be the person's or a policy's, and the payload does not say which.
     if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":
         return calls.ended(call, "unknown")
-    return calls.ended(call, "failed", fields.text(payload, "error_message"))
+    return calls.errored(call, fields.text(payload, "error_message"))
