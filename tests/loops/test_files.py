@@ -31,6 +31,12 @@ def test_a_file_keeps_the_encoding_and_line_ends_that_it_was_saved_with(loop, bo
     assert numbers(saved.text) == [1, 2] and "café" in saved.text and saved.text == loop.read()
 
 
+def test_line_ends_of_cr_alone_are_named_as_the_cause(loop, machine):
+    elsewhere = machine.home / "task.md"
+    elsewhere.write_bytes(loop.read().replace("\n", "\r").encode())
+    assert "CR alone" in machine.run("import", elsewhere, status=1).stdout
+
+
 def test_front_matter_keeps_its_order_comments_and_other_keys(loop):
     mine = "# mine\ntags:\n    - a   # first\n    - 'b'\n"
     front = f"last_updated: 2026-03-02T09:40:00Z\n{mine}self_heal_strategy: >-\n  long\n  plan\ncurrent_step: 41 # hi\n"

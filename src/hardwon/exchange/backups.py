@@ -15,9 +15,7 @@ from hardwon.model.settings import Settings
 from hardwon.store import reindex, repair, tables
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, open_sqlite
-from hardwon.store.sqlite import APPLICATION_ID, SqliteDatabase
-
-SQLITE_MARK = b"SQLite format 3\0"
+from hardwon.store.sqlite import SqliteDatabase, is_ours
 
 
 class Restored(NamedTuple):
@@ -69,16 +67,11 @@ def restore(settings: Settings, path: str) -> Restored:
             return Restored(kept, db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM traces"))
 
 
-def is_store(head: bytes) -> bool:
-    """Whether a file that starts so is one of our stores or backups."""
-    return head.startswith(SQLITE_MARK) and int.from_bytes(head[68:72]) == APPLICATION_ID
-
-
 @contextmanager
 def opened(path: str) -> Iterator[SqliteDatabase]:
     """A checked copy of a backup, in today's format. The backup itself is only read."""
     with open(path, "rb") as file:
-        if not is_store(file.read(100)):
+        if not is_ours(file.read(100)):
             raise InvalidInput(f"{path} is not a hardwon backup. For an archive, run `hardwon import {path}`.")
     with tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
         copy = os.path.join(folder, "backup.db")

@@ -15,6 +15,7 @@ from hardwon.exchange.rules.importing import import_rule_file
 from hardwon.habits import disputes
 from hardwon.model.errors import InvalidInput, NotFound, Refused
 from hardwon.model.files import read_text
+from hardwon.store import sqlite
 from hardwon.store.context import Context
 
 _KINDS = "a hardwon archive or backup, the data of Self-Learning MCP, instinct or Agent Loop, or a rule file"
@@ -34,9 +35,9 @@ def import_path(ctx: Context, path: str) -> Report:
         raise InvalidInput(f"{path} is the store itself.")
     with open(path, "rb") as file:
         head = file.read(100)
-    if backups.is_store(head):
+    if sqlite.is_ours(head):
         report = _import_store(ctx, path)
-    elif head.startswith(backups.SQLITE_MARK):
+    elif head.startswith(sqlite.FILE_MARK):
         return import_database(ctx, path)
     elif format.is_archive(path):
         report = import_archive(ctx, path)

@@ -42,6 +42,8 @@ class _Field(NamedTuple):
 def split(text: str, source: str) -> tuple[str, str]:
     """The front matter up to its closing `---`, and the rest."""
     opening = re.match(r"\s*---[ \t]*\n", text)
+    if "\r" in text and "\n" not in text:
+        raise NotUnderstood(source, 1, "the lines end in CR alone, and must end in LF or CRLF")
     if not opening:
         raise NotUnderstood(source, 1, "a loop starts with a line of `---`, then its front matter")
     closing = re.compile(r"(?m)^---[ \t]*$|^# Objective[ \t]*$").search(text, opening.end(), _LARGEST)

@@ -8,7 +8,7 @@ from hardwon.model.errors import StoreBusy, StoreError
 from hardwon.model.settings import Settings, read_settings
 from hardwon.store import database
 from hardwon.store.database import Database, require_current
-from hardwon.store.sqlite import APPLICATION_ID, PATIENCE_SECONDS, SqliteDatabase
+from hardwon.store.sqlite import APPLICATION_ID, PATIENCE_SECONDS, SqliteDatabase, is_ours
 
 POOL_SIZE = 10
 
@@ -107,7 +107,7 @@ def _made_by_another(path: str) -> bool:
             header = file.read(100)
     except OSError:
         return False
-    return bool(header) and int.from_bytes(header[68:72]) != APPLICATION_ID
+    return bool(header) and not is_ours(header)
 
 
 def _copy_file(path: str, version: int) -> None:

@@ -10,8 +10,14 @@ from hardwon.model.errors import StoreBusy, StoreDamaged, StoreError
 from hardwon.model.files import make_private_folder
 from hardwon.store.database import Database, Row
 
+FILE_MARK = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"hwon")
 PATIENCE_SECONDS = 30.0
+
+
+def is_ours(head: bytes) -> bool:
+    """Whether a file that starts so is a hardwon store, or a backup of one."""
+    return head.startswith(FILE_MARK) and int.from_bytes(head[68:72]) == APPLICATION_ID
 
 
 class SqliteDatabase(Database):

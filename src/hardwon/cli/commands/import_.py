@@ -30,7 +30,7 @@ def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
     """Add an archive, a backup, another product's data or a rule file to the memory.
 
     It tells by itself what PATH is: hardwon's own, Self-Learning MCP's, instinct's or Agent Loop's. PATH is only
-    read, ids are kept, and importing it again changes nothing.
+    read, ids are kept, and importing it again changes nothing. Exits with 1 if all of it had to be skipped.
 
     \b
     Examples:
@@ -46,3 +46,5 @@ def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
         output.print_json(report.as_json())
     else:
         output.say("\n".join(report.lines()))
+    if report.total("errors") and not report.total("imported") + report.total("updated"):
+        raise click.exceptions.Exit(1)

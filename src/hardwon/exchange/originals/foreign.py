@@ -15,8 +15,10 @@ from typing import Any
 from hardwon.exchange.originals.finding import stamp
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, StoreBusy
-from hardwon.model.records import Json
+from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import well_formed
+from hardwon.store import projects
+from hardwon.store.context import Context
 from hardwon.store.repair import copy_files
 
 _ATTEMPTS = 20
@@ -85,6 +87,11 @@ def json_object(value: Any) -> Json:
         decoded = value if isinstance(value, dict) else json.loads(text(value), parse_constant=str)
         return decoded if isinstance(decoded, dict) else {}
     return {}
+
+
+def project_of(ctx: Context, row: Json) -> str:
+    """A row that names none is global, wherever the import is run."""
+    return projects.for_write(ctx, text(row.get("project")), fallback=GLOBAL)
 
 
 def _steady_copy(path: str, folder: str) -> str:

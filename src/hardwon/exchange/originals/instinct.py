@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from hardwon.exchange.originals.batches import take_all
-from hardwon.exchange.originals.foreign import Foreign, json_object, number, text, time
+from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
 from hardwon.exchange.report import Fate, Report
 from hardwon.habits import aliasing
 from hardwon.habits.observing import Habit, import_habit
@@ -73,7 +73,7 @@ def import_database(ctx: Context, source: Foreign, path: str) -> Report:
 def _pattern(ctx: Context, sightings: Mapping[str, list[Json]], row: Json) -> Fate:
     key, confidence = text(row.get("pattern")), round(number(row.get("confidence"), 1))
     category, source, explain = (text(row.get(name)) for name in ("category", "source", "explain"))
-    habit = Habit(key, _project(ctx, row), category, source, explain, json_object(row.get("metadata")))
+    habit = Habit(key, project_of(ctx, row), category, source, explain, json_object(row.get("metadata")))
     if known := lessons.named(ctx, key.strip()):
         # What was said of it here since is newer.
         habit = Habit(key, habit.project, explain="" if known.text else explain)
@@ -107,7 +107,7 @@ def _history(ctx: Context, lesson: Lesson, log: list[Json], ceiling: int) -> lis
             entry = Entry(
                 "imported",
                 # Where the log names no project, it must not make the habit global.
-                _project(ctx, row) if text(row.get("project")) else lesson.projects[0],
+                project_of(ctx, row) if text(row.get("project")) else lesson.projects[0],
                 max(min(count, ceiling), 0),
                 content={"source": source} if source else None,
                 id=derived_id("instinct", lesson.id, row["time"], row.get("project")),
@@ -143,10 +143,6 @@ def _targets_first(pairs: list[Json]) -> list[Json]:
         return len(passed)
 
     return sorted(pairs, key=hops)
-
-
-def _project(ctx: Context, row: Json) -> str:
-    return projects.for_write(ctx, text(row.get("project")), fallback=GLOBAL)
 
 
 def _is_log(name: str, columns: list[str]) -> bool:

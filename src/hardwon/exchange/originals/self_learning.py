@@ -5,7 +5,7 @@ from functools import partial
 from typing import get_args
 
 from hardwon.exchange.originals.batches import take_all
-from hardwon.exchange.originals.foreign import Foreign, json_object, number, text, time
+from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
 from hardwon.exchange.report import Fate, Report
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
@@ -20,7 +20,6 @@ from hardwon.store import (
     insights,
     ledger,
     lessons,
-    projects,
     records,
     tombstones,
     traces,
@@ -78,7 +77,7 @@ def _trace(ctx: Context, row_id: str, row: Json) -> Fate:
     known = traces.get(ctx, row_id)
     started = time(row.get("started_at")) or clock.now()
     trace = known or Trace(
-        row_id, "task", _project(ctx, row), text(row.get("description")), started, text(row.get("conversation_id"))
+        row_id, "task", project_of(ctx, row), text(row.get("description")), started, text(row.get("conversation_id"))
     )
     if not trace.outcome and (outcome := _OUTCOMES.get(text(row.get("status")))):
         # The original keeps the summary in the column named `outcome`.
@@ -130,7 +129,7 @@ def _pattern(ctx: Context, row_id: str, row: Json) -> Fate:
     known = lessons.stored(ctx, row_id)
     conditions = json_object(row.get("conditions")).get("when", row.get("conditions"))
     statement = stated.pattern(
-        known.project if known else _project(ctx, row), _required(row, "description"), text(conditions or "")
+        known.project if known else project_of(ctx, row), _required(row, "description"), text(conditions or "")
     )
     if known:
         statement = statement._replace(identity=known.identity)
@@ -174,7 +173,7 @@ def _entity(ctx: Context, row_id: str, row: Json) -> Fate:
         return _said_in_trace(ctx, row_id, row, text(metadata.get("trace_id")), anti_pattern)
     if graph.get(ctx, row_id):
         return "updated"
-    project, description = _project(ctx, metadata), text(metadata.get("description"))
+    project, description = project_of(ctx, metadata), text(metadata.get("description"))
     others = {key: value for key, value in metadata.items() if key not in ("project", "description")}
     created = time(row.get("created_at")) or clock.now()
     entity = Entity(
@@ -207,7 +206,7 @@ def _page(ctx: Context, row_id: str, row: Json) -> Fate:
     if wiki.get(ctx, row_id):
         return "updated"
     section, content = _required(row, "section"), text(row.get("content"))
-    wiki.save(ctx, section, _project(ctx, row), content, keep_id=row_id, created=time(row.get("created_at")))
+    wiki.save(ctx, section, project_of(ctx, row), content, keep_id=row_id, created=time(row.get("created_at")))
     return "imported"
 
 
@@ -247,10 +246,6 @@ def _watch(ctx: Context, row_id: str, row: Json) -> Fate:
     entity = aliases.resolve(ctx, gate.clean(text(row.get("entity_id")), limits.NAME))
     watches.add(ctx, _required(row, "condition"), entity, GLOBAL, keep_id=row_id, created=time(row.get("created_at")))
     return "imported"
-
-
-def _project(ctx: Context, row: Json) -> str:
-    return projects.for_write(ctx, text(row.get("project")), fallback=GLOBAL)
 
 
 def _required(row: Json, column: str) -> str:

@@ -59,4 +59,4 @@ def _journal_number(ctx: Context, project: str) -> int:
     while not (number := counters.get(ctx, counters.IDENTITY)):
         with ctx.db.write():
             counters.put(ctx, counters.IDENTITY, counters.get(ctx, counters.IDENTITY) or secrets.randbits(52))
-    return int(number) ^ zlib.crc32(project.encode())
+    return number ^ zlib.crc32(project.encode())
