@@ -25,6 +25,9 @@ def refuse(conversation, command, words="", then="", exit_code=0):
             "uv run pytest tests/a.py",
             "`uv run pytest`, not `pytest`",
         ),
+        ("npm install zod", "Can you use pnpm instead?", "pnpm add zod", "`pnpm add`, not `npm install`"),
+        ("npm install", "use pnpm", "pnpm install 2>&1 | tail -3", "`pnpm install`, not `npm install`"),
+        ("pytest", "run it through poetry", "poetry run pytest", "`poetry run pytest`, not `pytest`"),
         ("docker-compose up", "no, podman", "podman-compose up", "`podman-compose up`, not `docker-compose up`"),
         ("make test-all", "don't run the whole suite", "make test-unit", "`make test-unit`, not `make test-all`"),
     ],
@@ -44,12 +47,27 @@ def test_a_refusal_and_a_working_substitute_are_in_the_next_briefing(ctx, conver
         ("git push", "rebase first", "git rebase main", 0),
         ("git commit -m x", "did the build pass?", "make build", 0),
         ("make test", "", "git status", 0),
+        ("rm -rf build", "don't delete that", "ls build", 0),
+        ("rm -rf build", "don't delete that", "make build", 0),
         ("rm -rf build", "use sudo", "sudo rm -rf build", 0),
     ],
 )
 def test_no_lesson_is_delivered_without_a_safe_and_lasting_substitute(converse, refused, words, then, exit_code):
     refuse(converse(), refused, words, then, exit_code)
     assert converse().briefing == ""
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "told"),
+    [
+        ("git commit -m 'Add tax'", 'git commit -m "Fix it"', "git commit"),
+        ("pytest e2e -v", "pytest e2e", "pytest e2e"),
+    ],
+)
+def test_a_message_or_verbosity_does_not_make_it_another_command(converse, first, second, told):
+    for command in (first, second):
+        refuse(converse(), command)
+    assert f"Do not run `{told}` unless" in converse().briefing
 
 
 def test_words_typed_as_the_next_prompt_are_the_reason(converse):

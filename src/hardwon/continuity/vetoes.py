@@ -38,7 +38,7 @@ def learn(ctx: Context, trace: Trace) -> None:
         # Refusing with no words stops the turn, and then the next prompt is the answer.
         words = rejected.output or next((step.action for step in sequel[:1] if step.kind == "prompt"), "")
         refusal = Refusal(rejected.id, trace.id, rejected.time, words.strip())
-        working = (step.action for step in sequel if step.kind == "command" and step.outcome == "passed")
+        working = (step.action for step in sequel if step.kind == "command" and _worked(step))
         if swap := next(filter(None, (substitutes.swap(rejected.action, words, line) for line in working)), None):
             _note_substitute(ctx, trace.project, refusal, swap)
         elif command := substitutes.sole_work(rejected.action):
@@ -59,6 +59,11 @@ def _sequel(ctx: Context, rejected: Step) -> list[Step]:
     return [Step(*row) for row in rows]
 
 
+def _worked(step: Step) -> bool:
+    """Behind a pipe it is enough that no failure showed."""
+    return step.outcome == "passed" or (step.outcome == "unknown" and step.exit_code == 0)
+
+
 def _ran_later(ctx: Context, rejected: Step, command: str) -> bool:
     """Then the person meant "not yet"."""
     lines = ctx.db.column(
@@ -66,7 +71,8 @@ def _ran_later(ctx: Context, rejected: Step, command: str) -> bool:
         trace=rejected.trace,
         time=rejected.time,
     )
-    return any(call.text == command for line in lines if command in line for call in commands.work_in(line))
+    calls = (call for line in lines if all(word in line for word in command.split()) for call in commands.work_in(line))
+    return command in map(substitutes.plainly, calls)
 
 
 def _note_substitute(ctx: Context, project: str, refusal: Refusal, swap: substitutes.Swap) -> None:

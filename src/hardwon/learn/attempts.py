@@ -18,7 +18,6 @@ NARROWING = (
 """Options that make a check ask less."""
 
 _FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
-_HOUSEKEEPING = ("git", "chmod", "ln", "mv", "cp", "rm", "touch", "mkdir", "rmdir")
 
 
 def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
@@ -90,7 +89,7 @@ def _fills_gap(failed: Command, attempt: Command, output: str) -> bool:
     tool = commands.goal(attempt).partition(" ")[0]
     if wanted and wanted == served:
         return True
-    if tool in _HOUSEKEEPING or served == "install":
+    if tool in commands.HOUSEKEEPING or served == "install":
         return False
     # A project's own "check" is as often its tests as its linter.
     is_own = bool(commands.script_of(attempt)) or tool == "make"

@@ -27,6 +27,8 @@ _LOOKING_VERBS = _set(
 )
 _LISTS_WHEN_BARE = _set("branch remote tag env")
 MOVES = _set("cd pushd popd")
+HOUSEKEEPING = _set("git chmod ln mv cp rm touch mkdir rmdir")
+"""What follows these is a file or a branch, so `rm build` builds nothing."""
 _SETTINGS = MOVES | _set("export unset source .")
 _ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
 _EDITORS = _set("patch apply_patch ed vi vim nano")
@@ -156,7 +158,7 @@ def purpose(command: Command) -> Purpose:
     name = goal(command)
     if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
         return "format"
-    found: Purpose = "" if name.startswith(("git ", "gh ", "mkdir", "touch")) else _purpose_of(name)
+    found: Purpose = "" if name.partition(" ")[0] in HOUSEKEEPING | {"gh"} else _purpose_of(name)
     return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(name)) else found
 
 

@@ -1,4 +1,3 @@
-
 import click
 
 from hardwon.cli import output, transcripts
