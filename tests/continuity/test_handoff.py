@@ -195,3 +195,23 @@ def test_thanks_are_not_the_last_request(converse, git, last_words, asked):
     earlier.answer("You are welcome.")
     told = converse().briefing
     assert asked in told and ("timeout test still fails" in told) == (asked == REQUEST)
+
+
+def test_files_that_were_written_in_the_shell_are_among_the_edits(machine, shop, converse):
+    machine.git(shop, "switch", "-c", "tax")
+    work = converse()
+    work.ask("Add tax")
+    for command in ("cat > src/tax.py <<'E'\nRATE = 1\nE", f"sed -i s/a/b/ {shop}/cart.py", "cat > /tmp/try.py <<E\nE"):
+        work.run(command)
+    assert 'Edited (2): "cart.py, src/tax.py"' in converse().briefing
+
+
+def test_a_branch_that_is_checked_out_after_the_start_is_handed_over_at_the_first_prompt(machine, shop, converse):
+    machine.git(shop, "switch", "-c", "tax")
+    work = converse()
+    work.ask("Add tax")
+    work.answer("Half done.")
+    machine.git(shop, "switch", "main")
+    late = converse()
+    machine.git(shop, "switch", "tax")
+    assert late.briefing == "" and "Half done" in late.ask("Hello") and late.ask("Go on") == ""

@@ -142,6 +142,12 @@ def test_a_fix_whose_failing_command_now_passes_is_withheld_and_then_retired(sho
     assert shop.lessons()[0].state == "retired"
 
 
+def test_a_command_that_passes_only_after_an_activation_keeps_its_fix(shop):
+    shop.meet_trap()
+    shop.play("source .venv/bin/activate && pytest tests/test_cart.py")
+    assert shop.lessons()[0].is_usable
+
+
 def test_a_command_that_fails_only_sometimes_keeps_its_fix(shop):
     failure = ("git pull --rebase", "error: cannot pull with rebase: You have unstaged changes.")
     shop.play(failure, "git pull --rebase --autostash")

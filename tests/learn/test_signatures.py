@@ -238,3 +238,12 @@ def test_any_command_and_output_can_be_read(command, output, exit_code):
 )
 def test_rules_are_read_from_less_common_linters_and_not_from_a_build_that_never_started(output, rules):
     assert list(lint.broken_rules(output)) == rules
+
+
+def test_an_error_in_gits_words_is_not_laid_on_the_build_before_it():
+    step = Step("t", "go build ./... && git add a/b.go", output="fatal: pathspec 'a/b.go' did not match", exit_code=128)
+    assert failures.read(step).goal == "git add"
+
+
+def test_a_syntax_error_is_no_broken_rule():
+    assert not lint.broken_rules("a.ts(1,2): error TS1005: ';' expected.")

@@ -35,17 +35,17 @@ _AS_AN_ORDER = (
 
 
 def at_start(ctx: Context, trace: Trace) -> list[Remark]:
-    if trace.step_count or not ctx.place:
-        return []
-    latest = stints.latest(ctx, trace.project, ctx.place.branch, 1, but=trace.id)
-    return _remarks(ctx, latest[0]) if latest and standing(ctx, latest[0]) == "open" else []
+    return _of_branch(ctx, trace, ctx.place.branch) if ctx.place and not trace.step_count else []
 
 
 def at_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
     """The default branch sees one task after another, so there the prompt must ask for the earlier one."""
-    if not ctx.place or not branches.is_default(_git_dir(ctx), ctx.place.branch):
-        return []
     words, is_young = prompt.action.lower(), prompt.number <= _YOUNG_STEPS
+    if not ctx.place:
+        return []
+    if not branches.is_default(_git_dir(ctx), ctx.place.branch):
+        # The person may check the branch out only after starting the client.
+        return _of_branch(ctx, trace, ctx.place.branch) if is_young and ctx.place.branch != trace.branch else []
     latest = stints.latest(ctx, trace.project, ctx.place.branch, _CANDIDATES, but=trace.id)
     recent = [stint for stint in latest if standing(ctx, stint) != "old"]
     meant = next((stint for stint in recent if is_young and _is_about(ctx, stint, words)), None)
@@ -63,6 +63,11 @@ def standing(ctx: Context, stint: Stint) -> Standing:
     if git_dir and ctx.place and stint.branch != ctx.place.branch and not branches.tip(git_dir, stint.branch):
         return "deleted"
     return "merged" if git_dir and branches.was_merged(git_dir, stint.branch, stint.mainline) else "open"
+
+
+def _of_branch(ctx: Context, trace: Trace, branch: str) -> list[Remark]:
+    latest = stints.latest(ctx, trace.project, branch, 1, but=trace.id)
+    return _remarks(ctx, latest[0]) if latest and standing(ctx, latest[0]) == "open" else []
 
 
 def _git_dir(ctx: Context) -> str:
@@ -89,7 +94,7 @@ def _is_about(ctx: Context, stint: Stint, words: str) -> bool:
 def _remarks(ctx: Context, stint: Stint) -> list[Remark]:
     work = recap.of(ctx, stint)
     has_news = work.request or work.answer or work.files or work.check or work.todos
-    return [Remark(_text(work), key="handoff")] if has_news else []
+    return [Remark(_text(work), key=f"handoff {stint.branch}")] if has_news else []
 
 
 def _text(work: recap.Recap) -> str:

@@ -10,6 +10,7 @@ from hardwon.store.context import Context
 
 _CHECKS = ("test", "lint", "build")
 _STEPS_LOOKED_AT = 40
+_WRITES = ("cat >", "cat <<", "sed -i", "perl -pi")
 _NOT_WORK = ("remember:", "remember everywhere:", "/compact", "/clear", "/exit")
 _COURTESY = "thanks thank you thx ty cheers great nice perfect cool good awesome work job bye ok okay very much a lot"
 _PARTINGS = ("thanks", "thank you", "thx", "ty", "cheers", "bye")
@@ -27,7 +28,7 @@ class Recap(NamedTuple):
     request: str
     answer: str
     files: list[str]
-    """Those that were edited, the latest first."""
+    """Those that were edited: by a tool, the latest first, and then in the shell."""
     check: str
     """The last command that tested, linted or built."""
     check_outcome: str
@@ -39,7 +40,8 @@ def of(ctx: Context, stint: Stint) -> Recap:
 
     trace = traces.require(ctx, stint.trace)
     request, answer = last_turn(ctx, stint)
-    check, outcome = _last_check(ctx, stint)
+    ran = [step for step in _last(ctx, stint, ("command",), _STEPS_LOOKED_AT) if step.outcome != "rejected"]
+    check, outcome = _last_check(ran)
     moved_on = ctx.db.one("SELECT 1 FROM stints WHERE trace = :t AND last_step > :n", t=trace.id, n=stint.last_step)
     return Recap(
         stint.branch,
@@ -47,7 +49,7 @@ def of(ctx: Context, stint: Stint) -> Recap:
         trace.client,
         request,
         answer,
-        files(ctx, stint),
+        list(dict.fromkeys(files(ctx, stint) + _edited_in_shell(ran, trace.folder))),
         check,
         outcome,
         [] if moved_on else todos.open_items(ctx, trace),
@@ -83,12 +85,21 @@ def _is_request(prompt: str) -> bool:
     return not only_thanks and not prompt.lower().startswith(_NOT_WORK)
 
 
-def _last_check(ctx: Context, stint: Stint) -> tuple[str, str]:
+def _edited_in_shell(ran: list[Step], root: str) -> list[str]:
+    """The project's files that commands wrote. Only lines that may have are parsed, since a hook is waiting."""
+    from hardwon.learn import commands, shell
+
+    lines = (step.action for step in ran if step.outcome != "failed" and any(map(step.action.__contains__, _WRITES)))
+    edits = (part for line in lines for part in shell.split(line) if commands.role(part) == "edit")
+    paths = (commands.file_edited_by(part).removeprefix(f"{root}/").removeprefix("./") for part in edits)
+    return [path for path in paths if path[:1] not in "/~$"]
+
+
+def _last_check(ran: list[Step]) -> tuple[str, str]:
     from hardwon.learn import commands
 
-    for step in _last(ctx, stint, ("command",), _STEPS_LOOKED_AT):
-        checks = [command.text for command in commands.work_in(step.action) if commands.purpose(command) in _CHECKS]
-        if checks and step.outcome != "rejected":
+    for step in ran:
+        if checks := [part.text for part in commands.work_in(step.action) if commands.purpose(part) in _CHECKS]:
             return " && ".join(checks), step.outcome
     return "", ""
 

@@ -31,17 +31,8 @@ _OF_THIS_TASK = ("this", "these", "those", "above", "below", "option")
 _OF_THE_PROJECT = r"\b(?:in|for|on) this (?:repo|repository|project|codebase)\b"
 _FILLERS = ("always", "please", "ever", "a", "an", "the", "any", "we", "you", "i", "should", "must", "here", "thanks")
 _OBJECTIONS = (
-    "no,",
-    "no.",
-    "no!",
-    "no -",
-    "nope",
-    "wrong",
-    "that's wrong",
-    "that's not",
-    "not that",
-    "actually,",
-    "stop",
+    *("no,", "no.", "no!", "no -", "nope", "wrong", "that's wrong", "that's not", "not that", "actually,", "stop"),
+    *("please stop", "i said", "i told you", "i asked", "instead"),
 )
 
 

@@ -26,10 +26,10 @@ _LOOKING_VERBS = _set(
     " why outdated inspect images doc cat-file reflog merge-base rev-list"
 )
 _LISTS_WHEN_BARE = _set("branch remote tag env")
-MOVES = _set("cd pushd popd")
+_MOVES = _set("cd pushd popd")
 HOUSEKEEPING = _set("git chmod ln mv cp rm touch mkdir rmdir")
 """What follows these is a file or a branch, so `rm build` builds nothing."""
-_SETTINGS = MOVES | _set("export unset source .")
+_SETTINGS = _MOVES | _set("export unset source .")
 _ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
 _EDITORS = _set("patch apply_patch ed vi vim nano")
 _INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
@@ -74,6 +74,16 @@ def role(command: Command) -> Role:
 def is_query(command: Command) -> bool:
     """Whether it asks a tool, as `docker ps` does, which can be out of order in ways that `ls` cannot."""
     return role(command) == "look" and program(core(command)[0]) not in _LOOKS and " " in goal(command)
+
+
+def sets_up(command: Command) -> bool:
+    """Whether it changes how the commands after it run, as an activation does and a move does not."""
+    return role(command) == "setting" and bool(command.words) and command.words[0] not in _MOVES
+
+
+def file_edited_by(command: Command) -> str:
+    """For one whose role is `edit`."""
+    return command.writes[0] if command.writes else unquote(command.words[-1])
 
 
 def program(word: str) -> str:

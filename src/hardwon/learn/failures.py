@@ -138,5 +138,8 @@ def _suspicion(failure: Failure) -> int:
     reaches_out = bool(failure.obstacle) and bool(telling & _REMOTE_VERBS)
     if reaches_out:
         return 0
+    if not failure.obstacle and failure.goal.startswith("git ") and failure.problem.line.startswith("fatal: "):
+        # Few other tools word an error so.
+        return 3 + 4 * failure.never_started + bool(in_errors)
     unlikely = failure.obstacle or f"{failure.goal} ".startswith(tuple(f"{goal} " for goal in _ROUTINE))
     return 4 * failure.never_started + (-1 if unlikely else 2 * bool(in_errors) + bool(in_output))

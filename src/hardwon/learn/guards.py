@@ -81,7 +81,7 @@ def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tu
         return not any(part.words[:1] == ("cd",) for part in line)
     if fix.shape == "instead":
         # By another path, or after a setting such as an activation, it may be another program.
-        is_set_up = any(commands.role(part) == "setting" and part.words[:1] != ("cd",) for part in line[:-1])
+        is_set_up = any(map(commands.sets_up, line))
         return line[-1].words[0] == fix.failing.words[0] and not is_set_up and not fix.rewrite.is_applied(line[-1])
     recent = verification.since_last_edit(history.before(ctx, trace, step._replace(number=_NO_STEP)))
     done = [*line, *(part for earlier in recent if earlier.kind == "command" for part in split(earlier.action))]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hardwon.learn import commands, failures, lint, reports
 from hardwon.learn.rewrites import essence
-from hardwon.learn.shell import Command, split, unquote
+from hardwon.learn.shell import Command, split
 from hardwon.model.records import Step
 
 _REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
@@ -44,12 +44,11 @@ def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None
         role, aim = commands.role(part), commands.goal(part)
         if role == "edit":
             suppressing = lint.suppresses(part.text)
-            interval.edits.append("" if suppressing else part.writes[0] if part.writes else unquote(part.words[-1]))
+            interval.edits.append("" if suppressing else commands.file_edited_by(part))
         elif role == "work" and (commands.is_inline(part) or (aim.startswith(_REVERTING) and not in_git)):
             interval.edits.append("")
-        elif role == "setting":
-            if part.words and part.words[0] not in commands.MOVES:
-                interval.changes.append(essence(part))
+        elif commands.sets_up(part):
+            interval.changes.append(essence(part))
         elif (
             role == "work" and commands.aim(part) != commands.aim(goal) and (in_git or not aim.startswith(_BOOKKEEPING))
         ):

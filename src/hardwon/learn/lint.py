@@ -44,8 +44,8 @@ _LAYOUTS = (
     ("- SC", rf"- {_CODE}(?: \(\w+\))?: (?P<message>.*)"),  # ShellCheck
     ("rust-clippy/", r"index\.html#(?P<rule>\w+)(?P<message>)"),  # Clippy
 )
-_NO_RULES = ("typecheck", "MSB", "NU1")
-"""The beginnings of names that stand for a build that could not start."""
+_NO_RULES = ("typecheck", "MSB", "NU1", "TS10", "TS11", "E999")
+"""The beginnings of names that stand for a syntax error, or a build that could not start."""
 _SUPPRESSIONS = (
     *("noqa", "nolint", "nosec", "type: ignore", "pylint: disable", "eslint-disable", "biome-ignore", "@ts-ignore"),
     *("@ts-expect-error", "@ts-nocheck", "#[allow(", "#![allow(", "@suppresswarnings", "rubocop:disable"),

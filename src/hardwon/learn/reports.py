@@ -7,22 +7,9 @@ from hardwon.model.records import Step, Trace
 PROSE = "prose"
 """The tool of a step that is told in a sentence. It can fail and be tried again, but is no command to pass on."""
 
-_RUNNING = (
-    "execute",
-    "executed",
-    "executing",
-    "$",
-    "run",
-    "ran",
-    "running",
-    "rerun",
-    "reran",
-    "re-run",
-    "re-ran",
-    "retry",
-    "retried",
-    "tried",
-    "try",
+_RUNNING = frozenset(
+    {"$", "execute", "executed", "executing", "run", "ran", "running", "rerun", "reran", "re-run", "re-ran"}
+    | {"retry", "retried", "tried", "try"}
 )
 _EDITING = frozenset(
     {"edit", "edited", "editing", "write", "wrote", "writing", "patched", "modify", "modified", "changed", "change"}

@@ -9,21 +9,8 @@ SLOT = "{args}"
 """Stands in a template for the operands of the command at hand."""
 
 _COSMETIC = frozenset(
-    {
-        "-v",
-        "-vv",
-        "-vvv",
-        "--verbose",
-        "-q",
-        "-qq",
-        "--quiet",
-        "--silent",
-        "--no-color",
-        "--color",
-        "--no-pager",
-        "-count=1",
-    }
-    | {"--stacktrace", "--info", "--debug", "--nocapture"}
+    {"-v", "-vv", "-vvv", "--verbose", "-q", "-qq", "--quiet", "--silent", "--no-color", "--color", "--no-pager"}
+    | {"-count=1", "--stacktrace", "--info", "--debug", "--nocapture"}
 )
 _COSMETIC_OPENINGS = ("--tb=", "--color=", "--verbosity=", "--reporter=", "DEBUG=", "RUST_BACKTRACE=", "NO_COLOR=")
 

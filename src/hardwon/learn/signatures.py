@@ -20,20 +20,8 @@ _SHORT_OUTPUT_LINES = 3
 _ASIDES = (
     *("warning", "warn ", "npm warn", "hint:", "note:", "help:", "= ", "at ", 'file "', "raise ", "throw ", "except "),
     *("$ ", "> ", "+", "- ", "| ", "i ", "ok ", "pass", "--- pass", "=== run", "✓", "✔", "(pass)", "info", "debug"),
-    *(
-        "0 ",
-        "❯ ",
-        "if ",
-        "return ",
-        "def ",
-        "# ",
-        "//",
-        "traceback (",
-        "during handling",
-        "usage:",
-        "for more information",
-        '"',
-    ),
+    *("0 ", "❯ ", "if ", "return ", "def ", "# ", "//", '"', "traceback (", "during handling", "usage:"),
+    "for more information",
 )
 _SUMMARIES = (
     *("task failed", "exited with", "exit code", "exit status", "command failed", "elifecycle", "script failed"),
@@ -41,30 +29,12 @@ _SUMMARIES = (
     *("failed to push some refs", "could not read from remote", "complete log", "compilation failed", "failure: build"),
     *("execution failed for task", "did not complete successfully", "tests failed", "test failed", "failed tests"),
     *("failed suites", "test failures", "ld returned", "subprocess-exited", "[help ", "re-run maven", "stack trace"),
-    *(
-        "lifecycle script",
-        "failed to execute goal",
-        "a problem occurred",
-        "compilation failure",
-        "_first_fail",
-        "collecting ",
-        "during collection",
-        "while importing",
-        "problems (",
-        "problem (",
-    ),
+    *("lifecycle script", "failed to execute goal", "a problem occurred", "compilation failure", "_first_fail"),
+    *("collecting ", "during collection", "while importing", "problems (", "problem ("),
 )
 _TEST_OPENINGS = (
-    "--- FAIL",
-    "FAIL:",
-    "FAIL ",
-    "FAILED ",
-    "(fail)",
-    "● ",
-    "not ok",
-    "assert ",
-    "Error Trace",
-    "ERROR: test",
+    *("--- FAIL", "FAIL:", "FAIL ", "FAILED ", "(fail)", "● "),
+    *("not ok", "assert ", "Error Trace", "ERROR: test"),
 )
 _BARE = (
     *("assertion", "expect(", "syntaxerror", "indentationerror", "not equal", "parse error", "syntax error"),

@@ -1,5 +1,7 @@
 """What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed."""
 
+from itertools import takewhile
+
 from hardwon.learn import (
     attempts,
     catalogue,
@@ -36,10 +38,12 @@ def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
 
 def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -> None:
     """A command that is to be replaced should fail. One that needs something first passes once that has been done."""
+    # After an activation, the same word may run another program.
+    plain = list(takewhile(lambda part: not commands.sets_up(part), split(step.action)))
     for lesson, fix in catalogue.parsed(about):
         if fix.shape != "instead" or fix.folder or lesson.detail.get("occasional"):
             continue
-        if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in split(step.action)):
+        if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in plain):
             staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
 
 
