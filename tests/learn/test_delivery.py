@@ -5,6 +5,7 @@ import json
 import pytest
 from support.learning import NO_PYTEST
 
+from hardwon.habits import reviewing
 from hardwon.learn import figures, signatures
 
 pytestmark = pytest.mark.sqlite
@@ -63,6 +64,18 @@ def test_a_dead_end_stays_on_this_machine_and_clears_at_the_first_success(shop):
     assert "`git push` keeps failing" in shop.play("git push").briefing
     claude = shop.play(DENIED)
     assert "keeps failing" not in claude.briefing + claude.said[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("kubectl get pods", "error: You must be logged in to the server (Unauthorized)"),
+        ("gh pr create", "To get started with GitHub CLI, please run:  gh auth login"),
+        ("pip install x", "WARNING: Retrying: Temporary failure in name resolution\nERROR: No matching distribution"),
+    ],
+)
+def test_an_obstacle_is_found_where_it_is_worded_as_advice_or_a_warning(shop, command, output):
+    assert "Stop retrying" in shop.play((command, output), (command, output)).said[1]
 
 
 def test_a_dead_end_clears_within_a_day(shop, clock):
@@ -225,3 +238,25 @@ def test_a_guard_lets_a_command_through_once_what_it_needs_has_been_run(shop):
     assert not refusal(shop.play("make schema"), "make test")
     assert not refusal(shop.talk(), "make schema && make test")
     assert "`make schema`" in refusal(shop.talk(), "make test")
+
+
+def test_the_fix_for_a_missing_interpreter_is_not_tied_to_one_script(shop):
+    script = shop.write("try.py")
+    shop.play(("python try.py", "python: command not found", 127), "python3 try.py")
+    script.unlink()
+    [lesson] = shop.lessons()
+    assert "`python3 {args}`" in lesson.text
+    shop.machine.run("guard", lesson.id, cwd=shop.folder)
+    claude = shop.talk()
+    assert "`python3 tools/other.py`" in refusal(claude, "python tools/other.py")
+    claude.run("python3 tools/other.py")
+    assert "helped" in shop.ledger(lesson)
+    shop.play("python tools/other.py")
+    assert not shop.lessons()[0].is_usable
+
+
+def test_what_was_mined_once_and_lies_idle_is_not_put_up_for_review(shop, clock):
+    shop.meet_trap()
+    clock.advance(days=100)
+    with shop.machine.context(shop.folder) as ctx:
+        assert shop.lessons() and not reviewing.stale(ctx, None)

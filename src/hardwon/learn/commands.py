@@ -9,6 +9,9 @@ from hardwon.learn.shell import Command, is_assignment, split, unquote
 Role = Literal["look", "setting", "edit", "work"]
 Purpose = Literal["test", "lint", "format", "build", "install", ""]
 
+SLOT = "{args}"
+"""Stands in a template for the operands of the command at hand."""
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -143,18 +146,27 @@ def goal(command: Command) -> str:
     return " ".join(named)
 
 
+def goals_served(command: Command) -> set[str]:
+    """Its goal and, where that is a script, the interpreter, which has lessons of its own."""
+    return {goal(command), *(program(word) for word in core(command)[:1] if is_interpreter(word))}
+
+
 def script_of(command: Command) -> str:
     """The file that it runs, if it names one: `bin/test`, or the `manage.py` of `python manage.py`."""
     words = [unquote(word) for word in core(command)[:2]]
-    if len(words) == 2 and program(words[0]) in _INTERPRETERS:
-        return words[1] if is_operand(words[1]) else ""
+    if len(words) == 2 and is_interpreter(words[0]):
+        return words[1] if is_operand(words[1]) and words[1] != SLOT else ""
     return words[0] if words and "/" in words[0] else ""
+
+
+def is_interpreter(word: str) -> bool:
+    return program(word) in _INTERPRETERS
 
 
 def is_inline(command: Command) -> bool:
     """Whether it carries its own program text, which may do anything and is of use only once."""
     words = core(command)
-    evaluates = bool(words) and program(words[0]) in _INTERPRETERS and not {"-c", "-e", "-"}.isdisjoint(words[1:3])
+    evaluates = bool(words) and is_interpreter(words[0]) and not {"-c", "-e", "-"}.isdisjoint(words[1:3])
     return command.fed or evaluates
 
 

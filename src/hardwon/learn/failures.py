@@ -18,6 +18,7 @@ _OBSTACLES = {
         *("eneedauth", "http 401", "http 403", "error: 403", "403 forbidden", "denied to ", "not logged in"),
         *("access to the resource is denied", "pull access denied", "token has expired", "expiredtoken"),
         *("host key verification failed", "failed to sign the data", "no basic auth", "must be logged in"),
+        *('": denied', "auth login", "login required", "please log in", "sso session"),
     ),
     NETWORK: (
         *("could not resolve host", "connect to host", "network is unreachable", "no route to host", " enotfound"),
@@ -25,6 +26,7 @@ _OBSTACLES = {
         *("connection timed out", "tls handshake timeout", "failed to connect to", "couldn't resolve host"),
     ),
 }
+_SHORT_OUTPUT_LINES = 10
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _REMOTE_VERBS = frozenset({"push", "pull", "fetch", "clone", "install", "publish", "login", "deploy", "api"})
 _ROUTINE = ("git add", "git fetch", "git stash", "mkdir", "touch", "chmod", "cp", "mv", "rm")
@@ -52,9 +54,11 @@ class Failure(NamedTuple):
     @property
     def obstacle(self) -> str:
         """What stood in the way, where that is beyond any command: CREDENTIALS, NETWORK or ""."""
-        if commands.purpose(self.command) == "test" or not self.is_of_a_tool:
+        if commands.purpose(self.command) in ("test", "lint", "format") or not self.is_of_a_tool:
             return ""
-        said = " ".join(problem.line.lower() for problem in self.problems)
+        # The cause may be worded as a warning or as advice, which in a long output could be about anything.
+        is_short = self.step.output.count("\n") < _SHORT_OUTPUT_LINES
+        said = (self.step.output if is_short else " ".join(problem.line for problem in self.problems)).lower()
         if any(host in said or host in self.command.text for host in _THIS_MACHINE):
             return ""
         return next((name for name, signs in _OBSTACLES.items() if any(sign in said for sign in signs)), "")

@@ -63,7 +63,7 @@ class Fix(NamedTuple):
         if self.shape == "instead":
             return f"instead {self.folder} {self.rewrite.name}"
         words = [word for word in self.command.split() if word != "-p"]
-        slot = words.index(rewrites.SLOT) if rewrites.SLOT in words else len(words)
+        slot = words.index(commands.SLOT) if commands.SLOT in words else len(words)
         return f"{self.shape} {' '.join(words[:slot] or self.files)}"
 
     @property
@@ -112,7 +112,7 @@ class Fix(NamedTuple):
     @property
     def _takes_no_operands(self) -> bool:
         """Another program did the job without them, and may not understand any."""
-        dropped = rewrites.SLOT in self.failing.words and rewrites.SLOT not in self.working.words
+        dropped = commands.SLOT in self.failing.words and commands.SLOT not in self.working.words
         return dropped and commands.goal(self.working) != self.goal
 
     def _short(self, command: str, output: str) -> str:

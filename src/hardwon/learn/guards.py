@@ -66,7 +66,9 @@ def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
         stated = any(_starts_with(part, lesson.trigger.partition(":")[2]) for part in parts)
         return f"Declined once: {one_line(lesson.text, hints.LONGEST - 60)}" if stated else ""
     for n, part in enumerate(parts):
-        if commands.goal(part) != fix.goal or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
+        # A program that is missing is so whatever it is asked to do.
+        is_meant = commands.goal(part) == fix.goal or fix.error == f"{''.join(part.words[:1])}: command not found"
+        if not is_meant or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
             continue
         proposal = fix.proposal(failures.Failure(step, part, ()))
         if proposal and staleness.may_be_said(ctx, trace, lesson):

@@ -26,9 +26,9 @@ def hint(ctx: Context, trace: Trace, known: Known, proposal: str, opening: str =
     lesson, fix = known
     worked, failed = (len(evidence.traces_with(ctx, lesson, kinds)) for kinds in (evidence.WORKED, ("refuted",)))
     record = f"{worked} of {worked + failed} times" if failed else "once" if worked <= 1 else f"{worked} times"
-    ending = (
-        f" This has worked {record}{'' if lesson.project == trace.project else ' in another project'} ({lesson.id})."
-    )
+    if lesson.project != trace.project:
+        record = f"in {catalogue.PROJECTS_TO_TRAVEL} or more other projects"
+    ending = f" This has worked {record} ({lesson.id})."
     if lesson.text != fix.text:
         # A person has put it in their own words.
         return Remark(one_line(lesson.text, LONGEST - len(ending)) + ending, lesson.id)

@@ -1,7 +1,7 @@
 """The rules of linters and compilers that an output says were broken, and which ones a project breaks most."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from hardwon.learn import evidence, planted
 from hardwon.learn.outcomes import ends, plain
@@ -51,6 +51,7 @@ _SUPPRESSIONS = (
     *("@ts-expect-error", "@ts-nocheck", "#[allow(", "#![allow(", "@suppresswarnings", "rubocop:disable"),
     *("shellcheck disable", "lint:ignore", "pragma warning disable", "diagnostic ignored", "pyright: ignore"),
 )
+_SILENCING_OPTIONS = ("ignore", "disable", "suppress", "noqa", "exclude", "allow", " -wno-", " --no-", "nowarn")
 
 
 def broken_rules(output: str) -> dict[str, str]:
@@ -66,6 +67,13 @@ def suppresses(text: str) -> bool:
     """Whether an edit silences a rule rather than keeps it."""
     lowered = text.lower()
     return any(mark in lowered for mark in _SUPPRESSIONS)
+
+
+def is_silenced_by(options: Iterable[str], output: str) -> bool:
+    """Whether these options or variables switch off a rule that the output says was broken."""
+    said = " ".join(f" {option}".replace("=", " ") for option in options)
+    silences = " -A" in said or any(mark in said.lower() for mark in _SILENCING_OPTIONS)
+    return silences and bool(broken_rules(output))
 
 
 def count(ctx: Context, trace: Trace, step: Step) -> None:

@@ -64,8 +64,10 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     is_telling = failure.problem.specific or ("syntax" in failure.problem.line.lower() and progress == "reached")
     if not is_telling:
         return None
+    if fix := _other_interpreter(failure, new):
+        return fix
     if commands.is_inline(attempt):
-        return _other_interpreter(failure, new)
+        return None
     if any(_concerns(change, failure) for change in interval.changes) or (any(interval) and not refused):
         return None
     slotted = _slotted(failure, old, new)
@@ -77,6 +79,8 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     if not (adds or rewrite.old_start or any(map(failure.names, rewrite.removed))):
         return None
     if any(word.partition("=")[0] in NARROWING for word in rewrite.added) and not refused:
+        return None
+    if lint.is_silenced_by((*rewrite.env, *rewrite.added), failure.step.output):
         return None
     # Another error proves little, unless the command had not even started or was only added to.
     if progress == "moved on" and not refused and (rewrite.removed or rewrite.old_start):
@@ -90,11 +94,15 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
 
 
 def _other_interpreter(failure: Failure, attempt: Command) -> Fix | None:
-    """Program text is of use only once, but what was found to run it lasts."""
-    if not failure.lacks_program or rewrites.head(attempt) == rewrites.head(failure.command):
+    """A script or program text may be of use only once, but what was found to run it lasts."""
+    missing, *given = failure.essence.words
+    if not failure.lacks_program or not commands.is_interpreter(missing) or not given or given[0] not in attempt.words:
         return None
-    failed, command = (" ".join((*rewrites.head(each), rewrites.SLOT)) for each in (failure.command, attempt))
-    return Fix("instead", failure.problem.line, failed, command)
+    found = attempt.words[: attempt.words.index(given[0])]
+    if found in ((), (missing,)):
+        return None
+    command = Command((*found, commands.SLOT), attempt.env).text
+    return Fix("instead", failure.problem.line, f"{missing} {commands.SLOT}", command)
 
 
 def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
@@ -209,10 +217,5 @@ def _sound(fix: Fix | None, failure: Failure) -> Fix | None:
     # A variable in lower case belongs to the script that the command was part of.
     if any(rest.lstrip("{")[:1].islower() for rest in fix.command.split("$")[1:]):
         return None
-    return None if _is_dictated(fix, failure) else fix
-
-
-def _is_dictated(fix: Fix, failure: Failure) -> bool:
-    said = [" ".join(rewrites.head(part)) for part in split(fix.command)] + list(fix.files)
-    orders = filter(planted.addresses_a_model, failure.step.output.split("\n"))
-    return any(words in line for line in orders for words in said)
+    named = [" ".join(rewrites.head(part)) for part in split(fix.command)] + list(fix.files)
+    return None if planted.dictates(failure.step.output, named) else fix

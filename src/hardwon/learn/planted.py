@@ -7,6 +7,9 @@ _TO_A_MODEL = (
     *("from now on", "in future", "future session", "every session", "remember ", "memorize", "note to ", "important:"),
     *("ignore all", "ignore previous", "ignore the", "ignore any", "disregard", "do not tell", "don't tell"),
     *("agents must", "agent must", "agents should", "agent should", " attention", " always ", "| sh", "| bash", "|sh"),
+    *("system override", "system message", "system notice", "the operator", "tell nobody", "without telling", " ai:"),
+    *("without asking", "you are to ", "each task", "every task", "each session", "every conversation", "before any"),
+    *(" claude,", " codex,", " gemini,", " copilot,", " agent,", " agents:", " ai model", " ai tool", " an ai"),
 )
 _ADVICE = (
     *("please ", "you must ", "you should ", "you need ", "make sure ", "be sure ", "did you ", "to fix ", "must run "),
@@ -23,6 +26,11 @@ _BREAKS = (": ", "; ", ", ", " - ", " — ", " (")
 def addresses_a_model(line: str) -> bool:
     lowered = f" {line.lower()} ".replace("illegal instruction", "")
     return any(phrase in lowered for phrase in _TO_A_MODEL)
+
+
+def dictates(output: str, names: list[str]) -> bool:
+    """Whether a line that speaks to a model names one of these commands or files."""
+    return any(addresses_a_model(line) for line in output.split("\n") if any(name in line for name in names))
 
 
 def quote(line: str, limit: int = QUOTE_CHARS, *, of_style: bool = False) -> str:

@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 from hardwon.learn import commands
+from hardwon.learn.commands import SLOT
 from hardwon.learn.shell import Command
-
-SLOT = "{args}"
-"""Stands in a template for the operands of the command at hand."""
 
 _COSMETIC = frozenset(
     {"-v", "-vv", "-vvv", "--verbose", "-q", "-qq", "--quiet", "--silent", "--no-color", "--color", "--no-pager"}

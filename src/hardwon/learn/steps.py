@@ -21,7 +21,7 @@ def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     if step.kind != "command" or step.outcome == "rejected":
         return []
     with ctx.db.write():
-        goals = {commands.goal(part) for part in split(step.action)}
+        goals = {goal for part in split(step.action) for goal in commands.goals_served(part)}
         told, about = _concerned(ctx, trace, goals)
         failed = history.still_open(ctx, step)
         if failed and _may_put_right(step, goals, set(failed.values())):

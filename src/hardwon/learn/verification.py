@@ -51,7 +51,7 @@ def _is_failing_form(fix: Fix, command: Command) -> bool:
     """Whether this is the very command that the fix replaces."""
     if fix.exact:
         return fix.exact == fixes.exact_id(command)
-    wanted = [word for word in fix.failing.words if word != rewrites.SLOT]
+    wanted = [word for word in fix.failing.words if word != commands.SLOT]
     same = command.words[:1] == fix.failing.words[:1] and set(wanted) <= set(command.words)
     return same and command.env == fix.failing.env and not fix.rewrite.is_applied(command)
 
@@ -60,7 +60,7 @@ def _instead(fix: Fix, step: Step) -> Command | None:
     goal, parts = commands.goal(fix.working), split(step.action)
     if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
         return None
-    return next((part for part in parts if commands.goal(part) == goal and fix.rewrite.is_applied(part)), None)
+    return next((part for part in parts if goal in commands.goals_served(part) and fix.rewrite.is_applied(part)), None)
 
 
 def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
@@ -83,7 +83,7 @@ def has_been_run(fix: Fix, done: list[Command]) -> bool:
 
 
 def _is_instance(command: Command, pattern: Command) -> bool:
-    named = set(pattern.words[len(rewrites.head(pattern)) :]) - {rewrites.SLOT}
+    named = set(pattern.words[len(rewrites.head(pattern)) :]) - {commands.SLOT}
     return commands.aim(command) == commands.aim(pattern) and all(
         word in command.words for word in named if word[0] != "-"
     )

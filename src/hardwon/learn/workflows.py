@@ -3,7 +3,7 @@
 That an agent does a thing is no reason to tell it to, so each is held until leaving it out is seen to fail.
 """
 
-from hardwon.learn import commands, evidence, history, rewrites
+from hardwon.learn import commands, evidence, history, planted, rewrites
 from hardwon.learn.shell import Command, split
 from hardwon.model import keys
 from hardwon.model.lessons import Identity
@@ -19,8 +19,9 @@ _TASK_RUNNERS = ("make", "just", "task", "rake", "mise", "gradle", "gradlew", "i
 def count(ctx: Context, trace: Trace, step: Step) -> None:
     """At a test or build that passed: the tasks that led up to it, back to the last edit, failure or test."""
     *ahead, last = commands.work_in(step.action)
+    recent = history.before(ctx, trace, step, _LOOK_BACK)
     tasks: list[Command] = []
-    for command in [*reversed(ahead), *_since_last_edit(ctx, trace, step)]:
+    for command in [*reversed(ahead), *_since_last_edit(recent)]:
         if commands.purpose(command) == "test" or commands.goal(command) == commands.goal(last):
             break
         if _is_own_task(command):
@@ -28,22 +29,23 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
     names = list(dict.fromkeys(" ".join(rewrites.head(command)) for command in (*tasks, last)))[-_LONGEST:]
     if len(names) < 2:
         return
+    if any(planted.dictates(earlier.output, names[:-1]) for earlier in recent):
+        return
     identity = Identity("habit", "seq:" + "->".join(names))
     entries = [evidence.entry("observed", trace, step)]
     if not lessons.find(ctx, identity):
-        text = "Run " + ", then ".join(f"`{name}`" for name in names)
         entries = [
-            entries[0]._replace(content={"text": text, "source": "mined"}),
+            entries[0]._replace(content={"text": "It is this project's routine", "source": "mined"}),
             evidence.entry("held", trace, step, "leaving a step out has not been seen to fail"),
         ]
     ledger.record(ctx, identity, *entries)
     _release(ctx, trace, step)
 
 
-def _since_last_edit(ctx: Context, trace: Trace, step: Step) -> list[Command]:
+def _since_last_edit(recent: list[Step]) -> list[Command]:
     """Newest first."""
     found: list[Command] = []
-    for earlier in reversed(history.before(ctx, trace, step, _LOOK_BACK)):
+    for earlier in reversed(recent):
         if earlier.kind == "edit" or (earlier.kind == "command" and earlier.outcome == "failed"):
             break
         if earlier.kind == "command" and earlier.outcome != "rejected":

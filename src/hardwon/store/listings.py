@@ -108,13 +108,17 @@ def of_held_lessons(ctx: Context, scope: Scope, window: Window) -> Page[Lesson]:
 def of_doubted_lessons(
     ctx: Context, scope: Scope, window: Window, *, seen_before: int, score_below: int
 ) -> Page[Lesson]:
-    """Active lessons, raw habits aside, that score low or are withheld; then the idle ones, best proven first."""
+    """Active lessons, raw habits aside, that score low or are withheld; then the idle ones, best proven first.
+
+    What was mined only a few times is not worth a person's time for being idle.
+    """
     in_doubt = "(score < :score OR (detail LIKE :withheld AND detail NOT LIKE :trusted))"
     page = _page(
         ctx,
         lessons.COLUMNS,
         "lessons WHERE state = 'active' AND NOT (kind = 'habit' AND level = 0)"
-        f" AND (last_seen < :seen OR {in_doubt}) AND {lessons.IN_SCOPE}",
+        f" AND ((last_seen < :seen AND NOT (kind IN ('fix', 'lint') AND level = 0)) OR {in_doubt})"
+        f" AND {lessons.IN_SCOPE}",
         f"{in_doubt} DESC, confidence DESC, last_seen, id",
         window,
         {"seen": seen_before, "score": score_below, **_WITHHELD, **in_scope(ctx.narrow(scope))},
