@@ -59,6 +59,11 @@ def test_an_unknown_client_gets_no_answer(machine):
     assert "claude-code" in capture_report(machine.settings)["trouble"][0]["message"]
 
 
+def test_asking_for_help_is_no_trouble(machine):
+    assert b"hardwon init" in hook(machine, b"", "--help")
+    assert not capture_report(machine.settings)["trouble"]
+
+
 def test_a_payload_as_powershell_pipes_it_is_read(machine, claude):
     hook(machine, failure(claude).decode().encode("utf-16"))
     assert len(settled_steps(machine, claude)) == 1

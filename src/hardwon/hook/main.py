@@ -11,11 +11,18 @@ import time
 
 DEADLINE_SECONDS = 0.75
 """Leaves time to start Python before it, and to spool the event after."""
+_USAGE = """\
+Usage: hardwon-hook CLIENT [EVENT] < payload.json
+
+A coding client runs this at each event of a conversation. `hardwon init` registers it; `hardwon doctor` checks it."""
 _LEAST_SECONDS = 0.1
 """On a machine so busy that the imports took all the time, the event is still read, to be spooled."""
 
 
 def main() -> None:
+    if sys.argv[1:] in (["--help"], ["-h"]):
+        print(_USAGE)
+        return
     give_up_at = time.monotonic() + DEADLINE_SECONDS
     # The process is too short-lived to need the collector, or to tidy up before it ends.
     gc.disable()

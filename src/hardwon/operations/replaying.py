@@ -38,7 +38,7 @@ def replay(settings: Settings, paths: list[str], advance: Callable[[int], None] 
     with TemporaryDirectory(prefix="hardwon-replay-") as home:
         scratch = settings._replace(home=home, database=os.path.join(home, "memory.db"))
         with closing(open_sqlite(scratch.database)) as db:
-            ctx = Context(db, scratch, remote=True)
+            ctx = Context(db, scratch, remote=True, indexes_steps=False)
             events = _in_order([Recording(path) for path in paths], unread)
             while batch := list(islice(events, _BATCH)):
                 with db.write():

@@ -27,6 +27,8 @@ class Context(NamedTuple):
     """The tools that the caller can call; None for all."""
     conversation: str = ""
     """The client's id of the conversation, where a call carries one."""
+    indexes_steps: bool = True
+    """False for a scratch store in which nobody will search them."""
 
     def offers(self, tool: str) -> bool:
         return self.tools is None or tool in self.tools

@@ -57,7 +57,8 @@ def trace_changed(ctx: Context, trace: Trace, before: Trace | None) -> None:
 
 
 def step_added(ctx: Context, trace: Trace, step: Step) -> None:
-    publish(ctx, of_step(trace, step))
+    if ctx.indexes_steps:
+        publish(ctx, of_step(trace, step))
 
 
 def lesson_changed(ctx: Context, lesson: Lesson, before: Lesson | None) -> None:
