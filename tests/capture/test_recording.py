@@ -169,3 +169,18 @@ def test_a_forgotten_conversation_is_not_learned_again(machine, claude):
     with machine.context() as ctx:
         forgetting.forget(ctx, traces.get(ctx, trace_id(claude.id)))
     assert learn(machine, claude.transcript)["steps"] == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "path"),
+    [
+        ("cd src && cat 'a b.py' 2>/dev/null", "src/a b.py"),
+        ("head -50 a.py && echo --- && tail -5 b.py", "a.py"),
+        ("nl -ba a.py | sed -n '1,5p;9,12p'; cat b.py", "a.py"),
+        ("cat a.py && make", ""),
+        ("make | tail -5", ""),
+    ],
+)
+def test_a_line_that_only_shows_files_keeps_a_path_in_place_of_its_output(claude, command, path):
+    claude.run(command, "the text")
+    assert [(step.path, step.output) for step in claude.steps] == [(path, "" if path else "the text")]

@@ -7,7 +7,7 @@ from hardwon.model.events import Event
 from hardwon.model.records import Step, StepKind
 
 _SPOKEN: dict[str, StepKind] = {"prompt": "prompt", "stop": "answer"}
-_VIEWERS = ("cat ", "head ", "tail ", "nl ", "bat ", "sed -n ", "Get-Content ")
+_VIEWERS = ("cat ", "head ", "tail ", "nl ", "bat ", "less ", "sed -n ", "Get-Content ")
 _WRITERS = ("cat >", "cat <<", "tee ")
 
 
@@ -46,14 +46,23 @@ def trimmed(event: Event) -> Event:
     return event._replace(output="", paths=(path,))
 
 
-def _viewed(command: str) -> str:
-    """The file that a command does nothing but show."""
-    if not command.startswith(_VIEWERS) or any(mark in command for mark in ("&&", "||", ">", "<", "\n", "; ")):
+def _viewed(line: str) -> str:
+    """The first file of a line that does nothing but show files, perhaps in another folder and under headings."""
+    if not any(viewer in line for viewer in _VIEWERS):
         return ""
-    first, *filters = (part.strip() for part in command.split("|"))
-    if not all(f"{part} ".startswith(_VIEWERS) for part in filters):
-        return ""
-    return first[:-1].rpartition(first[-1])[2] if first[-1] in "'\"" else first.split()[-1]
+    from hardwon.learn import shell
+
+    folder, paths, is_piped = "", [], False
+    for part in shell.split(line):
+        is_viewer = f"{part.text} ".startswith(_VIEWERS)
+        if part.writes or part.fed or not (is_viewer or part.words[:1] in (("cd",), ("echo",))):
+            return ""
+        if part.words[0] == "cd":
+            folder = posixpath.join(folder, shell.unquote(part.words[-1]))
+        elif is_viewer and not is_piped:
+            paths.append(posixpath.join(folder, shell.unquote(part.words[-1])))
+        is_piped = part.joint == "|"
+    return paths[0] if paths else ""
 
 
 def _without_written_text(command: str) -> str:
