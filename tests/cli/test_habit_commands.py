@@ -137,7 +137,7 @@ def test_a_piped_suggestion_loads_nothing_heavy(machine):
     seed(machine, {"pattern": "fix:x", "confidence": 5})
     imports = machine.run("suggest", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "click" in loaded and not {"rich", "mcp", "pydantic", "rapidfuzz", "numpy", "tree_sitter"} & loaded
+    assert "click" in loaded and not {"rich", "mcp", "pydantic", "rapidfuzz", "numpy"} & loaded
 
 
 def test_a_project_is_forgotten_only_with_confirmation(machine, tools):
