@@ -6,6 +6,7 @@ The tools come in two shapes: one sends the whole list each time, the other crea
 import re
 from typing import NamedTuple
 
+from hardwon.loops import glance
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json, Step, Trace
@@ -43,7 +44,7 @@ def mirror(ctx: Context, trace: Trace, step: Step, arguments: Json) -> None:
 def open_items(ctx: Context, trace: Trace) -> list[str]:
     """As the loop has them, where there is one: the person may have ticked some off."""
     items = _open(_stored(ctx, trace))
-    if not items or ctx.remote:
+    if not items or ctx.remote or glance.lists_just(ctx, trace.id, items):
         return items
     from hardwon.loops import plan
 

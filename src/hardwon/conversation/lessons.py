@@ -38,12 +38,13 @@ def relevant(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
 
 def without_stated(ctx: Context, client: str, sections: list[list[Remark]]) -> list[list[Remark]]:
     """Less what the client's rule files say. That a lesson in them has retired is still news."""
-    cited = lessons.many(ctx, [remark.lesson for section in sections for remark in section if remark.lesson])
+    ids = [remark.lesson for section in sections for remark in section if remark.lesson]
+    cited = ctx.db.column("SELECT id FROM lessons WHERE id IN :ids AND state = 'active'", ids=ids)
     if not cited:
         return sections
     from hardwon.exchange.rules.stated import already_stated
 
-    stated = already_stated(ctx, client, [lesson.id for lesson in cited if lesson.state == "active"])
+    stated = already_stated(ctx, client, cited)
     return [[r for r in section if r.to == "person" or r.lesson not in stated] for section in sections]
 
 

@@ -1,6 +1,9 @@
-"""The open loop of a branch, for the start of a conversation."""
+"""What the start of a conversation needs of loops. They are parsed only where that cannot be avoided."""
+
+from contextlib import suppress
 
 from hardwon.model import clock
+from hardwon.model.errors import InvalidInput
 from hardwon.model.remarks import Remark
 from hardwon.store.context import Context
 
@@ -27,3 +30,15 @@ def reminders(ctx: Context, project: str, branch: str) -> list[Remark]:
         if (brain := skimming.brain_of(ctx, loop)) and skimming.is_open(brain):
             return [Remark(line, heading="Open loop") for line in skimming.describe(loop, brain)]
     return []
+
+
+def lists_just(ctx: Context, trace: str, items: list[str]) -> bool:
+    """Whether the trace's loop is plainly open with these items unticked, as a mirrored plan is until it is edited."""
+    from hardwon.loops import shelf
+
+    loop, lines = shelf.of_trace(ctx, trace), []
+    with suppress(InvalidInput):
+        if loop and shelf.can_reach(ctx, loop) and (saved := shelf.read(ctx, loop)):
+            lines = saved.text.splitlines()
+    unticked = [line.partition("[ ] ")[2].partition(" <!--")[0] for line in lines if "[ ] " in line]
+    return "status: IN_PROGRESS" in lines and unticked == items

@@ -4,15 +4,17 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Final, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
-from hardwon.loops.brain import Brain
 from hardwon.model import files, limits
 from hardwon.model.errors import InvalidInput, Refused, StoreBusy, StoreError
 from hardwon.model.files import TextFile
 from hardwon.model.ids import derived_id
 from hardwon.store import gate
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
+
+if TYPE_CHECKING:
+    from hardwon.loops.brain import Brain
 
 SELECT: Final = "SELECT session_id, trace, file, markdown, imported FROM loops JOIN traces ON traces.id = loops.trace"
 
@@ -121,11 +123,13 @@ def read(ctx: Context, loop: Loop) -> TextFile | None:
     return None
 
 
-def parse(ctx: Context, loop: Loop, saved: TextFile) -> Brain:
+def parse(ctx: Context, loop: Loop, saved: TextFile) -> "Brain":
+    from hardwon.loops.brain import Brain
+
     return Brain.parse(saved.text, path(ctx, loop) if loop.file else f"The loop {loop.session_id!r}")
 
 
-def write(ctx: Context, loop: Loop, brain: Brain, like: TextFile) -> None:
+def write(ctx: Context, loop: Loop, brain: "Brain", like: TextFile) -> None:
     """Save it with the encoding and line ends of `like`."""
     if not loop.file:
         with ctx.db.write():
