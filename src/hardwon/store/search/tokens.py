@@ -5,6 +5,7 @@ here needs a migration that rebuilds the index.
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -52,19 +53,27 @@ def _plain(word: str) -> tuple[str, ...]:
     return () if is_empty else (stem(word[:LONGEST_TERM]),)
 
 
-def _run_terms(run: str) -> list[str]:
-    """A path gives each of its names, and a name such as `std::vec` or `app.parse_config` itself and its parts."""
-    found: list[str] = []
-    for name in run.replace("\\", "/").split("/"):
-        pieces = [re.findall(_PART, piece) for piece in name.replace(":", ".").split(".")]
-        parts = [part.lower() for piece in pieces for part in piece]
-        for part in parts:
-            found += _plain(part)
-        wholes = {"".join(piece).lower() for piece in (*pieces, parts) if len(piece) > 1}
-        found += sorted(stem(whole) for whole in wholes if len(whole) <= LONGEST_TERM)
-        if parts and (symbol := _symbolic(name.rstrip(".:").lower(), parts)):
-            found.append(symbol[:LONGEST_TERM])
-    return found
+def _run_terms(run: str) -> Iterator[str]:
+    """A path gives each of its names."""
+    names = run.replace("\\", "/").split("/")
+    return chain.from_iterable(
+        _remembered_name(name) if len(name) <= LONGEST_TERM else _name_terms(name) for name in names
+    )
+
+
+def _name_terms(name: str) -> tuple[str, ...]:
+    """A name such as `std::vec` or `app.parse_config` gives itself and its parts."""
+    pieces = [re.findall(_PART, piece) for piece in name.replace(":", ".").split(".")]
+    parts = [part.lower() for piece in pieces for part in piece]
+    found = [term for part in parts for term in _plain(part)]
+    wholes = {"".join(piece).lower() for piece in (*pieces, parts) if len(piece) > 1}
+    found += sorted(stem(whole) for whole in wholes if len(whole) <= LONGEST_TERM)
+    if parts and (symbol := _symbolic(name.rstrip(".:").lower(), parts)):
+        found.append(symbol[:LONGEST_TERM])
+    return tuple(found)
+
+
+_remembered_name = lru_cache(maxsize=8192)(_name_terms)
 
 
 def _symbolic(name: str, parts: list[str]) -> str:
