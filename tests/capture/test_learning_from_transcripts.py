@@ -112,19 +112,19 @@ def test_codex_command_that_outlives_its_first_wait_is_one_step(tmp_path):
         *call("2", "write_stdin", {"session_id": 7}, "Wall time: 3\nProcess exited with code 2\nOutput:\nno rule"),
         *call("3", "shell", {"command": ["bash", "-lc", "rm -r x"]}, "exec command rejected by user"),
     ]
-    header = {"type": "session_meta", "payload": {"id": "c", "cwd": "/work/shop"}}
+    header = {"type": "session_meta", "payload": {"id": "c", "cwd": "/code/shop"}}
     path = write_lines(tmp_path / "r.jsonl", header, *({"type": "response_item", "payload": item} for item in items))
     assert told(path) == [("make", "failed"), ("rm -r x", "rejected")]
 
 
 def test_projects_known_only_by_a_digest_are_found_from_their_files(tmp_path):
-    read = {"name": "read_file", "args": {"absolute_path": "/work/my.shop/src/a.py"}, "status": "success"}
-    header = {"sessionId": "c", "projectHash": hashlib.sha256(b"/work/my.shop").hexdigest()}
+    read = {"name": "read_file", "args": {"absolute_path": "/code/my.shop/src/a.py"}, "status": "success"}
+    header = {"sessionId": "c", "projectHash": hashlib.sha256(b"/code/my.shop").hexdigest()}
     gemini = write_lines(tmp_path / "session.json", header | {"messages": [{"type": "gemini", "toolCalls": [read]}]})
-    use = {"type": "tool_use", "name": "Read", "input": {"path": "/work/my.shop/src/a.py"}}
-    cursor = tmp_path / "work-my-shop/agent-transcripts/c/c.jsonl"
+    use = {"type": "tool_use", "name": "Read", "input": {"path": "/code/my.shop/src/a.py"}}
+    cursor = tmp_path / "code-my-shop/agent-transcripts/c/c.jsonl"
     write_lines(cursor, {"role": "assistant", "message": {"content": [use]}})
-    assert [next(Recording(str(path)).events()).place.folder for path in (gemini, cursor)] == ["/work/my.shop"] * 2
+    assert [next(Recording(str(path)).events()).place.folder for path in (gemini, cursor)] == ["/code/my.shop"] * 2
 
 
 OPENCODE_MESSAGES = {
@@ -136,12 +136,12 @@ OPENCODE_STATE = {"status": "completed", "input": {"command": "make"}, "output":
 
 def test_opencode_is_read_from_its_database_and_its_older_files_as_the_same_steps(machine):
     folder = machine.home / ".local/share/opencode"
-    write_lines(folder / "storage/session/p/s.json", {"id": "s", "projectID": "p", "directory": "/work/shop"})
+    write_lines(folder / "storage/session/p/s.json", {"id": "s", "projectID": "p", "directory": "/code/shop"})
     with closing(sqlite3.connect(folder / "opencode.db", isolation_level=None)) as db:
         db.executescript(
             "CREATE TABLE session (id, directory, parent_id, time_created); CREATE TABLE part (id, message_id, data);"
             "CREATE TABLE message (id, session_id, time_created, data);"
-            "INSERT INTO session VALUES ('s', '/work/shop', NULL, 1)"
+            "INSERT INTO session VALUES ('s', '/code/shop', NULL, 1)"
         )
         for message, (role, part) in OPENCODE_MESSAGES.items():
             write_lines(folder / f"storage/message/s/{message}.json", {"id": message, "role": role})

@@ -43,3 +43,5 @@ def _print(report: Json) -> None:
     if report["skipped_lines"] or report["skipped_files"]:
         lines, files = counted(report["skipped_lines"], "line"), counted(len(report["skipped_files"]), "file")
         output.say(f"Skipped {lines} and {files} that could not be read.")
+    if report["new_lessons"]:
+        output.note("`hardwon list` shows those in use, and `hardwon review` those that wait for your word.")

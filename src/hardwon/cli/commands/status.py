@@ -41,7 +41,7 @@ def command(as_json: bool) -> None:
 def _installation(result: Json) -> Json:
     store, capture = result["store"], result["capture"]
     heard = [f"{client} at {output.local_time(time)}" for client, time in capture["last_event"].items()]
-    working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run yet: see `hardwon init`"
+    working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run: see `hardwon doctor`"
     troubles = {
         f"Trouble {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
         f"last at {output.local_time(trouble['time'])})"
