@@ -23,6 +23,18 @@ SAME = [
         "running 2 tests\n\nthread 'loads' panicked at src/lib.rs:9:1:\nconfig: NotPresent\nfailures:\n    loads",
         "NotPresent",
     ),
+    ("package a.io/x: build constraints exclude all", "package a.io/y: build constraints exclude all", "constraints"),
+    ("missing go.sum entry for b.io (imported by a/x)", "missing go.sum entry for b.io (imported by a/y)", "b.io"),
+    (
+        "FAIL a.test.js\n● Test suite failed to run\nSyntaxError: Cannot use import statement outside a module",
+        "SyntaxError: Cannot use import statement outside a module",
+        "outside",
+    ),
+    (
+        "[ERROR] Failed to execute goal on project a: Could not resolve dependencies for project x:a:jar:1: No x:core",
+        "[ERROR] Failed to execute goal on project b: Could not resolve dependencies for project x:b:jar:1: No x:core",
+        "x:core",
+    ),
     ("bash: line 1: pytest: command not found", "zsh:1: command not found: pytest", "pytest"),
     ("/bin/sh: 1: mvn: not found", "'mvn' is not recognized as an internal or external command,", "mvn"),
     ("/usr/bin/python3: No module named ruff", "C:\\Python312\\python.exe: No module named ruff", "ruff"),

@@ -114,7 +114,8 @@ def _is_better_suited(failure: Failure, attempt: Command) -> bool:
     (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
     kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
     no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
-    runner = wanted == "test" and no_test_ran and tool != other and operands(failed) == operands(attempt)
+    differs = tool != other or failure.never_started
+    runner = wanted == "test" and no_test_ran and differs and operands(failed) == operands(attempt)
     pointed_to = bool(wanted) and _is_pointed_to(attempt, failure)
     return wanted == commands.purpose(attempt) and (kin or runner or pointed_to)
 

@@ -50,7 +50,7 @@ _COMPLAINTS = (
 )
 _ROOT_CAUSES = (
     *("command not found", "no module named", "missing script", "no rule to make", "[rejected]", "conflict ("),
-    *("permission denied (", "could not resolve host", "undefined reference", "caused by:"),
+    *("permission denied (", "could not resolve host", "undefined reference", "caused by:", "outside a module"),
 )
 _MISSING = ("no such file", "not found", "cannot find", "can't open", "does not exist", "could not find", "missing")
 
@@ -62,7 +62,7 @@ _LEAD = (
 )
 _PLACE = (
     r"\S+\.\w+(?::\d+:in \S+:|:\d+(?::\d+)?:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\(\.\S+\):) +(?:- )?"
-    r"|\d+:\d+ +(?=error)"
+    r"|\d+:\d+ +(?=error)|package \S+/\S+: +"
 )
 _MARKED = r"(?i:error|fatal|panic)\b[^:]{0,20}:|[\w.$]*(?:Error|Exception|Warning)\b[^:]{0,30}:|ERR_|ERROR |[×✖✗] "
 # `user@host`, as against `package@1.2` or `package@latest`.
@@ -220,7 +220,10 @@ def _message(line: str) -> str:
     if "The current branch " in line and "has no upstream" in line:
         return "fatal: The current branch has no upstream branch"
     if line.startswith("Failed to execute goal"):
-        return line.partition(" on project ")[2].partition(": ")[2].partition(" -> [Help")[0] or line
+        cause = line.partition(" on project ")[2].partition(": ")[2].partition(" -> [Help")[0]
+        return re.sub(r" for project \S+", ":", cause) or line
+    if " (imported by " in line:
+        return line.partition(" (imported by ")[0]
     if "━━" in line:
         return line.partition("━")[0]
     return rest if rest.startswith("No module named") and first.endswith(":") and "Error" not in first else line
