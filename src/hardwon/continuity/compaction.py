@@ -24,13 +24,13 @@ def reminders(ctx: Context, trace: Trace) -> list[Remark]:
 
 
 def _corrections(ctx: Context, trace: Trace) -> list[str]:
-    rows = ctx.db.all(
-        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE trace = :trace AND (kind = 'prompt' OR outcome = 'rejected')"
-        " ORDER BY time DESC, number DESC LIMIT :limit",
+    steps = traces.steps_where(
+        ctx,
+        "trace = :trace AND (kind = 'prompt' OR outcome = 'rejected') ORDER BY time DESC, number DESC LIMIT :limit",
         trace=trace.id,
         limit=_STEPS_LOOKED_AT,
     )
-    return list(dict.fromkeys(text for row in rows for text in _corrections_in(Step(*row))))
+    return list(dict.fromkeys(text for step in steps for text in _corrections_in(step)))
 
 
 def _corrections_in(step: Step) -> list[str]:

@@ -106,13 +106,12 @@ def _last_check(ran: list[Step]) -> tuple[str, str]:
 
 def _last(ctx: Context, stint: Stint, kinds: tuple[StepKind, ...], limit: int) -> list[Step]:
     """Newest first. Words count only between the person and the main agent."""
-    rows = ctx.db.all(
-        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE {_ON_BRANCH} AND kind IN :kinds"
-        " AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
+    return traces.steps_where(
+        ctx,
+        f"{_ON_BRANCH} AND kind IN :kinds AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
         trace=stint.trace,
         branch=stint.branch,
         last=stint.last_step,
         kinds=kinds,
         limit=limit,
     )
-    return [Step(*row) for row in rows]

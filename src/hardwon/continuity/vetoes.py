@@ -1,6 +1,6 @@
 """Lessons from the commands that a person refused: one with a working substitute, or one refused again and again."""
 
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hardwon.continuity import substitutes, wishes
 from hardwon.learn import commands
@@ -16,7 +16,6 @@ _CONVERSATIONS = 2
 _REJECTIONS_LOOKED_AT = 10
 _STEPS_TO_SUBSTITUTE = 4
 _REASON_CHARS = 200
-_STEPS: Final = f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE trace = :trace"
 
 
 class Refusal(NamedTuple):
@@ -28,12 +27,13 @@ class Refusal(NamedTuple):
 
 def learn(ctx: Context, trace: Trace) -> None:
     """Safe to repeat. A rejection is recorded after the steps that followed it, so order is by time."""
-    rows = ctx.db.all(
-        f"{_STEPS} AND outcome = 'rejected' AND kind = 'command' ORDER BY time DESC LIMIT :limit",
+    newest_first = traces.steps_where(
+        ctx,
+        "trace = :trace AND outcome = 'rejected' AND kind = 'command' ORDER BY time DESC LIMIT :limit",
         trace=trace.id,
         limit=_REJECTIONS_LOOKED_AT,
     )
-    for rejected in map(Step._make, reversed(rows)):
+    for rejected in reversed(newest_first):
         sequel = _sequel(ctx, rejected)
         # Refusing with no words stops the turn, and then the next prompt is the answer.
         words = rejected.output or next((step.action for step in sequel[:1] if step.kind == "prompt"), "")
@@ -47,8 +47,9 @@ def learn(ctx: Context, trace: Trace) -> None:
 
 
 def _sequel(ctx: Context, rejected: Step) -> list[Step]:
-    rows = ctx.db.all(
-        f"{_STEPS} AND time >= :time AND (time > :time OR number > :number) AND agent IN ('', :agent)"
+    return traces.steps_where(
+        ctx,
+        "trace = :trace AND time >= :time AND (time > :time OR number > :number) AND agent IN ('', :agent)"
         " AND kind IN ('prompt', 'command') AND outcome <> 'rejected' ORDER BY time, number LIMIT :limit",
         trace=rejected.trace,
         time=rejected.time,
@@ -56,7 +57,6 @@ def _sequel(ctx: Context, rejected: Step) -> list[Step]:
         agent=rejected.agent,
         limit=_STEPS_TO_SUBSTITUTE,
     )
-    return [Step(*row) for row in rows]
 
 
 def _worked(step: Step) -> bool:

@@ -40,15 +40,16 @@ def close(ctx: Context, failed: Step, steps_taken: int) -> None:
 
 def before(ctx: Context, trace: Trace, step: Step, limit: int = WINDOW) -> list[Step]:
     """What the same agent did last, oldest first."""
-    rows = ctx.db.all(
-        f"SELECT {traces.STEP_COLUMNS} FROM steps WHERE trace = :trace AND number < :number AND agent = :agent"
+    newest_first = traces.steps_where(
+        ctx,
+        "trace = :trace AND number < :number AND agent = :agent"
         " AND kind NOT IN ('prompt', 'answer') ORDER BY number DESC LIMIT :limit",
         trace=trace.id,
         number=step.number,
         agent=step.agent,
         limit=limit,
     )
-    return [reports.understood(trace, Step(*row)) for row in reversed(rows)]
+    return [reports.understood(trace, earlier) for earlier in reversed(newest_first)]
 
 
 def in_a_row(ctx: Context, step: Step) -> list[int]:

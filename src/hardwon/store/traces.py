@@ -1,6 +1,6 @@
 """Traces and their steps."""
 
-from typing import Final
+from typing import Final, LiteralString
 
 from hardwon.model import clock, limits
 from hardwon.model.errors import NotFound
@@ -13,7 +13,7 @@ COLUMNS: Final = (
     "traces.id, traces.kind, traces.project, description, started, conversation, client, folder, branch, commit_hash,"
     " traces.outcome, summary, ended, updated, step_count"
 )
-STEP_COLUMNS: Final = (
+_STEP_COLUMNS: Final = (
     "steps.trace, action, steps.kind, tool, output, steps.outcome, exit_code, path, agent, steps.id, number, steps.time"
 )
 
@@ -97,27 +97,21 @@ def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
     return step
 
 
+def steps_where(ctx: Context, clauses: LiteralString, /, **parameters: object) -> list[Step]:
+    """`clauses` is the SQL that follows WHERE."""
+    return [Step(*row) for row in ctx.db.all(f"SELECT {_STEP_COLUMNS} FROM steps WHERE {clauses}", **parameters)]
+
+
 def get_step(ctx: Context, step_id: str) -> Step | None:
-    row = ctx.db.one(f"SELECT {STEP_COLUMNS} FROM steps WHERE id = :id", id=step_id)
-    return Step(*row) if row and get(ctx, row[0]) else None
+    return next((step for step in steps_where(ctx, "id = :id", id=step_id) if get(ctx, step.trace)), None)
 
 
 def steps(ctx: Context, trace_id: str, *, after: int = 0, limit: int = 2**31) -> list[Step]:
     """Oldest first, from the one after number `after`."""
-    rows = ctx.db.all(
-        f"SELECT {STEP_COLUMNS} FROM steps WHERE trace = :trace AND number > :after ORDER BY number LIMIT :limit",
-        trace=trace_id,
-        after=after,
-        limit=limit,
-    )
-    return [Step(*row) for row in rows]
+    clauses = "trace = :trace AND number > :after ORDER BY number LIMIT :limit"
+    return steps_where(ctx, clauses, trace=trace_id, after=after, limit=limit)
 
 
 def last_steps(ctx: Context, trace_id: str, limit: int) -> list[Step]:
     """The newest `limit` steps, oldest first."""
-    rows = ctx.db.all(
-        f"SELECT {STEP_COLUMNS} FROM steps WHERE trace = :trace ORDER BY number DESC LIMIT :limit",
-        trace=trace_id,
-        limit=limit,
-    )
-    return [Step(*row) for row in reversed(rows)]
+    return steps_where(ctx, "trace = :trace ORDER BY number DESC LIMIT :limit", trace=trace_id, limit=limit)[::-1]
