@@ -1,6 +1,6 @@
 """All that is particular to one coding client: a package each, whose parts load separately.
 
-A `hooks` part has `EVENTS` and `GUARD_EVENT` (what to register), `read(payload, name)`, `reply(name, speech)` and
+A `hooks` part has `EVENTS` (what to register, each with its moment), `read(payload, name)`, `reply(name, speech)` and
 `UNHOOKED` (what no hook reports, of `rejection`, `plan` and `compaction`, and the bytes that show it in a transcript).
 A `transcripts` part has `whereabouts(user_home, environ)`, `recognises(record)` and `events(transcript)`.
 """

@@ -10,8 +10,10 @@ _BOTH = ("agent", "person")
 _LISTENERS = {"start": _BOTH, "prompt": _BOTH, "step": _BOTH, "stop": ("person",)}
 
 
-def read(client: str, moment: Moment, payload: Json) -> Event:
-    """All but the result of a tool, which each client reports in its own way."""
+def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
+    """All but the result of a tool, which each client reports in its own way. None for an event that is no moment."""
+    if not moment:
+        return None
     event = Event(
         moment,
         client,

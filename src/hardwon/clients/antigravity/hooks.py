@@ -5,9 +5,8 @@ from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 
+# No pre-tool hook: here it must approve or deny, and hardwon never approves a command.
 EVENTS: dict[str, Moment] = {"PreInvocation": "pause", "PostToolUse": "step", "Stop": "stop"}
-# A pre-tool hook here must approve or deny, and hardwon never approves a command.
-GUARD_EVENT = ""
 UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 

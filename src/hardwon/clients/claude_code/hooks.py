@@ -15,19 +15,16 @@ EVENTS: dict[str, Moment] = {
     "PostToolUseFailure": "step",
     "Stop": "stop",
     "SessionEnd": "end",
+    "PreToolUse": "before_step",
 }
-GUARD_EVENT = "PreToolUse"
 UNHOOKED = {"rejection": (b"want to proceed with this tool use",)}
 
 reply = hook_dialect.reply
 
 
 def read(payload: Json, name: str) -> Event | None:
-    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
-    if not moment:
-        return None
-    event = hook_dialect.read("claude-code", moment, payload)
-    if moment != "step":
+    event = hook_dialect.read("claude-code", EVENTS.get(name), payload)
+    if not event or event.moment != "step":
         return event
     if payload.get("is_interrupt"):
         return calls.ended(event, "unknown")

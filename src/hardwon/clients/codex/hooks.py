@@ -12,8 +12,8 @@ EVENTS: dict[str, Moment] = {
     "PostToolUse": "step",
     "Stop": "stop",
     "SessionEnd": "end",
+    "PreToolUse": "before_step",
 }
-GUARD_EVENT = "PreToolUse"
 UNHOOKED = {"rejection": (b'"declined"', b"rejected by user"), "plan": (b'"update_plan"',)}
 
 # The line is nearly always the last, but it holds the command's whole output.
@@ -23,11 +23,8 @@ reply = hook_dialect.reply
 
 
 def read(payload: Json, name: str) -> Event | None:
-    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
-    if not moment:
-        return None
-    event = hook_dialect.read("codex", moment, payload)
-    if moment != "step":
+    event = hook_dialect.read("codex", EVENTS.get(name), payload)
+    if not event or event.moment != "step":
         return event
     response = payload.get("tool_response")
     output = fields.content(response) or fields.content(fields.record(response).get("content"))

@@ -16,8 +16,8 @@ EVENTS: dict[str, Moment] = {
     "preCompact": "compaction",
     "agentStop": "stop",
     "sessionEnd": "end",
+    "preToolUse": "before_step",
 }
-GUARD_EVENT = "preToolUse"
 UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 _OWN_NAMES = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
@@ -28,7 +28,7 @@ _HEARD = ("sessionStart", "postToolUse")
 def read(payload: Json, name: str) -> Event | None:
     name = name[:1].lower() + name[1:]
     name = _OWN_NAMES.get(name, name)
-    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
+    moment = EVENTS.get(name)
     if not moment:
         return None
     event = Event(

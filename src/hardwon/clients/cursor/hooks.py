@@ -13,13 +13,13 @@ EVENTS: dict[str, Moment] = {
     "preCompact": "compaction",
     "stop": "stop",
     "sessionEnd": "end",
+    "preToolUse": "before_step",
 }
-GUARD_EVENT = "preToolUse"
 UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 
 def read(payload: Json, name: str) -> Event | None:
-    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
+    moment = EVENTS.get(name)
     if not moment:
         return None
     event = Event(

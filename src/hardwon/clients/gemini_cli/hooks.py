@@ -14,17 +14,14 @@ EVENTS: dict[str, Moment] = {
     "AfterTool": "step",
     "AfterAgent": "stop",
     "SessionEnd": "end",
+    "BeforeTool": "before_step",
 }
-GUARD_EVENT = "BeforeTool"
 UNHOOKED = {"rejection": (b'"cancelled"',), "compaction": (results.AFTER_SUMMARY.encode(),)}
 
 
 def read(payload: Json, name: str) -> Event | None:
-    moment = "before_step" if name == GUARD_EVENT else EVENTS.get(name)
-    if not moment:
-        return None
-    event = hook_dialect.read("gemini-cli", moment, payload)
-    if moment != "step":
+    event = hook_dialect.read("gemini-cli", EVENTS.get(name), payload)
+    if not event or event.moment != "step":
         return event
     response = fields.record(payload.get("tool_response"))
     error = fields.text(fields.record(response.get("error")), "message")

@@ -52,9 +52,11 @@ def skill_in(folder: str) -> Guide:
 
 def hook_commands(site: Site, name: str, *, powershell: bool = False) -> dict[str, str]:
     """By event. A pre-tool hook can block a tool, so there is none until a guard needs it."""
-    hooks = clients.part(name, "hooks")
-    events = [*hooks.EVENTS, hooks.GUARD_EVENT if site.guarded else ""]
-    return {event: site.hook_command(name, event, powershell=powershell) for event in events if event}
+    return {
+        event: site.hook_command(name, event, powershell=powershell)
+        for event, moment in clients.part(name, "hooks").EVENTS.items()
+        if site.guarded or moment != "before_step"
+    }
 
 
 def hook_group(command: str, timeout: int = HOOK_SECONDS) -> Json:
