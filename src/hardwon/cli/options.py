@@ -11,7 +11,7 @@ from hardwon.model import keys, limits
 from hardwon.model.errors import HardwonError
 from hardwon.store import lessons, projects
 from hardwon.store.context import Context
-from hardwon.store.opening import Store, load_settings
+from hardwon.store.opening import connect, load_settings
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Completer = Callable[[click.Context, click.Parameter, str], list[str]]
@@ -25,7 +25,7 @@ def _completing(candidates: Callable[[Context], list[str]]) -> Completer:
             settings = load_settings()
             if not os.path.isfile(settings.database):
                 return []
-            with closing(Store(settings)) as store, store.connection() as db:
+            with closing(connect(settings)) as db:
                 return [name for name in candidates(Context(db, settings)) if name.startswith(typed)]
         except HardwonError:
             return []

@@ -14,7 +14,7 @@ from hardwon.model.files import make_private_folder, replace_file
 from hardwon.model.settings import Settings
 from hardwon.store import reindex, repair, tables
 from hardwon.store.context import Context
-from hardwon.store.opening import Store, open_sqlite
+from hardwon.store.opening import connect, open_sqlite
 from hardwon.store.sqlite import SqliteDatabase, is_ours
 
 
@@ -52,7 +52,7 @@ def restore(settings: Settings, path: str) -> Restored:
     """Check the backup, keep what is there, and replace it in one write. Agents may go on running."""
     with opened(path) as backup:
         kept = _clear_damage(settings)
-        with closing(Store(settings)) as store, store.connection() as db:
+        with closing(connect(settings)) as db:
             ctx = Context(db, settings, origin="user")
             with shelf.lock(ctx), db.write():
                 kept = kept or back_up(ctx, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))

@@ -10,7 +10,7 @@ from hardwon.model.settings import Settings, unknown_keys
 from hardwon.model.text import counted
 from hardwon.store import repair
 from hardwon.store.context import Context
-from hardwon.store.opening import Store
+from hardwon.store.opening import connect
 from hardwon.store.search.semantic import embedding
 
 _REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
@@ -27,7 +27,7 @@ def of_store(settings: Settings) -> Iterator[Check]:
         faults = repair.check(settings)
         yield from (Check("hardwon", "store", "fault", fault, _REPAIR) for fault in faults)
         if not faults:
-            with closing(Store(settings)) as store, store.connection() as db:
+            with closing(connect(settings)) as db:
                 yield from _of_sound_store(Context(db, settings))
     except StoreError as error:
         remedy = "Check that the store can be reached and written, or point HARDWON_DB at another."

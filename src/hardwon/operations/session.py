@@ -10,7 +10,7 @@ from hardwon.model.settings import Settings
 from hardwon.operations import upkeep
 from hardwon.store import places
 from hardwon.store.context import Context
-from hardwon.store.opening import Store
+from hardwon.store.opening import connect
 
 
 def current_place(settings: Settings, folder: str = "") -> Place | None:
@@ -23,7 +23,7 @@ def current_place(settings: Settings, folder: str = "") -> Place | None:
 @contextmanager
 def local_context(settings: Settings, origin: Origin, folder: str = "") -> Iterator[Context]:
     """An open store that has caught up with its quick chores, and the project of `folder` or the working folder."""
-    with closing(Store(settings)) as store, store.connection() as db:
+    with closing(connect(settings)) as db:
         ctx = Context(db, settings, current_place(settings, folder), origin)
         upkeep.run(ctx, upkeep.QUICK)
         yield ctx

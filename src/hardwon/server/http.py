@@ -21,7 +21,7 @@ from hardwon.server import app, lifetime, logs, routes
 from hardwon.server.access import Door, Policy, admitted
 from hardwon.store import tokens
 from hardwon.store.context import Context
-from hardwon.store.opening import Store
+from hardwon.store.opening import Store, connect
 
 _LAST_ANSWERS_SECONDS = 5
 # The door checks Host and Origin, for every route alike.
@@ -61,7 +61,7 @@ def _identify(ctx: Context, request: app.Request, writes: bool) -> Context:
 
 def _require_a_token(settings: Settings) -> None:
     # A replica may start before its database does. The door stays shut meanwhile.
-    with suppress(StoreBusy), closing(Store(settings)) as store, store.connection() as db:
+    with suppress(StoreBusy), closing(connect(settings)) as db:
         if not tokens.ever_created(db):
             raise Refused("A server that others can reach needs tokens. Run `hardwon token create NAME` first.")
 

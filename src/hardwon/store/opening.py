@@ -59,6 +59,11 @@ def open_postgres(url: str) -> Database:
     return db
 
 
+def connect(settings: Settings) -> Database:
+    """One connection to the store that the settings name. The caller closes it."""
+    return (open_postgres if settings.on_postgres else open_sqlite)(settings.database)
+
+
 class Store:
     """A pool of connections to one database, lent to any thread. Nothing is opened until the first is asked for.
 
@@ -94,7 +99,7 @@ class Store:
             try:
                 db = self._idle.pop()
             except IndexError:
-                return (open_postgres if self.settings.on_postgres else open_sqlite)(self.settings.database)
+                return connect(self.settings)
             if db.is_usable():
                 return db
             db.close()

@@ -14,7 +14,7 @@ from hardwon.model.text import counted
 from hardwon.store import counters, ledger, lessons, reindex, tables
 from hardwon.store.context import Context
 from hardwon.store.database import Database
-from hardwon.store.opening import Store, open_sqlite
+from hardwon.store.opening import connect, open_sqlite
 from hardwon.store.salvage import salvage
 from hardwon.store.sqlite import SqliteDatabase
 
@@ -31,7 +31,7 @@ def check(settings: Settings) -> list[str]:
     if not settings.on_postgres and not os.path.exists(settings.database):
         return []
     try:
-        with closing(Store(settings)) as store, store.connection() as db:
+        with closing(connect(settings)) as db:
             if faults := file_faults(db):
                 return [f"The store {settings.database} is damaged: {faults[0]}."]
             return [] if reindex.is_sound(Context(db, settings)) else ["The search index is damaged or incomplete."]
@@ -53,7 +53,7 @@ def repair(settings: Settings) -> list[str]:
     if not check(settings):
         return []
     if settings.on_postgres:
-        with closing(Store(settings)) as store, store.connection() as db, db.write():
+        with closing(connect(settings)) as db, db.write():
             reindex.rebuild(Context(db, settings))
         return ["Rebuilt the search index."]
     kept, incomplete = rebuild_file(settings)
