@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 
 from hardwon.model import keys, limits
-from hardwon.model.errors import HardwonError
+from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.store import lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, load_settings
@@ -44,6 +44,21 @@ category_option = click.option(
 
 def project_option(help: str) -> Callable[[Function], Function]:
     return click.option("--project", "-p", default="", metavar="NAME", shell_complete=complete_project, help=help)
+
+
+def tools_option(default: str) -> Callable[[Function], Function]:
+    help = "all, core, memory, loop or instinct; a comma joins several."
+    return click.option("--tools", default=default, show_default=True, callback=_known_tools, help=help)
+
+
+def _known_tools(_: click.Context, __: click.Parameter, tools: str) -> str:
+    from hardwon.operations import catalog
+
+    try:
+        catalog.parse_groups(tools)
+    except InvalidInput as error:
+        raise click.BadParameter(str(error), param_hint="--tools") from error
+    return tools
 
 
 def limit_option(default: int) -> Callable[[Function], Function]:

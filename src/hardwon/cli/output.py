@@ -9,7 +9,8 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -70,6 +71,20 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: st
         widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
         for row in (headers, *cells):
             click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@contextmanager
+def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """Gives the function that advances the bar, which only a terminal is shown."""
+    if not sys.stderr.isatty():
+        yield lambda _amount: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as display:
+        bar = display.add_task(label, total=total)
+        yield lambda amount: display.advance(bar, amount)
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -5,6 +5,7 @@ import click
 
 from hardwon.cli import output
 from hardwon.cli.session import open_context
+from hardwon.exchange.originals.instinct import sole_list
 from hardwon.model import files
 from hardwon.model.errors import InvalidInput
 from hardwon.model.text import counted
@@ -44,7 +45,6 @@ def _items(file: str) -> list[Any]:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file} is not valid JSON: {error}") from None
-    lists = [value for value in (data.values() if isinstance(data, dict) else [data]) if isinstance(value, list)]
-    if len(lists) != 1:
+    if (items := sole_list(data)) is None:
         raise InvalidInput(f"{file} must hold a list of patterns, or an object with one such list.")
-    return lists[0]
+    return items

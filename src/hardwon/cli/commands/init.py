@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import click
 
-from hardwon.cli import output, setting_up
+from hardwon.cli import options, output, setting_up
 from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
 from hardwon.clients.setup.plans import Plan
 from hardwon.clients.setup.site import Site
 from hardwon.exchange.originals.finding import find_originals, is_imported
-from hardwon.model.errors import InvalidInput
 from hardwon.model.text import counted
-from hardwon.operations import catalog
 from hardwon.store.opening import load_settings
 
 
@@ -30,9 +28,7 @@ class Offer(NamedTuple):
 @click.command()
 @setting_up.client_option
 @setting_up.scope_option
-@click.option(
-    "--tools", default="core", show_default=True, help="all, core, memory, loop or instinct; a comma joins several."
-)
+@options.tools_option("core")
 @setting_up.dry_run_option
 @output.yes_option
 @output.json_option
@@ -47,10 +43,6 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
       hardwon init
       hardwon init --client codex --scope project --dry-run
     """
-    try:
-        catalog.parse_groups(tools)
-    except InvalidInput as error:
-        raise click.BadParameter(str(error), param_hint="--tools") from error
     settings = load_settings()
     guarded = setting_up.store_confirms(settings, plans.has_guard)
     site = setting_up.site_for(settings, scope)._replace(tools=tools, guarded=guarded)

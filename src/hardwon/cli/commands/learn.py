@@ -26,7 +26,7 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     if not ctx.settings.capture:
         raise Refused("Capture is switched off, by HARDWON_CAPTURE or by `capture` in config.toml.")
     files = transcripts.find(ctx.settings, paths)
-    with transcripts.progress("Reading", files, sum(map(history.size_of, files))) as advance:
+    with output.progress(f"Reading {counted(len(files), 'file')}", sum(map(history.size_of, files))) as advance:
         report = history.learn(ctx, files, advance)
     transcripts.show(report, files, as_json, _print)
 

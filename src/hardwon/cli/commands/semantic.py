@@ -1,8 +1,4 @@
-import sys
-
 import click
-from rich.console import Console
-from rich.progress import Progress
 
 from hardwon.cli import output
 from hardwon.cli.session import open_context
@@ -75,10 +71,9 @@ def _embed_all(ctx: Context) -> None:
     before = embedding.status(ctx)
     if waiting := before.documents - before.embedded:
         output.note(f"Embedding {counted(waiting, 'record')}. If you stop this, the server does the rest.")
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-        bar = progress.add_task("Embedding", total=waiting)
+    with output.progress("Embedding", waiting) as advance:
         for done in embedding.embed(ctx, model):
-            progress.advance(bar, done)
+            advance(done)
     embedding.drop_other_models(ctx, model)
 
 

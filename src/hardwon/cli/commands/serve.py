@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from hardwon.model.errors import InvalidInput
+from hardwon.cli import options
 from hardwon.operations import catalog
 from hardwon.store.opening import load_settings
 
@@ -20,9 +20,7 @@ from hardwon.store.opening import load_settings
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, for HTTP.")
 @click.option("--port", type=click.IntRange(0, 65535), default=3777, show_default=True, help="0 takes a free one.")
-@click.option(
-    "--tools", default="all", show_default=True, help="all, core, memory, loop or instinct; a comma joins several."
-)
+@options.tools_option("all")
 @click.option(
     "--allow-host", "names", multiple=True, metavar="NAME", help="A name that clients reach it by. May be repeated."
 )
@@ -43,10 +41,7 @@ def command(transport: str, host: str, port: int, tools: str, names: tuple[str, 
       hardwon serve --tools core
     """
     with _loading():
-        try:
-            offered = catalog.load(tools)
-        except InvalidInput as error:
-            raise click.BadParameter(str(error), param_hint="--tools") from error
+        offered = catalog.load(tools)
         settings = load_settings()
         if transport == "stdio":
             from hardwon.server import stdio

@@ -29,14 +29,19 @@ def recognises(source: Foreign) -> bool:
     return any(set(columns) >= _PATTERN_COLUMNS for columns in source.tables.values())
 
 
+def sole_list(document: Any) -> list[Any] | None:
+    """What `list --json` prints, instinct's or ours: a bare list, or an object with one list in it."""
+    values = document.values() if isinstance(document, dict) else [document]
+    lists = [value for value in values if isinstance(value, list)]
+    return lists[0] if len(lists) == 1 else None
+
+
 def listed_records(document: Any) -> list[Json] | None:
-    """The records in what `instinct list --json` prints: a bare list, or an object with one list in it."""
-    lists = [
-        value for value in (document.values() if isinstance(document, dict) else [document]) if type(value) is list
-    ]
-    if len(lists) != 1 or (lists[0] and not any(isinstance(item, dict) and "pattern" in item for item in lists[0])):
+    """None unless it is a list of patterns."""
+    items = sole_list(document)
+    if items is None or (items and not any(isinstance(item, dict) and "pattern" in item for item in items)):
         return None
-    return [item if isinstance(item, dict) else {} for item in lists[0]]
+    return [item if isinstance(item, dict) else {} for item in items]
 
 
 def import_records(ctx: Context, rows: Iterable[Json], path: str, log: Iterable[Json] = ()) -> Report:
