@@ -132,6 +132,5 @@ def _said_once(ctx: Context, trace: Trace, step: Step, remarks: list[Remark]) ->
     shown = evidence.entry("shown", trace, step, "step")
     said = {entry.lesson for entry in ledger.in_trace(ctx, trace.id, ("shown",)) if entry.id == shown.id}
     news = [remark for remark in remarks if remark.lesson not in said]
-    for lesson in lessons.many(ctx, [remark.lesson for remark in news]):
-        ledger.append(ctx, lesson, shown)
+    ledger.note_shown(ctx, [lesson.id for lesson in lessons.many(ctx, [remark.lesson for remark in news])], shown)
     return news

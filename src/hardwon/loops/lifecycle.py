@@ -52,10 +52,7 @@ def end_task(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) ->
 
 def existing(ctx: Context, scope: Scope) -> list[Loop]:
     """Most recently active first, with any that a person has put into the folder."""
-    for name in importing.strays(ctx):
-        # Other Markdown may lie there, and a list must work on a store that cannot be written.
-        with suppress(InvalidInput, StoreError), shelf.lock(ctx), ctx.db.write():
-            importing.adopt(ctx, name)
+    _adopt_strays(ctx)
     return [loop for loop in shelf.latest(ctx, scope) if not shelf.is_gone(ctx, loop)]
 
 
@@ -76,7 +73,7 @@ def described(ctx: Context, loops: list[Loop]) -> Iterator[Json]:
 
 def delete(ctx: Context, session_id: str) -> None:
     """Erase a loop and its trace, also one whose file is out of shape. The lessons drawn from it stay."""
-    existing(ctx, None)
+    _adopt_strays(ctx)
     loop = shelf.find(ctx, session_id)
     trace = traces.get(ctx, loop.trace) if loop else None
     if not trace:
@@ -111,6 +108,13 @@ def remove_files(ctx: Context, *, trace_id: str = "", project: str = "") -> None
     for loop in map(Loop._make, rows):
         with shelf.lock(ctx):
             shelf.remove_file(ctx, loop)
+
+
+def _adopt_strays(ctx: Context) -> None:
+    for name in importing.strays(ctx):
+        # Other Markdown may lie there, and a list must work on a store that cannot be written.
+        with suppress(InvalidInput, StoreError), shelf.lock(ctx), ctx.db.write():
+            importing.adopt(ctx, name)
 
 
 def _strike(ctx: Context, step: Step) -> None:

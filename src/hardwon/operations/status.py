@@ -24,7 +24,7 @@ def status(ctx: Context) -> Json:
     return ({} if ctx.remote else installation(ctx.settings)) | {
         "project": ctx.place.name if ctx.place else "",
         "projects": len(projects.every(ctx)),
-        "traces": statistics.overview(ctx)["traces"],
+        "traces": statistics.of_traces(ctx),
         "lessons": activity.statistics(ctx),
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
         "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},

@@ -10,7 +10,7 @@ from hardwon.store.context import IN_SCOPE, Context, in_scope
 def overview(ctx: Context) -> Json:
     """The content of `memory://stats`."""
     with ctx.db.snapshot():
-        return {"entities": graph.counts(ctx), "patterns": _patterns(ctx), "traces": _traces(ctx)}
+        return {"entities": graph.counts(ctx), "patterns": _patterns(ctx), "traces": of_traces(ctx)}
 
 
 def _patterns(ctx: Context) -> Json:
@@ -23,7 +23,7 @@ def _patterns(ctx: Context) -> Json:
     }
 
 
-def _traces(ctx: Context) -> Json:
+def of_traces(ctx: Context) -> Json:
     rows = ctx.db.all(
         "SELECT kind, outcome, count(*), count(CASE WHEN step_count > 0 THEN 1 END), sum(step_count) FROM traces"
         f" WHERE {IN_SCOPE} GROUP BY kind, outcome",
