@@ -16,22 +16,21 @@ from typing import NamedTuple
 
 from benchmarks import report
 from benchmarks.common import scratch_home
-from hardwon.capture import prompts
+from hardwon.clients import prompts
 from hardwon.clients.recordings import Recording
 from hardwon.clients.setup.documents import document_for
-from hardwon.continuity import wishes
 from hardwon.exchange.archive import format
 from hardwon.exchange.importing import import_path
 from hardwon.exchange.rules import block
 from hardwon.exchange.sync import wire
-from hardwon.learn import commands, lint, outcomes, risk, signatures
-from hardwon.loops.brain import Brain
+from hardwon.loops.document import Brain
 from hardwon.model.errors import InvalidInput, Refused, SettingsError
 from hardwon.model.files import TextFile
 from hardwon.operations.session import local_context
+from hardwon.parsing import commands, lint, outcomes, requests, risk, signatures, tokenizer
 from hardwon.store import gate
 from hardwon.store.opening import load_settings
-from hardwon.store.search import snippets, tokens
+from hardwon.store.search import snippets
 
 WORST_RATIO = 30
 LINE = 4_000
@@ -171,7 +170,7 @@ def _output(text):
 
 
 def _prompt(text):
-    return wishes.standing(prompts.typed(text)), wishes.corrections(text)
+    return requests.standing(prompts.typed(text)), requests.corrections(text)
 
 
 def _each(template):
@@ -254,7 +253,7 @@ READERS = {
     "command": Reader(_command, _each("CI=1 npm test -- 'case %d' 2>&1 | tail -5 && "), 10),
     "output": Reader(_output, _each("src/a%d.py:3:1: E501 line too long\nValueError: bad row %d\n"), 20),
     "prompt": Reader(_prompt, _PROSE, 20),
-    "tokeniser": Reader(lambda text: (tokens.terms(text), snippets.snippet(text, "upload a")), _PROSE, 100),
+    "tokeniser": Reader(lambda text: (tokenizer.terms(text), snippets.snippet(text, "upload a")), _PROSE, 100),
     "gate": Reader(lambda text: gate.clean(text, len(text)), _each("curl -u dev:pa55word%d example.test/a?b=1\n"), 100),
 }
 

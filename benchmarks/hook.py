@@ -16,7 +16,7 @@ from statistics import median
 
 from benchmarks.common import data, executable, read_lines, scratch_home
 from hardwon.clients.recordings import Recording
-from hardwon.conversation import flow
+from hardwon.events import flow
 from hardwon.model import clock
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import Entry, Identity

@@ -21,7 +21,7 @@ from starlette.testclient import TestClient
 from benchmarks import report
 from benchmarks.common import data, read_lines, scratch_home
 from hardwon.clients.recordings import Recording
-from hardwon.conversation import flow
+from hardwon.events import flow
 from hardwon.model import clock
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place

@@ -8,9 +8,9 @@ import pytest
 from support.hooks import Claude, learn, steps_of
 from support.machine import shared_data
 
-from hardwon.capture.expiry import expire
 from hardwon.clients import recordings
 from hardwon.clients.recordings import Recording
+from hardwon.store.expiry import expire
 
 
 def write_lines(path, *records):

@@ -14,10 +14,10 @@ from support.hooks import Claude
 from support.machine import executable
 
 from hardwon import clients
-from hardwon.capture.report import capture_report
-from hardwon.conversation import backlog, subjects
+from hardwon.events import backlog, learners
 from hardwon.hook import payloads
 from hardwon.model.lessons import Entry, Identity
+from hardwon.operations.status import capture_report
 from hardwon.store import ledger
 
 pytestmark = pytest.mark.sqlite
@@ -145,7 +145,7 @@ def test_a_damaged_spool_file_and_a_faulty_subject_hold_nothing_up(machine, clau
     with locked(machine.data / "memory.db"):
         hook(machine, failure(claude))
     (machine.data / "spool" / "0.json").write_text('{"moment":')
-    monkeypatch.setattr(subjects, "after_step", lambda *_: 1 / 0)
+    monkeypatch.setattr(learners, "after_step", lambda *_: 1 / 0)
     assert [step.action for step in settled_steps(machine, claude)] == ["make"]
     assert capture_report(machine.settings)["spooled"] == 0
 
@@ -155,7 +155,7 @@ def test_an_event_that_a_hook_died_on_is_left_to_those_with_more_time(machine, c
     with locked(machine.data / "memory.db"):
         hook(machine, failure(claude))
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(subjects, "after_step", lambda *_: sys.exit())
+        patch.setattr(learners, "after_step", lambda *_: sys.exit())
         claude.run("make first")
     claude.run("make second")
     assert capture_report(machine.settings)["spooled"] == 1
@@ -245,7 +245,7 @@ def test_accents_in_a_folder_or_branch_change_nothing_under_an_ascii_locale(mach
 
 def test_only_the_ends_of_a_huge_prompt_are_worked_on(claude, monkeypatch):
     searched = []
-    monkeypatch.setattr(subjects.lessons, "relevant", lambda ctx, trace, event: searched.append(event.action) or [])
+    monkeypatch.setattr(learners.lessons, "relevant", lambda ctx, trace, event: searched.append(event.action) or [])
     claude.prompt("First " + "word " * 1_000_000 + "last")
     assert len(searched[0]) < 100_000
     assert claude.steps[0].action.startswith("First") and claude.steps[0].action.endswith("last")

@@ -3,11 +3,11 @@ import json
 import pytest
 from support.hooks import Claude, learn, send
 
-from hardwon.capture.expiry import expire
 from hardwon.model.events import trace_id
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Trace
 from hardwon.store import forgetting, ledger, lessons, projects, traces
+from hardwon.store.expiry import expire
 from hardwon.store.search.query import search
 
 

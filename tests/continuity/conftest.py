@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from hardwon.conversation import flow
+from hardwon.events import flow
 from hardwon.model import clock as the_clock
 from hardwon.model.events import Event
 from hardwon.store import places

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.continuity import branches
+from hardwon.handoff import branches
 from hardwon.model import clock as the_clock
 
 REQUEST = "Add retries to the invoice uploader"

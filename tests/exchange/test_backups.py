@@ -8,7 +8,7 @@ import pytest
 from support.filled import fill, state, take
 
 from hardwon.exchange.backups import back_up, restore
-from hardwon.habits.observing import Habit, observe
+from hardwon.lessons.observing import Habit, observe
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.store import repair
 

@@ -15,10 +15,9 @@ from hardwon.exchange.archive.writing import export
 from hardwon.exchange.importing import import_path
 from hardwon.exchange.rules import block
 from hardwon.exchange.sync import wire
-from hardwon.learn import shell
-from hardwon.loops.brain import Brain
+from hardwon.loops.document import Brain
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.store.search import tokens
+from hardwon.parsing import shell, tokenizer
 
 ODD_VALUES = st.sampled_from(
     [
@@ -166,6 +165,6 @@ def test_shell_splitting_invents_no_text(line):
 
 @given(WORDS, WORDS)
 def test_the_terms_of_a_text_are_those_of_its_parts(first, second):
-    found = tokens.terms(f"{first} {second}")
-    assert found == tokens.terms(first) + tokens.terms(second)
+    found = tokenizer.terms(f"{first} {second}")
+    assert found == tokenizer.terms(first) + tokenizer.terms(second)
     assert all(term.split() == [term] for term in found)

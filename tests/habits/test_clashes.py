@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.model import stances
+from hardwon.kinds import contradictions
 from hardwon.operations.oversight import review, settle
 from hardwon.operations.tools.instinct_habits import observe as observe_as
 from hardwon.operations.tools.instinct_habits import suggest
@@ -23,8 +23,8 @@ from hardwon.operations.tools.instinct_habits import suggest
     ],
 )
 def test_these_contradict(one, other):
-    assert stances.of_key(one).contradicts(stances.of_key(other))
-    assert stances.of_key(other).contradicts(stances.of_key(one))
+    assert contradictions.of_key(one).contradicts(contradictions.of_key(other))
+    assert contradictions.of_key(other).contradicts(contradictions.of_key(one))
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_these_contradict(one, other):
     ],
 )
 def test_these_do_not(one, other):
-    assert not stances.of_key(one).contradicts(stances.of_key(other))
+    assert not contradictions.of_key(one).contradicts(contradictions.of_key(other))
 
 
 def insights(tools):

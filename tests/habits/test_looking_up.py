@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.habits.wording import as_instruction
+from hardwon import kinds
 from hardwon.store import lessons
 
 
@@ -105,7 +105,7 @@ def test_stated_lessons_read_as_instructions(machine, commit):
     patterns = [{"d": "Stream\nthe rows", "cond": "the file is large"}]
     commit("shop", patterns=patterns, anti=[{"d": "Reading it whole", "cause": "Memory runs out"}])
     with machine.context() as ctx:
-        assert sorted(map(as_instruction, lessons.select(ctx, None))) == [
+        assert sorted(map(kinds.instruction, lessons.select(ctx, None))) == [
             "Avoid this: Reading it whole. Reason: Memory runs out.",
             "When the file is large: Stream the rows.",
         ]

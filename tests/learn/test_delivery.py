@@ -5,8 +5,9 @@ import json
 import pytest
 from support.learning import NO_PYTEST
 
-from hardwon.habits import reviewing
-from hardwon.learn import figures, signatures
+from hardwon.learn.failures import figures
+from hardwon.lessons import review
+from hardwon.parsing import signatures
 
 pytestmark = pytest.mark.sqlite
 
@@ -259,4 +260,4 @@ def test_what_was_mined_once_and_lies_idle_is_not_put_up_for_review(shop, clock)
     shop.meet_trap()
     clock.advance(days=100)
     with shop.machine.context(shop.folder) as ctx:
-        assert shop.lessons() and not reviewing.stale(ctx, None)
+        assert shop.lessons() and not review.stale(ctx, None)

@@ -2,7 +2,7 @@
 
 from support.learning import NO_PYTEST
 
-from hardwon.learn import figures
+from hardwon.learn.failures import figures
 
 
 def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):

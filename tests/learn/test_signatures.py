@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.learn import failures, lint
-from hardwon.learn.outcomes import judge
-from hardwon.learn.risk import risk
-from hardwon.learn.signatures import error_line, signature
+from hardwon.learn.failures import failed_step
 from hardwon.model.records import Step
+from hardwon.parsing import lint
+from hardwon.parsing.outcomes import judge
+from hardwon.parsing.risk import risk
+from hardwon.parsing.signatures import error_line, signature
 
 # Each error as two runs print it, and a telling word that its line must keep.
 SAME = [
@@ -226,10 +227,10 @@ TEXTS = st.lists(PIECES | st.text(max_size=3), max_size=25).map("".join)
 
 @given(TEXTS, TEXTS, st.sampled_from([None, 0, 1, 2]))
 def test_any_command_and_output_can_be_read(command, output, exit_code):
-    failure = failures.read(Step("trace", command, "command", output=output, exit_code=exit_code))
+    failure = failed_step.read(Step("trace", command, "command", output=output, exit_code=exit_code))
     assert judge(command, output, exit_code) in ("passed", "failed", "unknown")
     assert len(failure.problem.line) <= 100
-    assert failure.obstacle in ("", failures.CREDENTIALS, failures.NETWORK)
+    assert failure.obstacle in ("", failed_step.CREDENTIALS, failed_step.NETWORK)
     assert isinstance(failure.matters, bool)
 
 
@@ -254,7 +255,7 @@ def test_rules_are_read_from_less_common_linters_and_not_from_a_build_that_never
 
 def test_an_error_in_gits_words_is_not_laid_on_the_build_before_it():
     step = Step("t", "go build ./... && git add a/b.go", output="fatal: pathspec 'a/b.go' did not match", exit_code=128)
-    assert failures.read(step).goal == "git add"
+    assert failed_step.read(step).goal == "git add"
 
 
 def test_a_syntax_error_is_no_broken_rule():

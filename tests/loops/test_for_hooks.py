@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hardwon.loops import glance, plan
+from hardwon.loops import plan, summary
 from hardwon.model.records import Trace
 from hardwon.operations.tools import loops
 from hardwon.store import projects, traces
@@ -23,7 +23,7 @@ def conversation(ctx):
 
 
 def reminder(ctx, branch="main"):
-    return "\n".join(remark.text for remark in glance.reminders(ctx, projects.for_write(ctx), branch))
+    return "\n".join(remark.text for remark in summary.reminders(ctx, projects.for_write(ctx), branch))
 
 
 def test_only_an_open_loop_of_the_branch_is_brought_up(ctx, machine):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from hardwon.loops import entries, markup
-from hardwon.loops.brain import ACTIVE, Brain
+from hardwon.loops.document import ACTIVE, Brain
 from hardwon.loops.entries import Entry
 from hardwon.model.errors import InvalidInput
 

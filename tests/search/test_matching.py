@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hardwon.parsing.tokenizer import content_terms
 from hardwon.store.search.snippets import snippet
-from hardwon.store.search.tokens import content_terms
 
 TEXTS = {
     "ticket": "Closed ABC-123 at last",

@@ -3,7 +3,7 @@ import json
 import pytest
 from support.machine import executable
 
-from hardwon.capture import health
+from hardwon.store import heartbeat
 
 
 def findings(result):
@@ -18,7 +18,7 @@ def break_server(path, **entry):
 
 def test_a_sound_installation_passes_with_a_real_handshake(machine, hardwon):
     hardwon("init", "--client", "claude-code", "--client", "codex", "--yes")
-    health.note_event(str(machine.data), "claude-code")
+    heartbeat.note_event(str(machine.data), "claude-code")
     found = findings(hardwon("doctor", "--json"))
     assert {key for key, check in found.items() if check["verdict"] != "ok"} == {
         ("codex", "hooks"),

@@ -4,7 +4,7 @@ import pytest
 
 from hardwon.store.context import Context
 from hardwon.store.opening import open_postgres
-from hardwon.store.search import area, index
+from hardwon.store.search import index, scope
 
 np = pytest.importorskip("numpy", reason="needs the semantic extra")
 
@@ -27,7 +27,7 @@ def test_pgvector_finds_what_comparing_with_all_finds(machine, postgres_url, mon
                 index.put(ctx, index.Document(str(n), "entity", [("shop", "vault")[n % 2]], "words", "", 1))
                 vectors.save(ctx, db.value("SELECT max(number) FROM search_documents"), MODEL, vector)
         assert pgvector.is_ready(db, MODEL)
-        shop = area.survey(ctx, ("shop",), (), "")
+        shop = scope.survey(ctx, ("shop",), (), "")
         with db.snapshot():
             db.execute("SET LOCAL enable_sort = off")
             found = pgvector.nearest(db, MODEL, query, shop, 50)

@@ -4,7 +4,7 @@ import io
 import json
 
 from hardwon.clients import recordings
-from hardwon.conversation import history
+from hardwon.events import history
 from hardwon.hook.run import Run
 from hardwon.model.events import trace_id
 from hardwon.model.ids import new_id

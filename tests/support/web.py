@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from starlette.testclient import TestClient
 
 from hardwon.clients.recordings import Recording
-from hardwon.conversation import flow
+from hardwon.events import flow
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.lessons import Entry, Identity

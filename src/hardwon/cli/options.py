@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import click
 
-from hardwon.model import keys, limits
+from hardwon.kinds import habit_keys
+from hardwon.model import limits
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.store import lessons, projects
 from hardwon.store.context import Context
@@ -38,7 +39,7 @@ complete_project = _completing(lambda ctx: sorted(filter(None, projects.labels(c
 
 pattern_argument = click.argument("pattern", shell_complete=complete_key)
 category_option = click.option(
-    "--category", "--cat", default="", metavar="NAME", help=f"Such as {', '.join(keys.CATEGORIES.values())}."
+    "--category", "--cat", default="", metavar="NAME", help=f"Such as {', '.join(habit_keys.CATEGORIES.values())}."
 )
 
 

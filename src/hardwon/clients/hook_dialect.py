@@ -1,6 +1,6 @@
 """The payload and reply that Claude Code began, and that Codex, Gemini CLI and VS Code share."""
 
-from hardwon.capture import calls, fields, prompts
+from hardwon.clients import calls, fields, prompts
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 
 from hardwon import clients
-from hardwon.capture import turns
-from hardwon.capture.transcript import Transcript
 from hardwon.clients import trajectories
+from hardwon.clients.transcript import Transcript
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.store import places
@@ -22,7 +21,7 @@ class Recording(Transcript):
     def events(self) -> Iterator[Event]:
         """Each conversation opens with a start, and its times never fall. Raises InvalidInput for another file."""
         try:
-            yield from _completed(turns.settled(self._reader().events(self)), int(os.path.getmtime(self.path) * 1000))
+            yield from _completed(settled(self._reader().events(self)), int(os.path.getmtime(self.path) * 1000))
         except (OSError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{self.path} cannot be read: {getattr(error, 'strerror', '') or error}") from error
 
@@ -81,3 +80,29 @@ def _outside_worktree(event: Event) -> Event:
     root, folder, *paths = (_WORKTREE.sub("", path) for path in (place.folder, event.folder, *event.paths))
     place = places.recorded(root, place.remote, place.branch, place.commit)
     return event._replace(place=place, folder=folder, paths=tuple(paths))
+
+
+def settled(events: Iterable[Event]) -> Iterator[Event]:
+    """A reader gives a stop for each thing that the agent says. This keeps each turn's last, with the final answer.
+
+    A subagent's brief is not the person's prompt, nor its report the answer, so both are dropped.
+    """
+    stop: Event | None = None
+    asked = ""
+    for event in events:
+        if event.agent and event.moment != "step":
+            continue
+        if stop and (event.moment == "prompt" or event.conversation != stop.conversation):
+            yield stop
+            stop = None
+        if event.moment == "stop":
+            stop = event
+        elif event.moment == "step":
+            stop = stop and stop._replace(action="", time=event.time)
+            yield event
+        # Some clients write a prompt in two forms.
+        elif event.moment != "prompt" or event.action != asked:
+            yield event
+        asked = event.action if event.moment == "prompt" else ""
+    if stop:
+        yield stop

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.capture.transcript import Transcript
+from hardwon.clients import calls, fields, prompts
 from hardwon.clients.claude_code import results
+from hardwon.clients.transcript import Transcript
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.records import Json, Place

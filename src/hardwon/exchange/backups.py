@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from hardwon.loops import shelf
+from hardwon.loops import storage
 from hardwon.loops.importing import exported
 from hardwon.model.errors import InvalidInput, Refused, SchemaMismatch, StoreDamaged, StoreError
 from hardwon.model.files import make_private_folder, replace_file
@@ -54,9 +54,9 @@ def restore(settings: Settings, path: str) -> Restored:
         kept = _clear_damage(settings)
         with closing(connect(settings)) as db:
             ctx = Context(db, settings, origin="user")
-            with shelf.lock(ctx), db.write():
+            with storage.lock(ctx), db.write():
                 kept = kept or back_up(ctx, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))
-                files = {loop.file for loop in shelf.latest(ctx, None)} - {""}
+                files = {loop.file for loop in storage.latest(ctx, None)} - {""}
                 tokens = list(tables.rows(db, tables.every()["tokens"]))
                 tables.replace_all(backup, db)
                 # Going back must neither revive a revoked token nor open a server that has had one since.
@@ -116,19 +116,19 @@ def _clear_damage(settings: Settings) -> str:
 
 def _unpack_loops(ctx: Context, old_files: set[str], aside: str) -> None:
     """Put each loop's Markdown where this store keeps it, and move the files that it replaces to `aside`."""
-    loops = [shelf.Loop(*row) for row in ctx.db.all(shelf.SELECT)]
+    loops = [storage.Loop(*row) for row in ctx.db.all(storage.SELECT)]
     packed = [loop for loop in loops if loop.file and loop.markdown]
-    if not shelf.has_files(ctx):
+    if not storage.has_files(ctx):
         for loop in packed:
-            shelf.save(ctx, loop._replace(file=""))
+            storage.save(ctx, loop._replace(file=""))
         return
     unchanged = {loop.file for loop in loops if not loop.markdown}
-    for name in (old_files - unchanged | {loop.file for loop in packed}) & set(shelf.file_names(ctx)):
+    for name in (old_files - unchanged | {loop.file for loop in packed}) & set(storage.file_names(ctx)):
         make_private_folder(aside)
-        shutil.move(os.path.join(shelf.folder(ctx), name), os.path.join(aside, name))
+        shutil.move(os.path.join(storage.folder(ctx), name), os.path.join(aside, name))
     for loop in packed:
         # A name from a backup is not trusted to stay inside the folder.
         loop = loop._replace(file=os.path.basename(loop.file))
-        make_private_folder(shelf.folder(ctx))
-        replace_file(shelf.path(ctx, loop), loop.markdown.encode(), private=True)
-        shelf.save(ctx, loop._replace(markdown=""))
+        make_private_folder(storage.folder(ctx))
+        replace_file(storage.path(ctx, loop), loop.markdown.encode(), private=True)
+        storage.save(ctx, loop._replace(markdown=""))

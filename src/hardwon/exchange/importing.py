@@ -12,7 +12,7 @@ from hardwon.exchange.originals import finding, foreign, instinct, loop_files, s
 from hardwon.exchange.report import Report
 from hardwon.exchange.rules import locations
 from hardwon.exchange.rules.importing import import_rule_file
-from hardwon.habits import disputes
+from hardwon.lessons import clashes
 from hardwon.model.errors import InvalidInput, NotFound, Refused
 from hardwon.model.files import read_text
 from hardwon.store import sqlite
@@ -43,7 +43,7 @@ def import_path(ctx: Context, path: str) -> Report:
         report = import_archive(ctx, path)
     else:
         report = _import_text(ctx, path)
-    disputes.report(ctx)
+    clashes.report(ctx)
     return report
 
 
@@ -58,7 +58,7 @@ def import_database(ctx: Context, path: str) -> Report:
             )
         report: Report = product.import_database(ctx, source, path)
     finding.note_imported(ctx, path, stamp)
-    disputes.report(ctx)
+    clashes.report(ctx)
     return report
 
 

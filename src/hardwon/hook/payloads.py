@@ -3,7 +3,7 @@
 import json
 from typing import BinaryIO
 
-from hardwon.capture import fields
+from hardwon.clients import fields
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import sniff_encoding
 from hardwon.model.records import Json

@@ -8,8 +8,7 @@ from contextlib import closing, suppress
 from typing import BinaryIO
 
 from hardwon import clients
-from hardwon.capture import health, spool, steps, switch
-from hardwon.conversation import backlog, flow
+from hardwon.events import backlog, flow, spool, steps, switch
 from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError, InvalidInput
@@ -17,7 +16,7 @@ from hardwon.model.events import Event
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
 from hardwon.model.text import well_formed
-from hardwon.store import log, places
+from hardwon.store import heartbeat, log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
 
@@ -70,7 +69,7 @@ class Run:
         self._client, self._name = payloads.sender(payload, self._client, self._name)
         # What stops this stops the store too, and is reported from there.
         with suppress(OSError):
-            health.note_event(self._home, self._client)
+            heartbeat.note_event(self._home, self._client)
         event: Event | None = clients.part(self._client, "hooks").read(payload, self._name)
         if event and not event.conversation:
             raise InvalidInput(f"The {self._name} payload names no conversation.")
@@ -85,13 +84,13 @@ class Run:
             ctx = Context(db, settings)
             backlog.drain(ctx, _CHORE_SECONDS, hurried=True)
             if event.moment in ("prompt", "compaction", "stop", "end"):
-                from hardwon.conversation.catching_up import read_unhooked
+                from hardwon.events.unhooked import read_unhooked
 
                 read_unhooked(ctx, event)
             self._speech = flow.handle(ctx, event)
             self._unsaved = None
             if event.moment == "end":
-                from hardwon.capture.expiry import expire
+                from hardwon.store.expiry import expire
 
                 expire(ctx, _CHORE_SECONDS)
 

@@ -1,1 +1,1 @@
-"""Learning from failures: what went wrong, what got past it, when to say so, and whether saying so helped."""
+"""The learners. Each package turns one sort of experience into lessons, and none imports another."""

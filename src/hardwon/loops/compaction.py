@@ -6,8 +6,8 @@ Only what the journal holds is ever dropped. A line that it does not know is the
 import re
 from collections import Counter
 
-from hardwon.loops import entries, healing, journal
-from hardwon.loops.brain import ACTIVE, HISTORY, STARTED, Brain
+from hardwon.loops import entries, journal, retries
+from hardwon.loops.document import ACTIVE, HISTORY, STARTED, Brain
 from hardwon.loops.entries import Block, Entry
 from hardwon.loops.markup import count_words, escape
 from hardwon.model import limits
@@ -105,4 +105,4 @@ def _ruled_out(ctx: Context, trace: Trace, blocks: list[Block]) -> str:
 
 def _failure_line(step: Entry) -> str:
     plan = f" (the plan at the time: {one_line(step.strategy, 120)})" if step.strategy else ""
-    return escape(f"- Step {step.number} failed: {one_line(step.text, 140)} → {healing.error_of(step)}{plan}")
+    return escape(f"- Step {step.number} failed: {one_line(step.text, 140)} → {retries.error_of(step)}{plan}")

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from hardwon.learn import commands, risk, signatures
+from hardwon.lessons import statements
 from hardwon.loops import journal
 from hardwon.loops.entries import Entry
 from hardwon.model import lessons as model
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Trace
 from hardwon.model.text import one_line
-from hardwon.recall import stated
+from hardwon.parsing import commands, risk, signatures
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
@@ -50,8 +50,8 @@ def _remedy(failure: Entry, steps: Sequence[Entry]) -> Entry | None:
     return None
 
 
-def _statement(trace: Trace, failure: Entry, remedy: Entry) -> stated.Statement:
+def _statement(trace: Trace, failure: Entry, remedy: Entry) -> statements.Statement:
     fix = f"{one_line(failure.strategy, 500)} (then passed: {one_line(remedy.text, 200)})"
     cause = signatures.error_line(failure.result)
-    statement = stated.correction(trace.project, one_line(failure.text, 200), fix, cause)
+    statement = statements.correction(trace.project, one_line(failure.text, 200), fix, cause)
     return statement._replace(content=statement.content | ({"trigger": f"error:{cause}"} if cause else {}))

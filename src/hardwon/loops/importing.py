@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from hardwon.loops import journal, shelf
-from hardwon.loops.brain import Brain
-from hardwon.loops.shelf import Loop
+from hardwon.loops import journal, storage
+from hardwon.loops.document import Brain
+from hardwon.loops.storage import Loop
 from hardwon.model import clock, files
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import TextFile
@@ -45,41 +45,41 @@ def import_text(ctx: Context, text: str, source: str, *, project: str = GLOBAL, 
     if not text.strip():
         return Imported(os.path.basename(source), "skipped", "the file is empty")
     session_id = Brain.parse(text, source).state().session_id
-    shelf.check_id(session_id)
+    storage.check_id(session_id)
     brain = Brain.parse(gate.clean(text, files.LARGEST_BYTES), source)
     trace_id = trace_id or derived_id("imported loop", session_id)
-    with shelf.lock(ctx), ctx.db.write():
+    with storage.lock(ctx), ctx.db.write():
         adopt_stray(ctx, session_id)
-        known = shelf.find(ctx, session_id)
+        known = storage.find(ctx, session_id)
         if tombstones.forgotten_at(ctx, trace_id):
             return Imported(session_id, "forgotten")
         if known and (verdict := _verdict_on_known(ctx, known, trace_id, brain)):
             return verdict
-        file = known.file if known else shelf.new_file_name(ctx, session_id)
+        file = known.file if known else storage.new_file_name(ctx, session_id)
         loop = _register(ctx, Loop(session_id, trace_id, file, imported=derived_id(brain.text)), brain, project)
-        shelf.write(ctx, loop, brain, TextFile())
+        storage.write(ctx, loop, brain, TextFile())
     return Imported(session_id, "updated" if known else "added")
 
 
 def exported(ctx: Context) -> Iterator[tuple[Loop, str]]:
     """Every loop with its Markdown, for an archive. What a person typed into a file passes the gate here."""
-    for loop in shelf.latest(ctx, None):
-        if (saved := shelf.read(ctx, loop)) and saved.text.strip():
+    for loop in storage.latest(ctx, None):
+        if (saved := storage.read(ctx, loop)) and saved.text.strip():
             yield loop, gate.clean(saved.text, files.LARGEST_BYTES)
 
 
 def strays(ctx: Context) -> list[str]:
     """Files in the folder that are no loop's."""
-    if not shelf.has_files(ctx):
+    if not storage.has_files(ctx):
         return []
     known = set(ctx.db.column("SELECT file FROM loops"))
-    return [name for name in shelf.file_names(ctx) if name not in known]
+    return [name for name in storage.file_names(ctx) if name not in known]
 
 
 def adopt_stray(ctx: Context, session_id: str) -> None:
     """If this loop has no file, look for one that a person copied into the folder or renamed."""
-    known = shelf.find(ctx, session_id)
-    if known and not shelf.is_gone(ctx, known):
+    known = storage.find(ctx, session_id)
+    if known and not storage.is_gone(ctx, known):
         return
     for name in strays(ctx):
         try:
@@ -87,7 +87,7 @@ def adopt_stray(ctx: Context, session_id: str) -> None:
                 adopt(ctx, name)
                 return
         except InvalidInput:
-            if name == f"{shelf.plain_name(session_id)}.md":
+            if name == f"{storage.plain_name(session_id)}.md":
                 raise
 
 
@@ -95,23 +95,23 @@ def adopt(ctx: Context, name: str) -> None:
     """Make a stray file a loop, as it is. A second copy of a loop's file is left alone."""
     brain = _read_stray(ctx, name)
     session_id = brain.state().session_id
-    shelf.check_id(session_id)
-    known = shelf.find(ctx, session_id)
-    if not known or shelf.is_gone(ctx, known):
+    storage.check_id(session_id)
+    known = storage.find(ctx, session_id)
+    if not known or storage.is_gone(ctx, known):
         _register(ctx, Loop(session_id, known.trace if known else new_id(), name), brain, GLOBAL)
 
 
 def _read_stray(ctx: Context, name: str) -> Brain:
     loop = Loop("", "", name)
-    return shelf.parse(ctx, loop, shelf.read(ctx, loop) or TextFile())
+    return storage.parse(ctx, loop, storage.read(ctx, loop) or TextFile())
 
 
 def _verdict_on_known(ctx: Context, known: Loop, trace_id: str, brain: Brain) -> Imported | None:
     """Why the loop that is here stays; None if the import may replace it."""
-    saved = shelf.read(ctx, known)
+    saved = storage.read(ctx, known)
     if not saved:
         return None
-    here = shelf.parse(ctx, known, saved)
+    here = storage.parse(ctx, known, saved)
     if here.text == brain.text or known.imported == derived_id(brain.text):
         return Imported(known.session_id, "unchanged")
     if known.trace != trace_id:
@@ -132,4 +132,4 @@ def _register(ctx: Context, loop: Loop, brain: Brain, project: str) -> Loop:
         trace = traces.save(ctx, Trace(loop.trace, "loop", project, brain.objective, started, updated=updated))
     journal.absorb(ctx, trace, brain)
     journal.follow_file(ctx, trace.id, brain, state)
-    return shelf.save(ctx, loop)
+    return storage.save(ctx, loop)

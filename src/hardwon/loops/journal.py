@@ -3,7 +3,7 @@
 from typing import Final
 
 from hardwon.loops import entries
-from hardwon.loops.brain import Brain
+from hardwon.loops.document import Brain
 from hardwon.loops.entries import Entry
 from hardwon.loops.front_matter import OPEN, State
 from hardwon.model import clock, limits

@@ -3,37 +3,37 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hardwon.loops import importing, journal, notebook, shelf
-from hardwon.loops.brain import Brain
+from hardwon.knowledge import synthesis
+from hardwon.loops import editing, importing, journal, storage
+from hardwon.loops.document import Brain
 from hardwon.loops.markup import tidy
-from hardwon.loops.shelf import Loop
+from hardwon.loops.storage import Loop
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, NotFound, Refused, StoreError
 from hardwon.model.files import TextFile
 from hardwon.model.records import Json, Step, Trace, TraceOutcome
 from hardwon.model.text import one_line
-from hardwon.recall import synthesis
 from hardwon.store import forgetting, projects, traces
 from hardwon.store.context import Context, Scope
 
 
 def start(ctx: Context, session_id: str, objective: str, project_name: str) -> Trace | None:
     """None if the id is taken. The file is written before the commit: one left by a crash is adopted."""
-    shelf.check_id(session_id)
-    with shelf.lock(ctx), ctx.db.write():
+    storage.check_id(session_id)
+    with storage.lock(ctx), ctx.db.write():
         importing.adopt_stray(ctx, session_id)
-        if (known := shelf.find(ctx, session_id)) and not shelf.is_gone(ctx, known):
+        if (known := storage.find(ctx, session_id)) and not storage.is_gone(ctx, known):
             return None
         trace = traces.start(ctx, "loop", projects.for_write(ctx, project_name), objective)
-        loop = shelf.save(ctx, Loop(session_id, trace.id, shelf.new_file_name(ctx, session_id)))
-        shelf.write(ctx, loop, Brain.new(session_id, objective, trace.started), TextFile())
+        loop = storage.save(ctx, Loop(session_id, trace.id, storage.new_file_name(ctx, session_id)))
+        storage.write(ctx, loop, Brain.new(session_id, objective, trace.started), TextFile())
     return trace
 
 
 def end(ctx: Context, session_id: str, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
     """Close the notes and the trace. Returns what `synthesis.close` does."""
     summary = tidy(summary, limits.PROSE)
-    with notebook.editing(ctx, session_id) as book:
+    with editing.editing(ctx, session_id) as book:
         # A mirrored plan shares its conversation's trace, which has no outcome.
         is_plan = book.trace.kind != "loop"
         trace, stored = (book.trace, False) if is_plan else synthesis.close(ctx, book.trace, outcome, summary)
@@ -44,8 +44,8 @@ def end(ctx: Context, session_id: str, outcome: TraceOutcome, summary: str) -> t
 
 def end_task(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
     """End any trace. A loop's is ended in its notes as well, or it would follow them and open again."""
-    loop = shelf.of_trace(ctx, trace.id) if trace.kind == "loop" else None
-    if loop and not shelf.is_gone(ctx, loop):
+    loop = storage.of_trace(ctx, trace.id) if trace.kind == "loop" else None
+    if loop and not storage.is_gone(ctx, loop):
         return end(ctx, loop.session_id, outcome, summary)
     return synthesis.close(ctx, trace, outcome, summary)
 
@@ -53,7 +53,7 @@ def end_task(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) ->
 def existing(ctx: Context, scope: Scope) -> list[Loop]:
     """Most recently active first, with any that a person has put into the folder."""
     _adopt_strays(ctx)
-    return [loop for loop in shelf.latest(ctx, scope) if not shelf.is_gone(ctx, loop)]
+    return [loop for loop in storage.latest(ctx, scope) if not storage.is_gone(ctx, loop)]
 
 
 def described(ctx: Context, loops: list[Loop]) -> Iterator[Json]:
@@ -74,10 +74,10 @@ def described(ctx: Context, loops: list[Loop]) -> Iterator[Json]:
 def delete(ctx: Context, session_id: str) -> None:
     """Erase a loop and its trace, also one whose file is out of shape. The lessons drawn from it stay."""
     _adopt_strays(ctx)
-    loop = shelf.find(ctx, session_id)
+    loop = storage.find(ctx, session_id)
     trace = traces.get(ctx, loop.trace) if loop else None
     if not trace:
-        raise notebook.not_found(session_id)
+        raise editing.not_found(session_id)
     ctx.require_writable(trace.project)
     remove_files(ctx, trace_id=trace.id)
     with ctx.db.write():
@@ -99,33 +99,33 @@ def erase_notes(ctx: Context, record: object) -> None:
 def remove_files(ctx: Context, *, trace_id: str = "", project: str = "") -> None:
     """Those of a trace or a project that is about to be forgotten. One left behind would be adopted again."""
     rows = ctx.db.all(
-        f"{shelf.SELECT} WHERE file <> '' AND (trace = :trace OR (project = :project AND project <> ''))",
+        f"{storage.SELECT} WHERE file <> '' AND (trace = :trace OR (project = :project AND project <> ''))",
         trace=trace_id,
         project=project,
     )
-    if rows and not shelf.has_files(ctx):
+    if rows and not storage.has_files(ctx):
         raise Refused("That has a loop file on the server's machine. Forget it there, with `hardwon forget`.")
     for loop in map(Loop._make, rows):
-        with shelf.lock(ctx):
-            shelf.remove_file(ctx, loop)
+        with storage.lock(ctx):
+            storage.remove_file(ctx, loop)
 
 
 def _adopt_strays(ctx: Context) -> None:
     for name in importing.strays(ctx):
         # Other Markdown may lie there, and a list must work on a store that cannot be written.
-        with suppress(InvalidInput, StoreError), shelf.lock(ctx), ctx.db.write():
+        with suppress(InvalidInput, StoreError), storage.lock(ctx), ctx.db.write():
             importing.adopt(ctx, name)
 
 
 def _strike(ctx: Context, step: Step) -> None:
-    if (loop := shelf.of_trace(ctx, step.trace)) and (entry := journal.entry_of(ctx, step)):
-        with suppress(NotFound), notebook.editing(ctx, loop.session_id) as book:
+    if (loop := storage.of_trace(ctx, step.trace)) and (entry := journal.entry_of(ctx, step)):
+        with suppress(NotFound), editing.editing(ctx, loop.session_id) as book:
             book.strike(entry)
 
 
 def _standing(ctx: Context, loop: Loop, trace: Trace) -> Json:
     try:
-        book = notebook.reading(ctx, loop.session_id)
+        book = editing.reading(ctx, loop.session_id)
     except InvalidInput as error:
         return {"status": "UNREADABLE", "step": 0, "objective": one_line(trace.description, 200), "problem": str(error)}
     status = book.state.status

@@ -6,10 +6,10 @@ This runs in a hook, so it takes no file lock. A step that it overwrites in a ra
 import re
 from collections.abc import Sequence
 
-from hardwon.loops import shelf, skimming
-from hardwon.loops.brain import PLAN, Brain
+from hardwon.loops import skimming, storage
+from hardwon.loops.document import PLAN, Brain
 from hardwon.loops.markup import escape, tidy, unescape
-from hardwon.loops.shelf import Loop
+from hardwon.loops.storage import Loop
 from hardwon.model import clock, limits
 from hardwon.model.files import TextFile
 from hardwon.model.records import Trace
@@ -25,14 +25,14 @@ def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequ
     items = [escape(one_line(tidy(item, limits.ACTION), limits.NAME)) for item in open_items if item.strip()]
     with ctx.db.write():
         loop = _loop_of(ctx, conversation)
-        if loop and not shelf.can_reach(ctx, loop):
+        if loop and not storage.can_reach(ctx, loop):
             return
-        saved = shelf.read(ctx, loop) if loop else None
+        saved = storage.read(ctx, loop) if loop else None
         if loop and saved and saved.text.strip():
-            brain = shelf.parse(ctx, loop, saved)
+            brain = storage.parse(ctx, loop, saved)
         elif items and not loop:
             name = f"plan-{conversation.id}"
-            loop = shelf.save(ctx, Loop(name, conversation.id, shelf.new_file_name(ctx, name)))
+            loop = storage.save(ctx, Loop(name, conversation.id, storage.new_file_name(ctx, name)))
             brain = Brain.new(name, tidy(objective, limits.ACTION), clock.now())
         else:
             return
@@ -40,7 +40,7 @@ def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequ
         if loop.trace == conversation.id:
             planned = _open_while_work_remains(planned)
         if planned != brain:
-            shelf.write(ctx, loop, planned, saved or TextFile())
+            storage.write(ctx, loop, planned, saved or TextFile())
 
 
 def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
@@ -56,10 +56,10 @@ def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
 
 def _loop_of(ctx: Context, conversation: Trace) -> Loop | None:
     """The loop that was made for the conversation, else an open one that the agent started in it."""
-    if own := shelf.of_trace(ctx, conversation.id):
+    if own := storage.of_trace(ctx, conversation.id):
         return own
     row = ctx.db.one(
-        f"{shelf.SELECT} WHERE conversation = :conversation AND conversation <> '' AND kind = 'loop' AND outcome = ''"
+        f"{storage.SELECT} WHERE conversation = :conversation AND conversation <> '' AND kind = 'loop' AND outcome = ''"
         " ORDER BY updated DESC LIMIT 1",
         conversation=conversation.conversation,
     )

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from hardwon.loops import healing
+from hardwon.loops import retries
 from hardwon.loops.entries import Entry
 from hardwon.model.text import counted, one_line
 
@@ -35,14 +35,14 @@ def blocked(session_id: str, blockers: list[str]) -> str:
 
 
 def seen_before(step: Entry, earlier: list[Entry]) -> str:
-    if healing.count_strategy(step, earlier):
+    if retries.count_strategy(step, earlier):
         opening = (
             "REPEAT: this action has failed the same way again, with the same strategy. "
             "A third time will be refused: change the strategy, or call report_blocker."
         )
     else:
         opening = f"This action has failed the same way {counted(len(earlier), 'time')} before."
-    return "\n".join([f"{opening} Already tried:", *healing.tried(earlier)])
+    return "\n".join([f"{opening} Already tried:", *retries.tried(earlier)])
 
 
 def refused_repeat(earlier: list[Entry]) -> str:
@@ -50,7 +50,7 @@ def refused_repeat(earlier: list[Entry]) -> str:
         "Refused: this repeats an action that keeps failing the same way with the same strategy, so it went to the "
         "trace only. Give a different self_heal_strategy and follow it, or call report_blocker. Already tried:"
     )
-    return "\n".join([opening, *healing.tried(earlier)])
+    return "\n".join([opening, *retries.tried(earlier)])
 
 
 def listed(heading: str, lines: list[str]) -> str:

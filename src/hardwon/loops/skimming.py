@@ -1,8 +1,8 @@
 """A quick look at a loop, light enough for a hook: no YAML parser, no lock, and nothing written."""
 
-from hardwon.loops import front_matter, shelf
-from hardwon.loops.brain import Brain
-from hardwon.loops.shelf import Loop
+from hardwon.loops import front_matter, storage
+from hardwon.loops.document import Brain
+from hardwon.loops.storage import Loop
 from hardwon.model.errors import InvalidInput
 from hardwon.model.text import one_line
 from hardwon.store.context import Context
@@ -11,8 +11,8 @@ from hardwon.store.context import Context
 def brain_of(ctx: Context, loop: Loop) -> Brain | None:
     """None for a loop that is gone, out of reach or out of shape. The loop tools say what is wrong with it."""
     try:
-        saved = shelf.read(ctx, loop) if shelf.can_reach(ctx, loop) else None
-        return shelf.parse(ctx, loop, saved) if saved else None
+        saved = storage.read(ctx, loop) if storage.can_reach(ctx, loop) else None
+        return storage.parse(ctx, loop, saved) if saved else None
     except InvalidInput:
         return None
 

@@ -7,8 +7,10 @@ from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.settings import Settings
 
-LessonKind = Literal["habit", "pattern", "anti", "correction", "fix", "dead_end", "lint", "preference", "veto"]
 State = Literal["active", "held", "retired"]
+"""What was decided about a lesson: it may be used, it waits for a person, or it is kept only as history."""
+Status = Literal["active", "withheld", "held", "retired"]
+"""The state, with active lessons that are in doubt told apart. These are not said, until new evidence clears them."""
 Audience = Literal["me", "machine", "team"]
 Origin = Literal["user", "agent", "mined", "imported"]
 EntryKind = Literal[
@@ -48,7 +50,7 @@ _EXPLICIT = ("user", "agent")
 class Identity(NamedTuple):
     """What makes two lessons the same one. A habit's project is always GLOBAL: its evidence says where it applies."""
 
-    kind: LessonKind
+    kind: str
     key: str
     project: str = GLOBAL
 
@@ -80,7 +82,7 @@ class Entry(NamedTuple):
 
 class Lesson(NamedTuple):
     id: str
-    kind: LessonKind
+    kind: str
     key: str
     project: str
     text: str
@@ -91,7 +93,7 @@ class Lesson(NamedTuple):
     audience: Audience
     guard: int
     detail: Json
-    """What only this kind of lesson has, such as a correction's `wrong`."""
+    """What only this kind of lesson has, as stored. Read it through the kind's declaration in `kinds`."""
     state: State
     confidence: int
     level: int
@@ -109,14 +111,37 @@ class Lesson(NamedTuple):
         return Identity(self.kind, self.key, self.project)
 
     @property
+    def doubt(self) -> str:
+        """Why the lesson is withheld, or "" if it is not."""
+        return str(self.detail.get("withheld") or "")
+
+    @property
+    def doubted_since(self) -> int:
+        return int(self.detail.get("withheld_at") or 0)
+
+    @property
+    def status(self) -> Status:
+        return "withheld" if self.state == "active" and self.doubt else self.state
+
+    @property
     def is_usable(self) -> bool:
-        """Whether it may reach an agent. A doubted fix is withheld for a while before it is retired."""
-        return self.state == "active" and not self.detail.get("withheld")
+        """Whether it may reach an agent."""
+        return self.status == "active"
 
     @property
     def reach(self) -> list[str]:
         """The projects that it applies in, GLOBAL standing for all."""
         return sorted({*self.projects, GLOBAL}) if self.level == UNIVERSAL else self.projects
+
+
+TRUSTED: Json = {"withheld": ""}
+"""The content of an entry that ends all doubt."""
+DOUBT_FIELDS = ("withheld", "withheld_at")
+
+
+def withholding(reason: str, time: int) -> Json:
+    """Return the content of an entry that withholds its lesson."""
+    return {"withheld": reason, "withheld_at": time}
 
 
 def normalise(text: str) -> str:

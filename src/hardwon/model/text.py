@@ -21,3 +21,17 @@ def one_line(text: str, limit: int | None = None) -> str:
 def counted(number: int, noun: str) -> str:
     """`1 task`, `2 tasks`, `2 fixes`"""
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('sh', 'x')) else 's'}"
+
+
+def quoted(text: str, limit: int) -> str:
+    """On one line, and unable to close its own quotation marks or a client's tag."""
+    return '"' + one_line(text, limit).replace('"', "'").replace("</", "<⁄") + '"'
+
+
+def share(room: int, lengths: list[int]) -> int:
+    """The greatest length to which texts can be cut and fit `room` together. Short ones leave theirs to the long."""
+    for taken, length in enumerate(sorted(lengths)):
+        if length > (fair := room // (len(lengths) - taken)):
+            return fair
+        room -= length
+    return max(lengths, default=0)

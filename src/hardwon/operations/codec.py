@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from hardwon.knowledge.shapes import Moment
 from hardwon.model import clock
 from hardwon.model.records import Json
-from hardwon.recall.shapes import Moment
 from hardwon.store.context import Context
 
 _META_KEYS = {"description": "d", "source": "sr"}

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from hardwon.habits import disputes, explaining, records, reviewing
+from hardwon.lessons import clashes, explaining, records, review
 from hardwon.loops import lifecycle
 from hardwon.model.errors import NotFound
 from hardwon.model.lessons import Lesson
@@ -23,7 +23,7 @@ def why(ctx: Context, id: str, limit: Count = 20) -> Json:
 
 
 @operation
-def review(ctx: Context, project: Name = "") -> Json:
+def review_queues(ctx: Context, project: Name = "") -> Json:
     """What waits for a decision: lessons that are `held` or `stale`, each with a `reason`, and `clashes`."""
     scope, labels = projects.anywhere(ctx, project), projects.labels(ctx)
 
@@ -31,14 +31,14 @@ def review(ctx: Context, project: Name = "") -> Json:
         listed = records.as_records(ctx, [lesson for lesson, _ in found])
         return [record | {"reason": reason} for record, (_, reason) in zip(listed, found, strict=True)]
 
-    held, stale = with_reasons(reviewing.held(ctx, scope)), with_reasons(reviewing.stale(ctx, scope))
+    held, stale = with_reasons(review.held(ctx, scope)), with_reasons(review.stale(ctx, scope))
     clashes = [
         {
             "project": labels.get(clash.project, ""),
             "leader": records.as_record(ctx, clash.leader),
             "loser": records.as_record(ctx, clash.loser),
         }
-        for clash in reviewing.clashing(ctx, scope)
+        for clash in review.clashing(ctx, scope)
     ]
     return {"held": held, "clashes": clashes, "stale": stale, "count": len(held) + len(clashes) + len(stale)}
 
@@ -49,7 +49,7 @@ def settle(ctx: Context, id: str, decision: Decision, note: str = "") -> Json:
     with ctx.db.write():
         lesson = _require(ctx, id)
         require_writable(ctx, lesson)
-        decide = {"approve": reviewing.approve, "retire": reviewing.retire, "share": reviewing.share}[decision]
+        decide = {"approve": review.approve, "retire": review.retire, "share": review.share}[decision]
         return records.as_record(ctx, decide(ctx, lesson, note))
 
 
@@ -74,7 +74,7 @@ def forget_project(ctx: Context, project: Name) -> Json:
     lifecycle.remove_files(ctx, project=found["id"])
     with ctx.db.write():
         erased = forgetting.forget_project(ctx, found["id"])
-        disputes.report(ctx)
+        clashes.report(ctx)
     forgetting.scrub(ctx)
     return {"ok": True, "forgotten": "project", **found, "records": erased}
 

@@ -4,9 +4,9 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from hardwon import kinds
 from hardwon.exchange.sync import folder, links, remote, shared, transport
 from hardwon.exchange.sync.links import GIT, Link
-from hardwon.habits.wording import as_instruction
 from hardwon.model.errors import HardwonError, InvalidInput, Refused
 from hardwon.model.lessons import fold
 from hardwon.model.records import GLOBAL, Json
@@ -36,7 +36,7 @@ def awaiting_acceptance(ctx: Context) -> list[str] | None:
     if not root or not folder.has_opted_in(root) or Link(projects.for_read(ctx) or GLOBAL, GIT) in links.every(ctx):
         return None
     offered = [item for item in shared.gathered(folder.read(root).files.values()) if item.entries]
-    return [as_instruction(fold(item.name, item.identity(GLOBAL), item.entries, ctx.settings)) for item in offered]
+    return [kinds.instruction(fold(item.name, item.identity(GLOBAL), item.entries, ctx.settings)) for item in offered]
 
 
 def share_with_server(ctx: Context, url: str, token: str = "", project: str = "") -> None:

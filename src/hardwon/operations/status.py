@@ -4,14 +4,15 @@ import os
 import re
 
 from hardwon import __version__
-from hardwon.capture.report import capture_report
-from hardwon.habits import activity, reviewing
-from hardwon.learn import figures, reminders
+from hardwon.events import spool
+from hardwon.knowledge import statistics
+from hardwon.learn.failures import figures, recurring
+from hardwon.lessons import activity, review
+from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.operations.declare import operation
-from hardwon.recall import statistics
-from hardwon.store import insights, projects
+from hardwon.store import heartbeat, insights, log, projects
 from hardwon.store.context import Context
 
 _ADVICE_DAYS = 30
@@ -28,11 +29,11 @@ def status(ctx: Context) -> Json:
         "lessons": activity.statistics(ctx),
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
         "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},
-        "reminders": reminders.standing(ctx, projects.nearby(ctx) if ctx.place else None),
+        "reminders": recurring.standing(ctx, projects.nearby(ctx) if ctx.place else None),
         "review": {
-            "held": len(reviewing.held(ctx, None)),
-            "clashing": len(reviewing.clashing(ctx, None)),
-            "stale": len(reviewing.stale(ctx, None)),
+            "held": len(review.held(ctx, None)),
+            "clashing": len(review.clashing(ctx, None)),
+            "stale": len(review.stale(ctx, None)),
         },
         "insights": len(insights.active(ctx, None)),
     }
@@ -47,3 +48,25 @@ def installation(settings: Settings) -> Json:
         files = (settings.database, f"{settings.database}-wal")
         store = {"path": settings.database, "bytes": sum(map(os.path.getsize, filter(os.path.isfile, files)))}
     return {"version": __version__, "store": store, "capture": capture_report(settings)}
+
+
+_TROUBLES_SHOWN = 5
+
+
+def capture_report(settings: Settings) -> Json:
+    """Needs no store. `trouble` has the last week's distinct messages, newest first, each with how often it came."""
+    troubles: dict[str, Json] = {}
+    for entry in reversed(log.recent(settings.home, clock.now() - 7 * clock.DAY)):
+        source, _, client = str(entry.get("source")).partition(" ")
+        if source in ("hook", "spool"):
+            message = str(entry.get("message"))
+            first = {"time": entry["time"], "client": client, "message": message, "count": 0}
+            troubles.setdefault(message, first)["count"] += 1
+    return {
+        "on": settings.capture,
+        "off_in": list(settings.capture_off),
+        "last_event": {client: clock.iso(time) for client, time in heartbeat.last_events(settings.home).items()},
+        "spooled": spool.size(settings.home),
+        "trouble": list(troubles.values())[:_TROUBLES_SHOWN],
+        "log": log.path(settings.home),
+    }

@@ -9,17 +9,17 @@ from hardwon.store.context import Context
 # Named rather than imported, so that a process pays only for those that it runs.
 FIRST = (
     "exchange.originals.automatic.import_original",
-    "conversation.backlog.drain",
-    "habits.ageing.follow_thresholds",
+    "events.backlog.drain",
+    "lessons.ageing.follow_thresholds",
 )
 """Done before the first answer, which would be wrong without them."""
-QUICK = (*FIRST, "learn.dead_ends.expire")
+QUICK = (*FIRST, "learn.failures.dead_ends.expire")
 """Cheap when there is nothing to do: run by commands as well."""
 BACKGROUND = (
-    "conversation.backlog.drain",
-    "insights.analysis.run_if_due",
-    "habits.disputes.report",
-    "capture.expiry.expire",
+    "events.backlog.drain",
+    "knowledge.analysis.run_if_due",
+    "lessons.clashes.report",
+    "store.expiry.expire",
     "exchange.sync.remote.in_background",
 )
 """Run by the server, beside its requests."""

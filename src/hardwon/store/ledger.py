@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Final, get_args
 
-from hardwon.model import clock, limits, stances
+from hardwon import kinds
+from hardwon.model import clock, limits
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import COUNTED, PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
 from hardwon.store import counters, documents, gate, lessons, tombstones
@@ -157,7 +158,7 @@ def _insert(ctx: Context, entry: Entry) -> bool:
 
 
 def _save(ctx: Context, lesson: Lesson, before: Lesson | None) -> None:
-    lookup = {"identity": lesson.identity.id, "topic": stances.of(lesson).topic}
+    lookup = {"identity": lesson.identity.id, "topic": kinds.stance(lesson).topic}
     revision = counters.advance(ctx, counters.REVISION)
     ctx.db.insert("lessons", lesson._asdict() | lookup | {"revision": revision}, replace_on="id")
     if not before or lesson.reach != before.reach:

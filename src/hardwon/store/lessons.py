@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import Final, get_args
+from typing import Final
 
+from hardwon import kinds
 from hardwon.model import limits
 from hardwon.model.errors import NotFound
-from hardwon.model.lessons import RAW, Entry, Identity, Lesson, LessonKind, State, fold
+from hardwon.model.lessons import RAW, Entry, Identity, Lesson, State, fold
 from hardwon.store import aliases, gate
 from hardwon.store.context import Context, Scope, in_scope
 from hardwon.store.database import Row
@@ -84,7 +85,7 @@ def select(
     ctx: Context,
     scope: Scope,
     *,
-    kinds: Sequence[LessonKind] = get_args(LessonKind),
+    kinds: Sequence[str] = kinds.names(),
     states: Sequence[State] = ("active",),
     level: int = RAW,
     limit: int = 2**31,

@@ -12,8 +12,9 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple, get_args
 
+from hardwon import kinds
 from hardwon.model.errors import InvalidInput
-from hardwon.model.lessons import EntryKind, LessonKind, State
+from hardwon.model.lessons import EntryKind, State
 from hardwon.model.records import Json
 from hardwon.store.database import Database
 from hardwon.store.opening import open_sqlite
@@ -29,7 +30,11 @@ _JSON_COLUMNS = {
     ("lessons", "detail"): dict,
     ("lessons", "projects"): list,
 }
-_CHOICES = {("lessons", "kind"): LessonKind, ("lessons", "state"): State, ("evidence", "kind"): EntryKind}
+_CHOICES = {
+    ("lessons", "kind"): kinds.names(),
+    ("lessons", "state"): get_args(State),
+    ("evidence", "kind"): get_args(EntryKind),
+}
 _NATURAL_ORDERS = {"steps": ("trace", "number"), "wiki_pages": ("project", "section", "version")}
 
 
@@ -63,7 +68,7 @@ class Table(NamedTuple):
         if shape := _JSON_COLUMNS.get((self.name, column)):
             return "" if isinstance(decoded(value), shape) else f"a JSON {'list' if shape is list else 'object'}"
         if choices := _CHOICES.get((self.name, column)):
-            return "" if value in get_args(choices) else f"one of {', '.join(get_args(choices))}"
+            return "" if value in choices else f"one of {', '.join(choices)}"
         return "text without NUL characters" if "\0" in value else ""
 
 

@@ -4,10 +4,10 @@ from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import normalise
 from hardwon.model.records import GLOBAL, Edge, Insight, Watch
+from hardwon.parsing.tokenizer import content_terms
 from hardwon.store import gate
 from hardwon.store.context import Context
 from hardwon.store.search.index import Document
-from hardwon.store.search.tokens import content_terms
 
 # How people phrase a watch, rather than what it is about.
 _FRAMING = "alert notify tell warn watch whenever anything something mention appear happen record change"

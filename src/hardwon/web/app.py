@@ -19,7 +19,7 @@ from hardwon.store import log
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import actions, pages, rendering
-from hardwon.web.door import Door
+from hardwon.web.auth import Door
 from hardwon.web.visit import Site, Visit
 
 Handler = Callable[[Visit], Response]

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from hardwon.habits.wording import as_instruction
+from hardwon import kinds
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS
 from hardwon.model.text import counted, one_line
@@ -105,7 +105,7 @@ def _environment() -> Environment:
         "code": with_code,
         "counted": counted,
         "date": date,
-        "instruction": as_instruction,
+        "instruction": kinds.instruction,
         "line": one_line,
         "local": local,
         "markdown": markdown,

@@ -4,21 +4,21 @@ from itertools import groupby
 
 import click
 
-from hardwon.cli import output, setting_up
-from hardwon.clients.setup import checks as client_checks
+from hardwon.cli import output, setup
+from hardwon.clients.setup import diagnosis as client_checks
 from hardwon.clients.setup import plans
 from hardwon.clients.setup.site import Site
-from hardwon.model.checks import Check
+from hardwon.model.diagnosis import Check
 from hardwon.model.errors import SettingsError
 from hardwon.model.text import counted
-from hardwon.operations import checkup
+from hardwon.operations import doctor
 from hardwon.operations.session import current_place
 from hardwon.store import repair
 from hardwon.store.opening import load_settings
 
 
 @click.command()
-@setting_up.client_option
+@setup.client_option
 @click.option("--repair", "mend", is_flag=True, help="Mend a damaged store or index first. The damaged file is kept.")
 @output.json_option
 def command(named: tuple[str, ...], mend: bool, as_json: bool) -> None:
@@ -53,10 +53,10 @@ def _checks(named: tuple[str, ...]) -> Iterator[Check]:
     except SettingsError as error:
         yield Check("hardwon", "settings", "fault", str(error), "Mend or remove it: nothing runs until then.")
         return
-    yield from checkup.of_settings(settings)
-    yield from checkup.of_store(settings)
-    yield from checkup.of_capture(settings)
-    guarded = setting_up.store_confirms(settings, plans.has_guard)
+    yield from doctor.of_settings(settings)
+    yield from doctor.of_store(settings)
+    yield from doctor.of_capture(settings)
+    guarded = setup.store_confirms(settings, plans.has_guard)
     site = Site(settings, os.environ, current_place(settings), guarded=guarded)
     yield from list(client_checks.of_clients(site, named)) or [
         Check("hardwon", "clients", "warning", "No coding client was found.", "Run `hardwon init --client NAME`.")

@@ -2,7 +2,7 @@ import click
 
 from hardwon.cli import options, output
 from hardwon.cli.session import open_context
-from hardwon.operations.tools.judgement import feedback
+from hardwon.operations.tools.feedback import feedback
 
 
 @click.command()

@@ -3,7 +3,7 @@ import click
 from hardwon.cli import output
 from hardwon.cli.session import open_context
 from hardwon.clients.setup import plans
-from hardwon.learn import guards
+from hardwon.delivery import guards
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
 from hardwon.store import lessons, projects

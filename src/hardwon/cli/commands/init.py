@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import click
 
-from hardwon.cli import options, output, setting_up
+from hardwon.cli import options, output, setup
 from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
 from hardwon.clients.setup.plans import Plan
@@ -26,10 +26,10 @@ class Offer(NamedTuple):
 
 
 @click.command()
-@setting_up.client_option
-@setting_up.scope_option
+@setup.client_option
+@setup.scope_option
 @options.tools_option("core")
-@setting_up.dry_run_option
+@setup.dry_run_option
 @output.yes_option
 @output.json_option
 def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: bool, as_json: bool) -> None:
@@ -44,17 +44,15 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
       hardwon init --client codex --scope project --dry-run
     """
     settings = load_settings()
-    guarded = setting_up.store_confirms(settings, plans.has_guard)
-    site = setting_up.site_for(settings, scope)._replace(tools=tools, guarded=guarded)
+    guarded = setup.store_confirms(settings, plans.has_guard)
+    site = setup.site_for(settings, scope)._replace(tools=tools, guarded=guarded)
     clients = list(dict.fromkeys(named)) or client.installed(site)
     if not clients:
         raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(client.NAMES)}.")
-    done = setting_up.run(
-        site, clients, lambda name: plans.to_install(site, name), dry_run=dry_run, yes=yes, quiet=as_json
-    )
+    done = setup.run(site, clients, lambda name: plans.to_install(site, name), dry_run=dry_run, yes=yes, quiet=as_json)
     steps, offers = list(_next_steps(site, done)), list(_offers(site))
     if as_json:
-        results, offered = [setting_up.as_json(plan) for plan in done], [offer.command_line for offer in offers]
+        results, offered = [setup.as_json(plan) for plan in done], [offer.command_line for offer in offers]
         output.print_json({"dry_run": dry_run, "clients": results, "next_steps": steps, "offers": offered})
     else:
         _report(done, steps, dry_run)
@@ -62,7 +60,7 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
         ask = sys.stdin.isatty() and not (yes or dry_run) and any(plan.changes for plan in done)
         for offer in offers:
             _make(offer, ask)
-    setting_up.raise_refusals(done)
+    setup.raise_refusals(done)
 
 
 def _report(done: list[Plan], steps: list[str], dry_run: bool) -> None:
@@ -81,8 +79,8 @@ def _report(done: list[Plan], steps: list[str], dry_run: bool) -> None:
 
 def _next_steps(site: Site, done: list[Plan]) -> Iterator[str]:
     changed = [plan.setup for plan in done if plan.changes]
-    for setup in changed:
-        yield f"Restart {setup.title}" + (f", then {setup.then}." if setup.then else ".")
+    for each in changed:
+        yield f"Restart {each.title}" + (f", then {each.then}." if each.then else ".")
     if changed and site.project:
         yield "These files hold this machine's paths, so think before you commit them."
     if changed:
@@ -91,7 +89,7 @@ def _next_steps(site: Site, done: list[Plan]) -> Iterator[str]:
 
 def _offers(site: Site) -> Iterator[Offer]:
     for product, path in find_originals(site.settings, site.environ):
-        if not setting_up.store_confirms(site.settings, partial(is_imported, path=path)):
+        if not setup.store_confirms(site.settings, partial(is_imported, path=path)):
             yield Offer(f"Import the memory of {product}?", ["import", path])
     if transcripts := recordings.installed(site.settings.user_home, site.environ):
         yield Offer(f"Learn from {counted(len(transcripts), 'past transcript')}?", ["learn"])

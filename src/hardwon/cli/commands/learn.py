@@ -2,7 +2,7 @@ import click
 
 from hardwon.cli import output, transcripts
 from hardwon.cli.session import open_context
-from hardwon.conversation import history
+from hardwon.events import history
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
 from hardwon.model.text import counted

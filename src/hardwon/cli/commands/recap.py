@@ -5,7 +5,7 @@ from hardwon.cli.session import open_context
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.model.text import one_line
-from hardwon.operations import recapping
+from hardwon.operations import recap
 
 _LINE_CHARS = 400
 
@@ -23,17 +23,17 @@ def command(branch: str | None, project: str, everything: bool, as_json: bool) -
       hardwon recap
       hardwon recap fix-login --json
     """
-    recaps = recapping.recap(open_context(), branch or "", project, everything)
+    recaps = recap.recap(open_context(), branch or "", project, everything)
     if as_json:
         output.print_json({"branches": recaps})
     elif not recaps:
         where = f"on {branch}" if branch else "in this project" if everything else "on an open branch of this project"
         output.note(f"No work is recorded {where}.")
     else:
-        for number, recap in enumerate(recaps):
+        for number, each in enumerate(recaps):
             if number:
                 output.say()
-            _show(recap)
+            _show(each)
 
 
 def _show(recap: Json) -> None:

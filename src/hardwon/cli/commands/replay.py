@@ -7,7 +7,7 @@ from hardwon.cli import output, transcripts
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 from hardwon.model.text import counted
-from hardwon.operations import replaying
+from hardwon.operations import replay
 from hardwon.store.opening import load_settings
 
 _SHOWN = 15
@@ -33,7 +33,7 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
     if hints and os.path.realpath(hints) in map(os.path.realpath, files):
         raise InvalidInput(f"--hints would overwrite {hints}, which is one of the recordings. Name another file.")
     with output.progress(f"Replaying {counted(len(files), 'file')}") as advance:
-        report, said = replaying.replay(settings, files, advance)
+        report, said = replay.replay(settings, files, advance)
     if hints:
         with click.open_file(hints, "w", encoding="utf-8", lazy=True) as file:
             file.writelines(json.dumps(hint) + "\n" for hint in said)

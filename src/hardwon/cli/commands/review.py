@@ -6,7 +6,7 @@ import click
 from hardwon.cli import habits, options, output
 from hardwon.cli.session import open_context
 from hardwon.model.records import Json
-from hardwon.operations.oversight import Decision, review, settle
+from hardwon.operations.oversight import Decision, review_queues, settle
 from hardwon.store.context import Context
 
 _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=options.complete_key)
@@ -41,7 +41,7 @@ def command(
         else:
             habits.print_records(settled, "")
         return
-    waiting = review(ctx, project)
+    waiting = review_queues(ctx, project)
     if as_json:
         output.print_json(waiting)
     elif waiting["count"] and sys.stdin.isatty() and sys.stdout.isatty():

@@ -1,14 +1,14 @@
 import click
 
-from hardwon.cli import output, setting_up
+from hardwon.cli import output, setup
 from hardwon.clients.setup import client, plans
 from hardwon.store.opening import load_settings
 
 
 @click.command()
-@setting_up.client_option
-@setting_up.scope_option
-@setting_up.dry_run_option
+@setup.client_option
+@setup.scope_option
+@setup.dry_run_option
 @output.yes_option
 @output.json_option
 def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_json: bool) -> None:
@@ -21,18 +21,18 @@ def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_jso
       hardwon uninstall
       hardwon uninstall --client cursor --scope project
     """
-    site = setting_up.site_for(load_settings(), scope)
+    site = setup.site_for(load_settings(), scope)
     clients = list(dict.fromkeys(named or client.NAMES))
-    done = setting_up.run(
+    done = setup.run(
         site, clients, lambda name: plans.to_uninstall(site, name, clients), dry_run=dry_run, yes=yes, quiet=as_json
     )
     if as_json:
         concerned = [plan for plan in done if named or plan.changes or plan.refusal]
-        output.print_json({"dry_run": dry_run, "clients": [setting_up.as_json(plan) for plan in concerned]})
+        output.print_json({"dry_run": dry_run, "clients": [setup.as_json(plan) for plan in concerned]})
     elif not any(plan.changes for plan in done):
         output.say(f"Nothing was removed from the {scope}'s settings.")
     elif dry_run:
         output.say("\nThis was a dry run: nothing was changed.")
     else:
         output.say(f"\nDone. Restart these clients. The memory stays in {site.settings.home}.")
-    setting_up.raise_refusals(done)
+    setup.raise_refusals(done)

@@ -4,8 +4,8 @@ import json
 
 from hardwon.cli import output
 from hardwon.cli.demo.stage import Stage, expect, show
-from hardwon.learn.shell import split
 from hardwon.model.ids import new_id
+from hardwon.parsing.shell import split
 
 # On a busy machine a hook gives up rather than keep its agent waiting. A demo had better wait.
 _HOOK = "from hardwon.hook import main; main.DEADLINE_SECONDS = 60; main.main()"

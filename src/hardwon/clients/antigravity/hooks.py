@@ -1,6 +1,6 @@
 """Antigravity's hooks. They give no prompt and no output, and can speak only before the model is called."""
 
-from hardwon.capture import calls, fields
+from hardwon.clients import calls, fields
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech

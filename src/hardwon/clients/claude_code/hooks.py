@@ -2,8 +2,7 @@
 
 import json
 
-from hardwon.capture import calls, fields
-from hardwon.clients import hook_dialect
+from hardwon.clients import calls, fields, hook_dialect
 from hardwon.clients.claude_code import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json

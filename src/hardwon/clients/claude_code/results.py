@@ -1,6 +1,6 @@
 """How Claude Code words the result of a tool, in hooks and transcripts alike."""
 
-from hardwon.capture import calls, fields, prompts
+from hardwon.clients import calls, fields, prompts
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.model.remarks import LABEL

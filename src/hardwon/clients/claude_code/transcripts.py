@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.capture.transcript import Transcript
+from hardwon.clients import calls, fields, prompts
 from hardwon.clients.claude_code import results
+from hardwon.clients.transcript import Transcript
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.store import places

@@ -1,7 +1,6 @@
 """Codex's hooks. A failed command looks just like one that passed: only the transcript has its exit code."""
 
-from hardwon.capture import calls, fields, transcript
-from hardwon.clients import hook_dialect
+from hardwon.clients import calls, fields, hook_dialect, transcript
 from hardwon.clients.codex import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json

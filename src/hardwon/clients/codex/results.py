@@ -1,6 +1,6 @@
 """How Codex writes the result of a tool into its transcript, which has changed more than once."""
 
-from hardwon.capture import calls, fields
+from hardwon.clients import calls, fields
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 

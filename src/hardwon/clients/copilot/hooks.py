@@ -2,8 +2,7 @@
 
 import re
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.clients import hook_dialect
+from hardwon.clients import calls, fields, hook_dialect, prompts
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech

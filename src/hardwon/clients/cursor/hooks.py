@@ -1,6 +1,6 @@
 """Cursor's hooks. Nothing can be said on a prompt or at a compaction, so it waits for the next tool."""
 
-from hardwon.capture import calls, fields, prompts
+from hardwon.clients import calls, fields, prompts
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech

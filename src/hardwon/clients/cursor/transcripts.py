@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.capture.transcript import Transcript, root_among
+from hardwon.clients import calls, fields, prompts
+from hardwon.clients.transcript import Transcript, root_among
 from hardwon.model.events import Event
 from hardwon.model.records import Json, Place
 from hardwon.store import places

@@ -1,7 +1,6 @@
 """Gemini CLI's hooks. Calls have no id, so their timestamps tell a retry from a second delivery."""
 
-from hardwon.capture import fields
-from hardwon.clients import hook_dialect
+from hardwon.clients import fields, hook_dialect
 from hardwon.clients.gemini_cli import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json

@@ -1,6 +1,6 @@
 """How Gemini CLI words the result of a tool. A failed command is a success whose text ends with an exit code."""
 
-from hardwon.capture import calls, prompts
+from hardwon.clients import calls, prompts
 from hardwon.model.events import Event
 
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"

@@ -4,9 +4,9 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.capture.transcript import Transcript, root_among
+from hardwon.clients import calls, fields, prompts
 from hardwon.clients.gemini_cli import results
+from hardwon.clients.transcript import Transcript, root_among
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.files import read_text

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from hardwon.capture import calls, fields, prompts
-from hardwon.capture.transcript import Transcript
+from hardwon.clients import calls, fields, prompts
+from hardwon.clients.transcript import Transcript
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.records import Json

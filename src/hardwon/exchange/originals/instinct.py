@@ -8,8 +8,8 @@ from typing import Any
 from hardwon.exchange.originals.batches import take_all
 from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
 from hardwon.exchange.report import Fate, Report
-from hardwon.habits import aliasing
-from hardwon.habits.observing import Habit, import_habit
+from hardwon.lessons import aliasing
+from hardwon.lessons.observing import Habit, import_habit
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import UNIVERSAL, Entry, Identity, Lesson

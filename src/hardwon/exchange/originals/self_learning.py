@@ -7,12 +7,12 @@ from typing import get_args
 from hardwon.exchange.originals.batches import take_all
 from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
 from hardwon.exchange.report import Fate, Report
+from hardwon.lessons import statements
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry
 from hardwon.model.records import GLOBAL, Entity, Insight, InsightType, Json, Severity, Step, Trace, TraceOutcome
-from hardwon.recall import stated
 from hardwon.store import (
     aliases,
     gate,
@@ -110,11 +110,13 @@ def _step(ctx: Context, row_id: str, row: Json) -> Fate:
 
 def _correction(ctx: Context, row_id: str, row: Json) -> Fate:
     words = (_required(row, "wrong"), _required(row, "fix"), text(row.get("cause")))
-    return _said_in_trace(ctx, row_id, row, text(row.get("trace_id")), lambda where: stated.correction(where, *words))
+    return _said_in_trace(
+        ctx, row_id, row, text(row.get("trace_id")), lambda where: statements.correction(where, *words)
+    )
 
 
 def _said_in_trace(
-    ctx: Context, row_id: str, row: Json, trace_id: str, statement: Callable[[str], stated.Statement]
+    ctx: Context, row_id: str, row: Json, trace_id: str, statement: Callable[[str], statements.Statement]
 ) -> Fate:
     if lessons.stored(ctx, row_id):
         return "updated"
@@ -128,7 +130,7 @@ def _said_in_trace(
 def _pattern(ctx: Context, row_id: str, row: Json) -> Fate:
     known = lessons.stored(ctx, row_id)
     conditions = json_object(row.get("conditions")).get("when", row.get("conditions"))
-    statement = stated.pattern(
+    statement = statements.pattern(
         known.project if known else project_of(ctx, row), _required(row, "description"), text(conditions or "")
     )
     if known:
@@ -151,7 +153,7 @@ def _pattern(ctx: Context, row_id: str, row: Json) -> Fate:
     )
 
 
-def _lesson(ctx: Context, row_id: str, statement: stated.Statement, first: Entry, *more: Entry) -> Fate:
+def _lesson(ctx: Context, row_id: str, statement: statements.Statement, first: Entry, *more: Entry) -> Fate:
     identity, content = statement
     if tombstones.forgotten_at(ctx, identity.id):
         return "forgotten"
@@ -169,7 +171,7 @@ def _lesson(ctx: Context, row_id: str, statement: stated.Statement, first: Entry
 def _entity(ctx: Context, row_id: str, row: Json) -> Fate:
     name, kind, metadata = _required(row, "name"), _required(row, "type"), json_object(row.get("metadata"))
     if kind == "E" and metadata.get("source") == "synthesis":
-        anti_pattern = partial(stated.anti_pattern, text=name, cause=text(metadata.get("cause")))
+        anti_pattern = partial(statements.anti_pattern, text=name, cause=text(metadata.get("cause")))
         return _said_in_trace(ctx, row_id, row, text(metadata.get("trace_id")), anti_pattern)
     if graph.get(ctx, row_id):
         return "updated"

@@ -3,25 +3,24 @@
 import os
 import re
 
+from hardwon import kinds
 from hardwon.exchange.report import Fate, Report
 from hardwon.exchange.rules import block, handwritten
 from hardwon.exchange.rules.lines import Bullet, read_bullet
 from hardwon.exchange.rules.locations import Location
-from hardwon.habits import disputes
-from hardwon.habits.observing import Habit, import_habit
-from hardwon.habits.wording import as_instruction
-from hardwon.model import keys
+from hardwon.kinds import habit_keys
+from hardwon.lessons import clashes, statements
+from hardwon.lessons.observing import Habit, import_habit
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, fold
-from hardwon.recall import stated
 from hardwon.store import ledger, lessons, projects, tombstones
 from hardwon.store.context import Context
 
 LARGEST_BYTES = 1024 * 1024
 
-_KEY = re.compile(rf"`((?:{'|'.join(keys.CATEGORIES)}):[^`\s][^`]*)`")
+_KEY = re.compile(rf"`((?:{'|'.join(habit_keys.CATEGORIES)}):[^`\s][^`]*)`")
 _COUNTED = re.compile(r"`([^`]+)`\W{0,3} ?[(\[](?:(\w+), )?conf(?:idence)?\W{1,3}(\d{1,6})[^)\]]{0,60}[)\]](.*)")
 
 
@@ -46,7 +45,7 @@ def import_rule_file(ctx: Context, location: Location) -> Report:
         for instruction in handwritten.instructions(tree):
             if not _KEY.search(instruction.quote) and not _COUNTED.match(instruction.quote):
                 reading.take_words(instruction)
-        disputes.report(ctx)
+        clashes.report(ctx)
     return reading.report
 
 
@@ -82,7 +81,7 @@ class _Reading:
             self._take_habit(key, line.partition(f"`{key}`")[2].lstrip("* :-–—") if explains else "")
 
     def take_words(self, instruction: handwritten.Instruction, confidence: int = 1) -> None:
-        identity, content = stated.pattern(self.project, instruction.text)
+        identity, content = statements.pattern(self.project, instruction.text)
         fate: Fate = "updated"
         if not lessons.find(self.ctx, identity):
             content |= {"quote": instruction.quote, "source": self.source}
@@ -104,6 +103,6 @@ class _Reading:
     def _explanation(self, own: Bullet) -> str:
         """What the line says beyond the words that its key alone would be given."""
         bare = fold("", Identity("habit", own.key), [], self.ctx.settings)
-        if own.words == as_instruction(bare):
+        if own.words == kinds.instruction(bare):
             return ""
-        return own.words.removeprefix(as_instruction(bare._replace(text="\0")).partition("\0")[0])
+        return own.words.removeprefix(kinds.instruction(bare._replace(text="\0")).partition("\0")[0])

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.exchange.rules.stated import id_mark
-from hardwon.habits.wording import as_instruction
 from hardwon.model.lessons import Lesson
 from hardwon.model.text import one_line
 
@@ -27,7 +27,7 @@ class Bullet(NamedTuple):
 
 def bullet(lesson: Lesson, *, with_count: bool = False) -> str:
     """The line ends in a mark by which it is known again: a habit's key, or else the lesson's id."""
-    words = inert(one_line(as_instruction(lesson), LONGEST))
+    words = inert(one_line(kinds.instruction(lesson), LONGEST))
     key = f"`{lesson.key}`"
     by_key = lesson.kind == "habit" and "`" not in lesson.key and inert(key) == key
     notes = ", ".join(filter(None, (key if by_key else "", f"confidence {lesson.confidence}" if with_count else "")))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hardwon.exchange.rules import block
 from hardwon.exchange.rules.lines import bullet, inert
-from hardwon.habits.records import category_of
+from hardwon.lessons.records import category_of
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import Lesson

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from hardwon.exchange.sync import journal, shared
 from hardwon.exchange.sync.shared import Shared
-from hardwon.learn import risk
 from hardwon.model.lessons import Entry, Lesson, fold
+from hardwon.parsing import risk
 from hardwon.store import forgetting, ledger, lessons
 from hardwon.store.context import Context
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, EntryKind, Identity, Lesson, LessonKind
+from hardwon.model.lessons import Entry, EntryKind, Identity, Lesson
 from hardwon.model.records import GLOBAL
 
 FINDINGS: tuple[EntryKind, ...] = ("observed", "verified", "recurred", "imported")
@@ -22,7 +22,7 @@ class Shared(NamedTuple):
     """Some evidence of one lesson, or its tombstone. It names no project: ids differ between machines."""
 
     name: str
-    kind: LessonKind = "habit"
+    kind: str = "habit"
     key: str = ""
     entries: tuple[Entry, ...] = ()
     forgotten: int = 0
@@ -31,7 +31,7 @@ class Shared(NamedTuple):
         return Identity(self.kind, self.key, GLOBAL if self.kind == "habit" else project)
 
 
-def name_of(kind: LessonKind, key: str) -> str:
+def name_of(kind: str, key: str) -> str:
     return derived_id("shared", kind, key)
 
 

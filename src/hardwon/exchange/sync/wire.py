@@ -5,10 +5,11 @@ import re
 from collections.abc import Collection
 from typing import Any, NamedTuple, TypeVar, get_args
 
+from hardwon import kinds
 from hardwon.exchange.sync.shared import TRAVELLING, Shared, name_of, portable
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
-from hardwon.model.lessons import Entry, LessonKind, Origin
+from hardwon.model.lessons import Entry, Origin
 from hardwon.model.records import Json
 from hardwon.store import gate
 
@@ -79,7 +80,7 @@ def read_document(raw: bytes | str) -> Json:
 def read_lesson(data: Any) -> Shared:
     if _field(data, "forgotten", str):
         return Shared(_id(data, "name"), forgotten=_time(data, "forgotten"))
-    kind = _choice(data, "kind", [kind for kind in get_args(LessonKind) if kind != "dead_end"])
+    kind = _choice(data, "kind", [kind for kind in kinds.names() if kind != "dead_end"])
     if not (key := _text(data, "key", limits.PROSE)).strip():
         raise InvalidInput("key must not be empty")
     entries = (_read_entry(entry) for entry in _field(data, "evidence", list) if _text(entry, "kind") in TRAVELLING)

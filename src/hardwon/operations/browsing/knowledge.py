@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from hardwon.habits.wording import as_instruction
+from hardwon import kinds
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Entity, Insight, Json, Observation, Step, Trace, Watch, WikiPage
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing, parts_of
@@ -82,7 +82,7 @@ def _node(record: Record) -> Node:
         case Entity():
             return Node(record.id, TYPES.get(record.type, record.type), record.name)
         case Lesson():
-            return Node(record.id, "lesson", as_instruction(record))
+            return Node(record.id, "lesson", kinds.instruction(record))
         case Trace(description=name) | Step(action=name) | WikiPage(section=name) | Watch(condition=name):
             pass
         case Insight(content=name) | Observation(content=name):

@@ -2,17 +2,17 @@
 
 from typing import Annotated, Literal
 
+from hardwon import kinds
 from hardwon.clients.setup import plans
-from hardwon.habits import aliasing, disputes, explaining
-from hardwon.learn import guards
-from hardwon.model import stances
+from hardwon.delivery import guards
+from hardwon.lessons import aliasing, clashes, explaining
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.model.lessons import LEVELS, Entry, Lesson, LessonKind, State
+from hardwon.model.lessons import LEVELS, Entry, Lesson, State
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
 from hardwon.operations.declare import Name, operation
-from hardwon.operations.tools.judgement import forget
+from hardwon.operations.tools.feedback import forget
 from hardwon.store import ledger, lessons, listings, merging, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import LessonOrder, Page, Window
@@ -20,7 +20,7 @@ from hardwon.store.records import require_writable
 
 Level = Literal["raw", "mature", "rule", "universal"]
 
-_MERGEABLE: tuple[LessonKind, ...] = ("habit", "pattern", "anti", "correction", "preference")
+_MERGEABLE: tuple[str, ...] = ("habit", "pattern", "anti", "correction", "preference")
 """The others are known by their error or command, so their miner would part them again."""
 _CANDIDATES = 8
 
@@ -30,13 +30,15 @@ def find_lessons(
     ctx: Context,
     project: Name = "",
     q: Name = "",
-    kind: LessonKind | None = None,
+    kind: str | None = None,
     state: State | None = None,
     level: Level | None = None,
     order: LessonOrder = "proven",
     page: PageNumber = 1,
 ) -> Page[Lesson]:
     """Those that hold every word of `q`, whatever their state."""
+    if kind and kind not in kinds.BY_NAME:
+        raise InvalidInput(f"kind must be one of {', '.join(kinds.BY_NAME)}, not {kind!r}.")
     return listings.of_lessons(
         ctx,
         projects.anywhere(ctx, project),
@@ -84,7 +86,7 @@ def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reas
             raise InvalidInput("A lesson needs a text. To stop it being delivered, retire it.")
         if changes := {name: value for name, value in words.items() if value != getattr(lesson, name)}:
             lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
-            disputes.report(ctx)
+            clashes.report(ctx)
     return lesson
 
 
@@ -114,14 +116,14 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
             raise InvalidInput("These are one lesson already.")
         if old.kind != kept.kind or old.kind not in _MERGEABLE:
             raise Refused("Only habits, patterns, corrections and preferences are merged, each with its own kind.")
-        if stances.of(old).contradicts(stances.of(kept)):
+        if kinds.stance(old).contradicts(kinds.stance(kept)):
             raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
         merged = aliasing.alias(ctx, old.key, kept.id) if old.kind == "habit" else merging.merge(ctx, old, kept)
         # The moved entries may speak of these too, and a merge must not share or guard a lesson unasked.
         settings = {name: getattr(kept, name) for name in ("audience", "trigger", "guard")}
         if undone := {name: value for name, value in settings.items() if value != getattr(merged, name)}:
             merged = ledger.append(ctx, merged, Entry("edited", kept.projects[0], content=undone))
-        disputes.report(ctx)
+        clashes.report(ctx)
     return merged
 
 

@@ -2,7 +2,7 @@
 
 from threading import Lock
 
-from hardwon.habits.duplicates import Comparison, Duplicate
+from hardwon.learn.habits.duplicates import Comparison, Duplicate
 from hardwon.operations.tools.instinct_upkeep import SIMILARITY
 from hardwon.store import lessons, listings
 from hardwon.store.context import Context

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
-from hardwon.capture.report import capture_report
-from hardwon.learn import evidence, failures, fixes
+from hardwon.learn.failures import failed_step, fixes
+from hardwon.lessons import evidence
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS
 from hardwon.model.records import Json
 from hardwon.operations.declare import Name, operation
+from hardwon.operations.status import capture_report
 from hardwon.store import listings, projects, traces, trends
 from hardwon.store.context import Context, Scope
 from hardwon.store.trends import Period
@@ -85,6 +86,6 @@ def _unsolved(ctx: Context, scope: Scope, period: Period) -> Iterator[Json]:
     """A bare `AssertionError` is many errors under one name, so only telling ones are listed."""
     for cost in trends.unsolved(ctx, scope, period, _ERRORS_READ):
         step = traces.get_step(ctx, cost.step)
-        if step and (failure := failures.read(step)).problem.specific:
+        if step and (failure := failed_step.read(step)).problem.specific:
             command = failure.name if step.kind == "command" else step.action
             yield cost._asdict() | {"command": command, "error": failure.problem.line}

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from hardwon.exchange.rules import exporting, locations
-from hardwon.habits import disputes, duplicates, reviewing
-from hardwon.habits.duplicates import Duplicate
+from hardwon.learn.habits import duplicates
+from hardwon.learn.habits.duplicates import Duplicate
+from hardwon.lessons import clashes, review
 from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
@@ -32,11 +33,11 @@ def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, 
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
     pairs, uncompared = lookalikes.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
     finders: dict[Queue, Callable[[], Page[Any]]] = {
-        "held": lambda: reviewing.held_page(ctx, scope, window),
-        "clashing": lambda: window.of(reviewing.clashing(ctx, scope)),
+        "held": lambda: review.held_page(ctx, scope, window),
+        "clashing": lambda: window.of(review.clashing(ctx, scope)),
         "duplicated": lambda: _duplicated(ctx, scope, window, pairs),
-        "stale": lambda: reviewing.stale_page(ctx, scope, window),
-        "insights": lambda: window.of(insights.active(ctx, scope, besides=disputes.SOURCE)),
+        "stale": lambda: review.stale_page(ctx, scope, window),
+        "insights": lambda: window.of(insights.active(ctx, scope, besides=clashes.SOURCE)),
     }
     queues = {name: find() for name, find in finders.items() if queue in (None, name)}
     return {"queues": queues, "uncompared": uncompared}

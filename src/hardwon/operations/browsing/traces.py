@@ -3,7 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from hardwon.learn import evidence, failures, fixes
+from hardwon.learn.failures import failed_step, fixes
+from hardwon.lessons import evidence
 from hardwon.model.lessons import Entry, EntryKind, Lesson
 from hardwon.model.records import Json, Step, Trace, TraceKind
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing
@@ -95,6 +96,6 @@ def _note(ctx: Context, lesson: Lesson, entry: Entry, step: Step | None) -> Note
     lesson = listings.as_it_was(ctx, lesson, entry)
     fix = fixes.of(lesson)
     proposed = (
-        step and step.outcome == "failed" and fix and fix.text == lesson.text and fix.proposal(failures.read(step))
+        step and step.outcome == "failed" and fix and fix.text == lesson.text and fix.proposal(failed_step.read(step))
     )
     return Note(entry.kind, lesson, entry.note, proposed or "")

@@ -1,8 +1,8 @@
 """Work in progress: branches and loops."""
 
-from hardwon.continuity import handoff, recap, stints
-from hardwon.loops import lifecycle, notebook
-from hardwon.loops.brain import GUIDE
+from hardwon.handoff import branch_spans, notes, recap
+from hardwon.loops import editing, lifecycle
+from hardwon.loops.document import GUIDE
 from hardwon.model.records import Json
 from hardwon.operations.browsing.common import PageNumber, inside, parts_of
 from hardwon.operations.declare import Name, operation
@@ -28,8 +28,8 @@ def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Pag
     found = []
     for project_id, branch in branches.rows:
         there = inside(ctx, project_id)
-        for stint in stints.latest(there, project_id, branch, 1):
-            whereabouts = {"project": project_id, "trace": stint.trace, "standing": handoff.standing(there, stint)}
+        for stint in branch_spans.latest(there, project_id, branch, 1):
+            whereabouts = {"project": project_id, "trace": stint.trace, "standing": notes.standing(there, stint)}
             found.append(recap.of(there, stint)._asdict() | whereabouts)
     return branches.holding(found)
 
@@ -37,7 +37,7 @@ def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Pag
 @operation
 def read_brain(ctx: Context, session_id: Name, page: PageNumber = 1) -> Json:
     """A loop's standing, and its notes without the front matter and the instructions to the agent."""
-    book = notebook.reading(ctx, session_id)
+    book = editing.reading(ctx, session_id)
     notes = book.brain.body.partition("\n")[2].replace(f"# {GUIDE}\n{book.brain.section(GUIDE)}", "", 1)
     return {
         "session_id": session_id,

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from hardwon.habits import activity, ageing, chains, records, suggesting
-from hardwon.learn import figures
+from hardwon.learn.failures import figures
+from hardwon.learn.habits import chains
+from hardwon.lessons import activity, ageing, proven, records
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Count, Name, tool
@@ -79,11 +80,11 @@ def session_summary(ctx: Context, project: Name = "") -> Json:
     """
     seen = [lesson for lesson, _ in activity.recently_seen(ctx, projects.nearby(ctx, project), days=1)]
     recent = sorted(seen, key=lambda lesson: -lesson.last_seen)[:_RECENT_SHOWN]
-    proven = list(suggesting.proven(ctx, project))
+    suggested = list(proven.proven(ctx, project))
     pending = ageing.promotions(ageing.misplaced(ctx)) | {"chains_detected": len(chains.detect(ctx).detected)}
     return {
         "session": {"patterns_last_24h": len(seen), "recent": records.as_records(ctx, recent)},
-        "suggestions": {"count": len(proven), "top": records.as_records(ctx, proven[:_SUGGESTIONS_SHOWN])},
+        "suggestions": {"count": len(suggested), "top": records.as_records(ctx, suggested[:_SUGGESTIONS_SHOWN])},
         "stats": activity.statistics(ctx),
         "consolidation": pending | {"applied": False},
     }

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Annotated, Any, NamedTuple
 
-from hardwon.habits import aliasing, disputes, observing, records, searching, suggesting
-from hardwon.habits.observing import Habit
+from hardwon.lessons import aliasing, clashes, observing, proven, records, search
+from hardwon.lessons.observing import Habit
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.lessons import RULE, Lesson
@@ -43,11 +43,11 @@ def observe(
     with ctx.db.write():
         habit = Habit(pattern, projects.for_write(ctx, project), category, source, explain, metadata)
         lesson, created = observing.observe(ctx, habit)
-        disputes.report(ctx, [lesson])
+        clashes.report(ctx, [lesson])
     result = records.as_record(ctx, lesson) | {"created": created}
-    for clash in disputes.find(ctx, [lesson]):
+    for clash in clashes.find(ctx, [lesson]):
         if lesson in (clash.leader, clash.loser):
-            return result | {"hint": disputes.describe(clash, projects.labels(ctx))}
+            return result | {"hint": clashes.describe(clash, projects.labels(ctx))}
     return result
 
 
@@ -65,8 +65,8 @@ def suggest(
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
     lesson whose score has fallen below 35. What is returned is noted for `effectiveness`.
     """
-    found = suggesting.best(records.in_category(suggesting.proven(ctx, project), category), keyword, limit)
-    suggesting.note_shown(ctx, found, project)
+    found = proven.best(records.in_category(proven.proven(ctx, project), category), keyword, limit)
+    proven.note_shown(ctx, found, project)
     if not found:
         hint = f"Nothing proven fits yet. A habit is suggested once observed {ctx.settings.mature_at} times."
     else:
@@ -108,7 +108,7 @@ def search_instincts(ctx: Context, query: Annotated[str, Arg(synonyms=("q", "key
     Looks in the key, the explanation and the metadata, and ranks matches in that order, then by confidence. A query
     that finds nothing as words is tried as a substring.
     """
-    found = searching.search(ctx, query)[:limit]
+    found = search.search(ctx, query)[:limit]
     hint = "Closest match first." if found else "Nothing matches. Try fewer words, or join them with OR."
     return {"results": records.as_records(ctx, found), "count": len(found), "hint": hint}
 
@@ -126,7 +126,7 @@ def alias_pattern(
     """
     with ctx.db.write():
         merged = aliasing.alias(ctx, pattern, target)
-        disputes.report(ctx)
+        clashes.report(ctx)
     return {"pattern": pattern.strip(), "target": merged.key, "confidence": merged.confidence}
 
 
@@ -161,7 +161,7 @@ def import_patterns(
                 tally[_import(ctx, coerce(item, ImportedPattern, Arg(), "item"))] += 1
         except (InvalidInput, Refused) as error:
             problems.append(f"patterns[{number}]: {error}")
-    disputes.report(ctx)
+    clashes.report(ctx)
     return {
         "imported": tally["imported"],
         "updated": tally["updated"],
@@ -175,7 +175,7 @@ def import_patterns(
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
     """The rules that this project has earned, as instructions."""
-    found = suggesting.best(suggesting.proven(ctx, project, RULE), "", ctx.settings.max_rules)
+    found = proven.best(proven.proven(ctx, project, RULE), "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
     return _instructions(ctx, f"Follow {counted(len(found), 'rule')} learned in this project:", found, project)
@@ -186,15 +186,15 @@ def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
     """The proven habits that fit a task, as instructions."""
-    found = suggesting.best(suggesting.proven(ctx, project), task, ctx.settings.max_rules)
+    found = proven.best(proven.proven(ctx, project), task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."
     return _instructions(ctx, "These habits have proven themselves here. Follow those that fit:", found, project)
 
 
 def _instructions(ctx: Context, opening: str, found: list[Lesson], project: str) -> str:
-    suggesting.note_shown(ctx, found, project)
-    return f"{opening}\n\n{suggesting.as_list(found)}"
+    proven.note_shown(ctx, found, project)
+    return f"{opening}\n\n{proven.as_list(found)}"
 
 
 def _import(ctx: Context, item: ImportedPattern) -> str:

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from hardwon.habits import activity, ageing, aliasing, chains, disputes, duplicates, records
-from hardwon.habits.duplicates import Duplicate
+from hardwon.learn.habits import chains, duplicates
+from hardwon.learn.habits.duplicates import Duplicate
+from hardwon.lessons import activity, ageing, aliasing, clashes, records
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
@@ -29,7 +30,7 @@ def consolidate(ctx: Context) -> Json:
             ledger.refold(ctx, lesson)
     found = chains.detect(ctx)
     created, _ = chains.record(ctx, found)
-    disputes.report(ctx)
+    clashes.report(ctx)
     return ageing.promotions(moved) | {
         "chains_detected": len(found.detected),
         "chains_created": created,
@@ -98,7 +99,7 @@ def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: P
         for pair in certain:
             aliasing.alias(ctx, pair.lesson.key, pair.target.key)
         aliasing.drop(ctx, orphans)
-        disputes.report(ctx)
+        clashes.report(ctx)
     return {
         "decay": {"decayed": len(due), "deleted": len(archived)},
         "dedup": {"found": len(found), "applied": 0 if dry_run else len(certain)},

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from hardwon.loops import healing, journal, lifecycle, notebook, replies
-from hardwon.loops.brain import ACTIVE
+from hardwon.knowledge import synthesis
+from hardwon.loops import editing, journal, lifecycle, replies, retries
+from hardwon.loops.document import ACTIVE
+from hardwon.loops.editing import Notebook
 from hardwon.loops.entries import Entry
 from hardwon.loops.markup import count_words, tidy
-from hardwon.loops.notebook import Notebook
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.records import Json
@@ -14,7 +15,6 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, LongText, Name, operation, resource, tool
 from hardwon.operations.vocabulary import Outcome
-from hardwon.recall import synthesis
 from hardwon.store import projects, traces
 from hardwon.store.context import Context
 
@@ -55,20 +55,20 @@ def log_step(
     """
     action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
     step = Entry("step", action, tidy(result, limits.LOOP_OUTPUT), failed, strategy)
-    with notebook.editing(ctx, session_id) as book:
+    with editing.editing(ctx, session_id) as book:
         _require_unblocked(book)
         if failed and not strategy:
             raise InvalidInput(
                 "A failed step needs a self_heal_strategy. Nothing was saved: call log_step again with what you will "
                 "do differently, or call get_tool_suggestions for ideas."
             )
-        earlier = healing.same_failures(ctx, book.trace, step) if failed else []
-        refused = healing.count_strategy(step, earlier) >= healing.TRIES_ALLOWED
+        earlier = retries.same_failures(ctx, book.trace, step) if failed else []
+        refused = retries.count_strategy(step, earlier) >= retries.TRIES_ALLOWED
         if refused:
             recorded = traces.add_step(ctx, book.trace, journal.as_step(book.trace, step))
         else:
             step, recorded = book.add(step)
-        advice = healing.learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
+        advice = retries.learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
     remembered = replies.listed("From memory:", advice)
     if refused:
         raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
@@ -88,7 +88,7 @@ def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
     The steps stay in the trace. The objective, blockers, answers, what was ruled out and a person's notes stay in view.
     """
     summary = Entry("summary", _prose("context_summary", context_summary))
-    with notebook.editing(ctx, session_id) as book:
+    with editing.editing(ctx, session_id) as book:
         _require_unblocked(book)
         summary, _ = book.add(summary)
     return (
@@ -101,7 +101,7 @@ def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
 def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
     """Pause a loop when only the user can help, then ask them."""
     reason = _prose("reason", reason)
-    with notebook.editing(ctx, session_id) as book:
+    with editing.editing(ctx, session_id) as book:
         book.add(Entry("blocker", reason))
     return (
         f"STATUS_BLOCKED: {reason}\n\nStop calling tools and ask the user. Then pass their answer to resume_loop. "
@@ -113,7 +113,7 @@ def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
 def resume_loop(ctx: Context, session_id: Name, user_input: str) -> str:
     """Resume a blocked loop with the user's answer. Never pass a secret."""
     answer = Entry("answer", _prose("user_input", user_input))
-    with notebook.editing(ctx, session_id) as book:
+    with editing.editing(ctx, session_id) as book:
         if book.state.status != "BLOCKED":
             raise Refused(
                 f"The loop {session_id!r} is not blocked: it is {book.state.status}. "
@@ -128,12 +128,12 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
     """When stuck: what a loop has tried, and what memory suggests."""
     if not session_id.strip():
         return f"{replies.ANOTHER_ROUTE} Give a session_id for advice on that loop's failures."
-    book = notebook.reading(ctx, session_id)
-    failures = healing.unresolved(ctx, book.trace)
+    book = editing.reading(ctx, session_id)
+    failures = retries.unresolved(ctx, book.trace)
     return replies.paragraphs(
-        replies.listed("These failed and have not passed since:", healing.tried(failures))
+        replies.listed("These failed and have not passed since:", retries.tried(failures))
         or "No failure of this loop is unresolved.",
-        replies.listed("From memory:", healing.suggestions(ctx, book.trace, failures)),
+        replies.listed("From memory:", retries.suggestions(ctx, book.trace, failures)),
         replies.ANOTHER_ROUTE,
     )
 
@@ -141,7 +141,7 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
 @tool("loop", "core", read_only=True)
 def read_loop(ctx: Context, session_id: Name) -> str:
     """Read a loop's notes, to pick up where it stood."""
-    return notebook.reading(ctx, session_id).saved.text
+    return editing.reading(ctx, session_id).saved.text
 
 
 @tool("loop", read_only=True)

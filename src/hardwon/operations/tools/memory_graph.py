@@ -3,6 +3,8 @@
 import re
 from typing import Annotated
 
+from hardwon.knowledge import views
+from hardwon.knowledge.shapes import Moment
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import Lesson
@@ -11,8 +13,6 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, Name, tool
 from hardwon.operations.vocabulary import ENTITY_NAMES, RELATION_NAMES, EntityCode, Id, Project, RelationCode
-from hardwon.recall import views
-from hardwon.recall.shapes import Moment
 from hardwon.store import graph, projects, records, watches
 from hardwon.store.context import Context
 

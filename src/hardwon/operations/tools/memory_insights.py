@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from hardwon.insights import analysis
+from hardwon.knowledge import analysis, shapes
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.records import GLOBAL, InsightType, Json
@@ -10,7 +10,6 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, resource, tool
 from hardwon.operations.vocabulary import Id, Project
-from hardwon.recall import shapes
 from hardwon.store import insights, projects, records, watches
 from hardwon.store.context import Context
 from hardwon.store.database import to_json

@@ -2,6 +2,9 @@
 
 from typing import Annotated, get_args
 
+from hardwon.delivery import task_briefing
+from hardwon.knowledge import recall, shapes, statistics
+from hardwon.lessons import relevant
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
@@ -9,7 +12,6 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, LongText, resource, tool
 from hardwon.operations.vocabulary import ENTITY_NAMES, EntityCode, Project, Task, TaskId
-from hardwon.recall import briefing, hits, relevant, shapes, statistics
 from hardwon.store import graph, projects, traces
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -33,7 +35,7 @@ def mem_recall(
     `rank` is better. `mem_get_entity` takes any hit's id, and gives the whole text. A `note` says when search by
     meaning was set up but could not be used.
     """
-    found = hits.find(ctx, q, projects.anywhere(ctx, j), _record_type(t), n)
+    found = recall.find(ctx, q, projects.anywhere(ctx, j), _record_type(t), n)
     note = embedding.notice(ctx)
     return {"n": len(found), "r": found} | ({"note": note} if note else {})
 
@@ -48,7 +50,7 @@ def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -
     """
     trace = traces.require(ctx, tid) if tid.strip() else None
     project = trace.project if trace and not j.strip() else projects.for_read(ctx, j)
-    return briefing.for_task(ctx, d, project, trace)
+    return task_briefing.for_task(ctx, d, project, trace)
 
 
 @tool("memory", read_only=True, encode=encode)
@@ -60,8 +62,8 @@ def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
     entity_ids = list(dict.fromkeys(hit.record for hit in named))[:_CONTEXT_ITEMS]
     entities = filter(None, (graph.get(ctx, entity_id) for entity_id in entity_ids))
     similar = relevant.similar_tasks(ctx, topic, project)
-    found = relevant.lessons_for(ctx, topic, project, briefing.KINDS, similar, by_meaning=True)
-    sections = briefing.within_budget(found, ctx.settings.task_briefing_chars)
+    found = relevant.lessons_for(ctx, topic, project, task_briefing.KINDS, similar, by_meaning=True)
+    sections = task_briefing.within_budget(found, ctx.settings.task_briefing_chars)
     return {
         "topic": topic,
         "ent": [{"id": entity.id, "t": entity.type, "nm": entity.name} for entity in entities],

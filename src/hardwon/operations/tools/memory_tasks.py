@@ -2,8 +2,9 @@
 
 from typing import Annotated, NamedTuple
 
-from hardwon.habits import disputes
-from hardwon.learn.steps import after_step
+from hardwon.knowledge import synthesis
+from hardwon.learn.failures.learner import after_step
+from hardwon.lessons import clashes, statements
 from hardwon.loops import lifecycle
 from hardwon.model import limits
 from hardwon.model.ids import new_id
@@ -13,7 +14,6 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import LongText, Name, tool
 from hardwon.operations.vocabulary import Id, Outcome, Project, Task, TaskId
-from hardwon.recall import stated, synthesis
 from hardwon.store import ledger, lessons, projects, records, traces
 from hardwon.store.context import Context
 
@@ -67,8 +67,8 @@ def mem_record_correction(ctx: Context, tid: TaskId, wrong: str, fix: str, cause
     """
     with ctx.db.write():
         trace = _writable_trace(ctx, tid)
-        lesson = stated.state(ctx, stated.correction(trace.project, wrong, fix, cause), trace)
-        disputes.report(ctx, [lesson])
+        lesson = statements.state(ctx, statements.correction(trace.project, wrong, fix, cause), trace)
+        clashes.report(ctx, [lesson])
     return {"id": lesson.id, "ok": True}
 
 
@@ -98,8 +98,8 @@ def mem_commit_synthesis(
     with ctx.db.write():
         trace = _writable_trace(ctx, tid)
         committed = [_commit_pattern(ctx, trace, item, f"patterns[{n}].id") for n, item in items]
-        avoided = [stated.state(ctx, stated.anti_pattern(trace.project, *item), trace) for item in anti or []]
-        disputes.report(ctx, [lesson for lesson, _ in committed] + avoided)
+        avoided = [statements.state(ctx, statements.anti_pattern(trace.project, *item), trace) for item in anti or []]
+        clashes.report(ctx, [lesson for lesson, _ in committed] + avoided)
     created = sum(is_new for _, is_new in committed)
     counts = {"ok": True, "pat_new": created, "pat_upd": len(committed) - created, "anti": len(avoided)}
     ids = {"ids": [lesson.id for lesson, _ in committed], "anti_ids": [lesson.id for lesson in avoided]}
@@ -110,12 +110,12 @@ def _commit_pattern(ctx: Context, trace: Trace, item: PatternItem, argument: str
     percent = None if item.c is None else round(item.c * 100 if item.c < 1 else item.c)
     rating = [] if percent is None else [Entry("rated", trace.project, percent, trace.id)]
     if not item.id.strip():
-        statement = stated.pattern(projects.for_write(ctx, item.j, fallback=trace.project), item.d, item.cond)
+        statement = statements.pattern(projects.for_write(ctx, item.j, fallback=trace.project), item.d, item.cond)
         is_new = lessons.find(ctx, statement.identity) is None
-        return stated.state(ctx, statement, trace, *rating), is_new
+        return statements.state(ctx, statement, trace, *rating), is_new
     lesson = lessons.require(ctx, item.id, argument)
     records.require_writable(ctx, lesson)
-    lesson = stated.reword(ctx, lesson, item.d, item.cond)
+    lesson = statements.reword(ctx, lesson, item.d, item.cond)
     # A task outside any project must not make a project's lesson global.
     seen_in = trace.project or lesson.projects[0]
     return ledger.append(ctx, lesson, Entry("observed", seen_in, trace=trace.id), *rating), False

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from typing import Annotated, NamedTuple
 
-from hardwon.habits import clashes
+from hardwon.knowledge import shapes
+from hardwon.lessons import clashes
 from hardwon.model import clock, limits
-from hardwon.model.lessons import Lesson, LessonKind
+from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json, WikiPage
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Name, resource, tool
 from hardwon.operations.vocabulary import Project
-from hardwon.recall import shapes
 from hardwon.store import graph, lessons, projects, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -54,7 +54,7 @@ def mem_regenerate_wiki(ctx: Context, j: Project = "") -> Json:
     """
     labels, named = projects.labels(ctx), projects.for_read(ctx, j.strip() or projects.EVERY)
 
-    def best(kind: LessonKind, most: int) -> list[tuple[Lesson, Json]]:
+    def best(kind: str, most: int) -> list[tuple[Lesson, Json]]:
         # Each is judged where its page will be read: in the named project, or else in its own.
         judged_in = defaultdict(list)
         for lesson in lessons.select(ctx, projects.anywhere(ctx, j), kinds=[kind]):

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from hardwon.exchange.rules import exporting, locations, skill
-from hardwon.habits import records
-from hardwon.habits.suggesting import proven
+from hardwon.lessons import records
+from hardwon.lessons.proven import proven
 from hardwon.model import limits
 from hardwon.model.lessons import RULE
 from hardwon.model.records import Json

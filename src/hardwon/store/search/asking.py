@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from hardwon.store.search.english import EVERYDAY_WORDS, stem
-from hardwon.store.search.tokens import terms_of_word
+from hardwon.parsing.english import EVERYDAY_WORDS, stem
+from hardwon.parsing.tokenizer import terms_of_word
 
 MOST_WORDS = 400
 MOST_CHARACTERS = 8_000

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Final, NamedTuple
 
+from hardwon.parsing.tokenizer import terms
 from hardwon.store.context import Context
 from hardwon.store.search import layout, postings
-from hardwon.store.search.tokens import terms
 
 _BATCH = 500
 

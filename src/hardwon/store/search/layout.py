@@ -8,16 +8,15 @@ A *key* in the inverted lists is a slot and a size class.
 import math
 from collections.abc import Iterable
 
+from hardwon import kinds
+
 PLACE_BITS = 22
 NUMBER_BITS = 53
 SIZE_BITS = 5
 SIZE_CLASSES = 1 << SIZE_BITS
 
 # Stored keys depend on this order. Later kinds are found first, where a word is in too many documents to look at all.
-SHELVES = (
-    *("step", "trace", "insight", "wiki", "observation", "entity"),
-    *("lint", "dead_end", "fix", "veto", "preference", "habit", "correction", "anti", "pattern"),
-)
+SHELVES = ("step", "trace", "insight", "wiki", "observation", "entity", *kinds.BY_NAME)
 PARENTS = {"step": "trace", "observation": "entity"}
 
 PROJECT, LABEL = "#p", "#l"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hardwon.store.context import Context
 from hardwon.store.search import layout, postings
-from hardwon.store.search.area import Area
+from hardwon.store.search.scope import Area
 
 LEADING_TERMS = 10
 KEYS_PER_LEADING_TERM = 600

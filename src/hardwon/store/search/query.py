@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import asking, index, lookup
-from hardwon.store.search.area import Area, survey
 from hardwon.store.search.ranking import Ranking
 from hardwon.store.search.relevance import Judge, is_mere_coincidence
+from hardwon.store.search.scope import Area, survey
 
 if TYPE_CHECKING:
     from hardwon.store.search.semantic.meaning import Meaning

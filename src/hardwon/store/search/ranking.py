@@ -7,10 +7,10 @@ from collections.abc import Collection
 from heapq import nlargest
 
 from hardwon.store.search import layout
-from hardwon.store.search.area import Area
 from hardwon.store.search.asking import OPENING_TERMS, Question
 from hardwon.store.search.index import Indexed
 from hardwon.store.search.lookup import Holders, rarity
+from hardwon.store.search.scope import Area
 
 SATURATION = 2.0
 LENGTH_PENALTY = 0.85

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterable
 from functools import lru_cache
 
-from hardwon.store.search.area import Area
 from hardwon.store.search.asking import Question, is_everyday
 from hardwon.store.search.index import Indexed
 from hardwon.store.search.lookup import Holders
+from hardwon.store.search.scope import Area
 
 WEAK_TERM = 0.25
 """What an everyday word, a number or two letters tell, where any other term tells 1."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from hardwon.parsing.tokenizer import LONGEST_TERM, is_unspaced, terms_of_word
 from hardwon.store.search import asking
-from hardwon.store.search.tokens import LONGEST_TERM, is_unspaced, terms_of_word
 
 MOST_WORDS = 32
 WIDEST = 240

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from hardwon.store.context import Context
-from hardwon.store.search.area import Area
 from hardwon.store.search.index import Indexed
+from hardwon.store.search.scope import Area
 from hardwon.store.search.semantic import pgvector, vectors
 from hardwon.store.search.semantic.encoder import Vector, unit
 from hardwon.store.search.semantic.nearest import nearest

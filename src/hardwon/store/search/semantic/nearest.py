@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hardwon.store import counters
 from hardwon.store.context import Context
 from hardwon.store.database import Row
-from hardwon.store.search.area import Area
+from hardwon.store.search.scope import Area
 from hardwon.store.search.semantic.encoder import Vector
 from hardwon.store.search.semantic.vectors import unpacked
 

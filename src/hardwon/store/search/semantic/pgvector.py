@@ -5,7 +5,7 @@ dimensions is the model's.
 """
 
 from hardwon.store.database import Database
-from hardwon.store.search.area import Area
+from hardwon.store.search.scope import Area
 from hardwon.store.search.semantic.encoder import Vector
 
 _MOST_DIMENSIONS = 2_000

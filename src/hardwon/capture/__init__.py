@@ -1,1 +1,0 @@
-"""Turning what an agent did into steps, once each, and keeping what could not be stored yet."""

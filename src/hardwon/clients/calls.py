@@ -1,0 +1,126 @@
+"""What is kept of a tool call, whichever client made it: commands, paths and errors, never a file's contents."""
+
+import re
+
+from hardwon.clients import fields
+from hardwon.model.events import Event
+from hardwon.model.records import Json, StepKind, StepOutcome
+from hardwon.store import gate
+
+_LOOKED_AT = 64_000
+_MOST_PATHS = 200
+
+# Tool names are compared in lower case and without underscores.
+_KINDS: dict[StepKind, str] = {
+    "command": "bash powershell shell shellcommand localshell exec execcommand runshellcommand runcommand"
+    " runinterminal runterminalcmd",
+    "edit": "write edit multiedit notebookedit writefile replace applypatch patch strreplace searchreplace delete"
+    " create createfile editfile replacestringinfile writetofile replacefilecontent multireplacefilecontent",
+    "read": "read readfile view viewfile notebookread",
+}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
+_PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
+_SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
+_PATCH_FIELDS = ("command", "input", "patch", "patchText")
+_PATCH_HEADERS = ("Add File: ", "Update File: ", "Delete File: ", "Move to: ")
+_EXIT_NOTICE = (
+    r"(?i)<?(?:(?:command|process) )?(?:failed with |exited with )?(?:exit )?(?:code|status):? (\d{1,10})>?\.?"
+)
+_TASK_STARTERS = ("mem_start_task", "init_loop")
+
+
+def bounded(text: str) -> str:
+    """The ends of a huge text. The cut lies far beyond what the gate keeps, so it splits no secret."""
+    return gate.clip(text, _LOOKED_AT)
+
+
+def kind_of(tool: str) -> StepKind:
+    return _KIND_OF.get(_plain(tool), "other")
+
+
+def asked(event: Event, tool: str, arguments: Json) -> Event:
+    """`event` with what the tool was asked to do."""
+    kind = kind_of(tool)
+    event = event._replace(kind=kind, tool=tool, action=tool)
+    if kind == "command" and (command := _command(arguments)):
+        if command.startswith(("apply_patch ", "apply_patch\n")):
+            return asked(event, "apply_patch", {"input": command})
+        return event._replace(action=command)
+    if kind in ("edit", "read"):
+        return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
+    subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
+    plan = arguments if _plain(tool) in _PLAN_TOOLS else None
+    return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
+
+
+def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int | None = None) -> Event:
+    """`event` with the tool's result. Only a command's output is worth keeping whole."""
+    if is_ours(event):
+        output = output if event.tool.endswith(_TASK_STARTERS) else ""
+    elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
+        # Below its first line, an edit tool's error quotes the file.
+        output = output.strip().partition("\n")[0] if outcome == "failed" else ""
+    return event._replace(moment="step", outcome=outcome, output=bounded(output), exit_code=exit_code)
+
+
+def exited(event: Event, exit_code: int | None, output: str) -> Event:
+    if exit_code is None:
+        return ended(event, "unknown", output)
+    return ended(event, "failed" if exit_code else "passed", output, exit_code)
+
+
+def errored(event: Event, message: str) -> Event:
+    """For a client that reports a failure only in words, which may open or close with the command's exit code."""
+    for line in (message.strip().partition("\n")[0], message.strip().rpartition("\n")[2]):
+        if event.kind == "command" and (found := re.fullmatch(_EXIT_NOTICE, line[:100])):
+            return ended(event, "failed", message.replace(line, "", 1).strip(), int(found[1]))
+    return ended(event, "failed", message)
+
+
+def is_ours(event: Event) -> bool:
+    """Whether it is a call to hardwon's own server."""
+    return "hardwon" in event.tool
+
+
+def exit_code_after(label: str, text: str) -> tuple[int | None, str]:
+    """For a text that starts with `label` and a number: the number, and the lines below it."""
+    first, _, rest = text.partition("\n")
+    digits = first.removeprefix(label).strip() if first.startswith(label) else ""
+    if digits.removeprefix("-").isdecimal() and len(digits) < 12:
+        return int(digits), rest
+    return None, text
+
+
+def _plain(tool: str) -> str:
+    return tool.lower().replace("_", "")
+
+
+def _command(arguments: Json) -> str:
+    if line := fields.text(arguments, "command", "cmd", "CommandLine"):
+        return line
+    words = fields.texts(arguments.get("command"))
+    if len(words) >= 3 and re.fullmatch(r"-l?c|-Command|/c", words[-2]):
+        return words[-1]
+    import shlex
+
+    return shlex.join(words)
+
+
+def _paths(arguments: Json) -> tuple[str, ...]:
+    if path := fields.text(arguments, *_PATH_FIELDS, "path"):
+        return (path,)
+    marked = f"\n{fields.text(arguments, *_PATCH_FIELDS)}".split("\n*** ", 2 * _MOST_PATHS)[1:]
+    headers = (part.partition("\n")[0] for part in marked if part.startswith(_PATCH_HEADERS))
+    return tuple(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))[:_MOST_PATHS]
+
+
+def _suppresses(arguments: Json) -> bool:
+    """Judged here, since the edit's text goes no further."""
+    from hardwon.parsing.lint import suppresses
+
+    patch = bounded(fields.text(arguments, *_PATCH_FIELDS)).splitlines()
+    changes = [["\n".join(line for line in patch if line.startswith(sign)) for sign in "-+"]]
+    for edit in (arguments, *fields.records(arguments.get("edits"))):
+        changes.append([fields.text(edit, f"{age}_string", f"{age}String", f"{age}_str") for age in ("old", "new")])
+    return any(suppresses(bounded(new)) and not suppresses(bounded(old)) for old, new in changes)

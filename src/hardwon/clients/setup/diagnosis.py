@@ -1,0 +1,131 @@
+"""What `doctor` finds out about each client."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+
+from hardwon.clients.setup import changes, handshake
+from hardwon.clients.setup.client import NAMES, setup_of
+from hardwon.clients.setup.documents import Document
+from hardwon.clients.setup.parts import Hooks, Part, Server
+from hardwon.clients.setup.site import HOOK_PROGRAM, STORE_VARIABLES, Site
+from hardwon.model import clock
+from hardwon.model.diagnosis import Check, Verdict
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.text import counted
+from hardwon.store import heartbeat
+
+Handshakes = dict[str, tuple[Verdict, str]]
+"""By command line and variables, since most clients start the same server."""
+
+
+def of_clients(site: Site, named: Sequence[str]) -> Iterator[Check]:
+    """The named clients, else all that are installed, in the user's settings and in those of `site`'s project."""
+    user = site._replace(project=None)
+    handshakes: Handshakes = {}
+    for client in named or NAMES:
+        examinations = [Examination(client, scope, handshakes) for scope in ([user, site] if site.project else [user])]
+        checks = [check for examination in examinations for check in examination.checks()]
+        yield from checks
+        if not checks and (named or examinations[0].setup.is_installed(user)):
+            yield examinations[0].found("registration", "fault" if named else "warning", "hardwon is not set up.")
+
+
+class Examination:
+    """Of one client in one scope."""
+
+    def __init__(self, client: str, site: Site, handshakes: Handshakes) -> None:
+        self.client, self.site, self.handshakes = client, site, handshakes
+        self.setup = setup_of(client, site)
+
+    def checks(self) -> Iterator[Check]:
+        """None where hardwon is not registered at all."""
+        try:
+            if not self.setup.is_registered(self._shared_files()):
+                return
+            for part in self.setup.parts:
+                yield from self._of_part(part, changes.read_document(part.file))
+            for obstacle in self.setup.obstacles():
+                problem, _, remedy = obstacle.partition(". ")
+                yield self.found("hooks", "warning", f"{problem}.", remedy)
+        except InvalidInput as error:
+            yield self.found("registration", "fault", str(error), f"Mend the file, then run `{self._init}`.")
+
+    def found(self, topic: str, verdict: Verdict, detail: str, remedy: str = "") -> Check:
+        subject = f"{self.client} (project)" if self.site.project else self.client
+        return Check(subject, topic, verdict, detail, "" if verdict == "ok" else remedy or f"Run `{self._init}`.")
+
+    @property
+    def _init(self) -> str:
+        return f"hardwon init --client {self.client}" + (" --scope project" if self.site.project else "")
+
+    def _shared_files(self) -> list[str]:
+        """An entry in one of these may have been made for another client."""
+        return [part.file for other in NAMES if other != self.client for part in setup_of(other, self.site).parts]
+
+    def _of_part(self, part: Part, document: Document) -> Iterator[Check]:
+        if isinstance(part, Server):
+            yield from self._of_server(part, document)
+        elif isinstance(part, Hooks):
+            yield self._of_hooks(part, document)
+            yield self._of_last_event()
+        elif changes.to_install(self.site, [part]):
+            topic = part.summary.partition(":")[0]
+            yield self.found(topic, "warning", f"Missing, or not as `init` writes it: {part.file}")
+
+    def _of_server(self, server: Server, document: Document) -> Iterator[Check]:
+        if server.is_remote(document):
+            yield self.found("registration", "ok", f"A server reached by URL, in {server.file}. It was not contacted.")
+            return
+        if not server.is_in(document):
+            yield self.found("registration", "fault", f"The server is missing from {server.file}.")
+            return
+        command, variables = server.launch(document)
+        store = {name: variables[name] for name in STORE_VARIABLES if name in variables}
+        if not command or not shutil.which(command[0]):
+            yield self.found("registration", "fault", f"{server.file} starts a missing program: {shlex.join(command)}")
+        elif self.site.project and command[:2] != [self.site.server_entry()["command"], "serve"]:
+            # A repository's settings may be anybody's, so nothing but this very installation is started for them.
+            yield self.found("registration", "warning", f"{server.file} starts another program: {shlex.join(command)}")
+        else:
+            if store == self.site.variables:
+                yield self.found("registration", "ok", server.file)
+            else:
+                yield self.found("registration", "warning", f"{server.file} leads to another store than this one.")
+            yield self.found("handshake", *self._handshake(command, store if self.site.project else variables))
+
+    def _handshake(self, command: list[str], variables: dict[str, str]) -> tuple[Verdict, str]:
+        key = repr((command, variables))
+        if key not in self.handshakes:
+            try:
+                tools = handshake.count_tools(command, variables)
+                self.handshakes[key] = (
+                    "ok" if tools else "fault",
+                    f"The server answered with {counted(tools, 'tool')}.",
+                )
+            except Refused as error:
+                self.handshakes[key] = ("fault", f"`{shlex.join(command)}` did not answer: {error}")
+        return self.handshakes[key]
+
+    def _of_hooks(self, hooks: Hooks, document: Document) -> Check:
+        hooks.require_readable(document)
+        registered = hooks.commands(document)
+        if missing := [event for event in hooks.entries if event not in registered]:
+            return self.found("hooks", "fault", f"Missing from {hooks.file}: {', '.join(missing)}.")
+        if gone := [program for program in map(_hook_program, registered.values()) if not shutil.which(program)]:
+            return self.found("hooks", "fault", f"{hooks.file} runs a missing program: {gone[0]}")
+        return self.found("hooks", "ok", f"{counted(len(registered), 'event')} in {hooks.file}")
+
+    def _of_last_event(self) -> Check:
+        if moment := heartbeat.last_events(self.site.settings.home).get(self.client):
+            return self.found("last event", "ok", f"{clock.iso(moment)} ({clock.age(moment)})")
+        return self.found("last event", "warning", "None yet.", f"Restart {self.setup.title} and send it a prompt.")
+
+
+def _hook_program(command: str) -> str:
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return command
+    return os.path.expanduser(next((word for word in words if HOOK_PROGRAM in word), command))

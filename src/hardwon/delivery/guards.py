@@ -1,0 +1,97 @@
+"""Guards: a command that is known to fail is declined once, with the fix as the reason. Nothing is ever rewritten."""
+
+from hardwon.learn.failures import failed_step, fixes, hints, staleness, verification
+from hardwon.learn.failures.catalogue import Known
+from hardwon.lessons import evidence
+from hardwon.model.errors import Refused
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.remarks import Remark
+from hardwon.model.text import one_line
+from hardwon.parsing import commands
+from hardwon.parsing.shell import Command, split
+from hardwon.store import failures, ledger, lessons
+from hardwon.store.context import Context, Scope, in_scope
+
+_INSIST = "To run it anyway, send it again."
+_NO_STEP = 2**31 - 1
+
+
+def guarded(ctx: Context, scope: Scope) -> list[Lesson]:
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' AND {lessons.IN_SCOPE}"
+        " ORDER BY id",
+        **in_scope(ctx.narrow(scope)),
+    )
+    return [lessons.from_row(row) for row in rows]
+
+
+def candidates(ctx: Context, scope: Scope) -> list[Lesson]:
+    """Those with a guard first."""
+    return sorted(filter(can_guard, lessons.select(ctx, scope)), key=lambda lesson: not lesson.guard)
+
+
+def switch(ctx: Context, lesson: Lesson, on: bool) -> Lesson:
+    if on and lesson.state != "active":
+        raise Refused(f"{lesson.id} is {lesson.state}, so it cannot guard anything. See `hardwon review`.")
+    if on and not can_guard(lesson):
+        raise Refused(f"{lesson.id} names no command to decline. `hardwon guard` lists the lessons that do.")
+    if bool(lesson.guard) == on:
+        return lesson
+    return ledger.append(ctx, lesson, Entry("edited", lesson.project, content={"guard": int(on)}))
+
+
+def can_guard(lesson: Lesson) -> bool:
+    return lesson.trigger.startswith("command:") and lesson.detail.get("shape") != "edit"
+
+
+def verdict(ctx: Context, trace: Trace, step: Step) -> Remark | None:
+    """Why a step that is about to run is declined. Each guard declines once in a conversation, for each agent."""
+    if step.kind != "command":
+        return None
+    declined = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, step.agent))
+    spent = {entry.lesson for entry in ledger.in_trace(ctx, trace.id, ("shown",)) if entry.id == declined.id}
+    reasons = []
+    # All that object do so at once, or the retry would meet the next of them.
+    for lesson in guarded(ctx, (trace.project, GLOBAL)):
+        if lesson.id not in spent and (reason := _reason(ctx, trace, step, lesson)):
+            ledger.append(ctx, lesson, declined)
+            reasons.append(reason)
+    # It names no lesson, since the delivery is on record already.
+    return Remark(" ".join([*reasons, _INSIST])) if reasons else None
+
+
+def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
+    parts = split(step.action)
+    if not (fix := fixes.of(lesson)):
+        stated = any(_starts_with(part, lesson.trigger.partition(":")[2]) for part in parts)
+        return f"Declined once: {one_line(lesson.text, hints.LONGEST - 60)}" if stated else ""
+    for n, part in enumerate(parts):
+        # A program that is missing is so whatever it is asked to do.
+        is_meant = commands.goal(part) == fix.goal or fix.error == f"{''.join(part.words[:1])}: command not found"
+        if not is_meant or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
+            continue
+        proposal = fix.proposal(failed_step.Failure(step, part, ()))
+        if proposal and staleness.may_be_said(ctx, trace, lesson):
+            opening = f'Declined once, since it is known to fail with "{one_line(fix.error, 70)}":'
+            return hints.hint(ctx, trace, Known(lesson, fix), proposal, opening).text
+    return ""
+
+
+def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tuple[Command, ...]) -> bool:
+    """`line` ends with the command in question."""
+    if fix.folder:
+        return not any(part.words[:1] == ("cd",) for part in line)
+    if fix.shape == "instead":
+        # By another path, or after a setting such as an activation, it may be another program.
+        is_set_up = any(map(commands.sets_up, line))
+        return line[-1].words[0] == fix.failing.words[0] and not is_set_up and not fix.rewrite.is_applied(line[-1])
+    recent = verification.since_last_edit(failures.before(ctx, trace, step._replace(number=_NO_STEP)))
+    done = [*line, *(part for earlier in recent if earlier.kind == "command" for part in split(earlier.action))]
+    return not verification.has_been_run(fix, done)
+
+
+def _starts_with(command: Command, named: str) -> bool:
+    wanted = tuple(word for part in split(named)[:1] for word in part.words)
+    return bool(wanted) and (command.words[: len(wanted)] == wanted or commands.goal(command) == named)

@@ -1,0 +1,85 @@
+"""The one path that every event takes, from a live hook, the spool, a transcript or a replay."""
+
+from collections.abc import Iterable, Iterator
+
+from hardwon.delivery import conversation
+from hardwon.events import learners, recording, steps, switch
+from hardwon.model import clock
+from hardwon.model.errors import StoreError
+from hardwon.model.events import Event
+from hardwon.model.records import Step, Trace
+from hardwon.model.remarks import Remark, Speech
+from hardwon.store import log
+from hardwon.store.context import Context
+
+
+def handle(ctx: Context, event: Event) -> Speech:
+    """Record the event, learn from it, and return what to say. All of it is stored, or none."""
+    ctx, event = _at(ctx if event.live else away_from_disk(ctx), event), steps.trimmed(event)
+    with ctx.db.write():
+        trace = recording.trace_of(ctx, event)
+        if not trace:
+            return Speech()
+        if event.moment == "before_step":
+            reasons = (learners.before_step(ctx, trace, step) for step in steps.of(event))
+            return conversation.refusal(next(filter(None, reasons), None))
+        new, remarks = _record(ctx, trace, event)
+        remarks += learners.advice(ctx, trace, event, new)
+        return conversation.say(ctx, trace, event, remarks, new[-1].id if new else "")
+
+
+def absorb(ctx: Context, event: Event) -> list[Step]:
+    """Record and learn from an event that is over, so that nothing can be said. Returns the steps that were new."""
+    ctx, event = _at(ctx, event), steps.trimmed(event)
+    with ctx.db.write():
+        trace = recording.trace_of(ctx, event)
+        return _record(ctx, trace, event)[0] if trace else []
+
+
+def away_from_disk(ctx: Context) -> Context:
+    """A recording may be of another machine or an older tree, so, like a remote caller, it leads us to no file."""
+    return ctx._replace(remote=True)
+
+
+def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
+    """Recorded events, with the process's clock held at each one's time while it is dealt with."""
+    try:
+        for event in events:
+            clock.fix(event.time)
+            yield event
+    finally:
+        clock.fix(None)
+
+
+def land_late(ctx: Context, event: Event) -> None:
+    """Handle a spooled event. Fails only if the store does."""
+    if not switch.is_on(ctx.settings, event):
+        return
+    try:
+        handle(ctx, event)
+    except StoreError:
+        raise
+    except Exception as error:
+        # A fault in a subject would recur at every try, and must cost neither the step nor those behind it.
+        log.trouble(ctx.settings.home, "spool", error)
+        ctx = _at(ctx, event)
+        with ctx.db.write():
+            if trace := recording.trace_of(ctx, event):
+                for step in steps.of(event):
+                    recording.add(ctx, trace, event, step)
+
+
+def _at(ctx: Context, event: Event) -> Context:
+    return ctx._replace(place=event.place, origin="mined", conversation=event.conversation)
+
+
+def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[Remark]]:
+    recording.link_task(ctx, event)
+    new, remarks = [], []
+    for step in steps.of(event):
+        if stored := recording.add(ctx, trace, event, learners.judged(step)):
+            new.append(stored)
+            remarks += learners.after_step(ctx, trace, event, stored)
+    if event.moment in ("stop", "end"):
+        learners.at_stop(ctx, trace)
+    return new, remarks

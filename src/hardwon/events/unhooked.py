@@ -1,0 +1,43 @@
+"""What no hook reports, such as a call that the person refused, found in the transcript's new lines."""
+
+from hardwon import clients
+from hardwon.clients import transcript
+from hardwon.events import flow
+from hardwon.model.events import Event
+from hardwon.model.ids import derived_id
+from hardwon.store import bookmarks
+from hardwon.store.context import Context
+
+_SEARCHED_BYTES = 2 * 1024 * 1024
+"""What lies further back is left to `hardwon learn`, so the file's size does not matter."""
+_CALL_BYTES = 128 * 1024
+"""How far before its result a call's own line is looked for."""
+_SEQUEL_COMMANDS = 4
+
+
+def read_unhooked(ctx: Context, event: Event) -> None:
+    """Lines are parsed only if the bytes show that there is something to find."""
+    unhooked = clients.part(event.client, "hooks").UNHOOKED
+    telltales = [telltale for marks in unhooked.values() for telltale in marks]
+    if not telltales or not event.transcript.endswith(".jsonl"):
+        return
+    bookmark = bookmarks.get(ctx, derived_id("hook", event.transcript))
+    try:
+        start, new = transcript.tail(event.transcript, _SEARCHED_BYTES, after=bookmark.position)
+    except (OSError, ValueError):
+        return
+    if found := [position for telltale in telltales if (position := new.find(telltale)) >= 0]:
+        lines = transcript.Transcript(event.transcript, max(start + min(found) - _CALL_BYTES, 0))
+        sequel = 0
+        for past in clients.part(event.client, "transcripts").events(lines):
+            # The commands after a refusal show its substitute, should their own hooks not have run.
+            follows = sequel > 0 and past.kind == "command"
+            sequel = _SEQUEL_COMMANDS if past.outcome == "rejected" else sequel - follows
+            if follows or past.outcome == "rejected" or (past.arguments is not None and "plan" in unhooked):
+                here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
+                flow.absorb(ctx, here._replace(time=past.time or event.time))
+            elif past.moment == "compaction" and "compaction" in unhooked and lines.offset >= start:
+                flow.handle(ctx, event._replace(moment="compaction", action="", listeners=()))
+    # A line that is still being written is looked at again.
+    if whole_lines := new.rfind(b"\n") + 1:
+        bookmarks.save(ctx, bookmark._replace(position=start + whole_lines))

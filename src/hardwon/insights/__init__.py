@@ -1,1 +1,0 @@
-"""The analysis that raises insights unasked."""

@@ -1,0 +1,1 @@
+"""Looking things up in the memory: search results, records, statistics and insights."""

@@ -1,0 +1,81 @@
+"""How records look in the results of the memory tools."""
+
+from typing import NamedTuple
+
+from hardwon import kinds
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Insight, Json
+from hardwon.model.text import one_line
+from hardwon.store import gate
+
+LESSON_CHARS = 600
+"""Of each text of a lesson in a list. `mem_get_entity` has the whole."""
+
+TABLES = {
+    "entity": "entities",
+    "anti": "entities",
+    "observation": "observations",
+    "pattern": "patterns",
+    "wiki": "wiki_pages",
+    "insight": "insights",
+    "trace": "traces",
+    "step": "trace_steps",
+    "correction": "corrections",
+    "fix": "corrections",
+    "dead_end": "corrections",
+    "lint": "corrections",
+    "habit": "habits",
+    "preference": "habits",
+    "veto": "habits",
+}
+"""The `tbl` of each kind of searchable record."""
+
+CODES = {
+    "pattern": "P",
+    "habit": "P",
+    "preference": "P",
+    "veto": "P",
+    "anti": "E",
+    "dead_end": "E",
+    "lint": "E",
+    "correction": "S",
+    "fix": "S",
+    "trace": "X",
+    "step": "X",
+    "insight": "I",
+}
+"""The entity type that each kind of record other than an entity passes for."""
+
+
+class Moment(NamedTuple):
+    """A time in a result, which the codec writes as an age or in full."""
+
+    time: int
+
+
+def pattern(lesson: Lesson) -> Json:
+    shape = {"id": lesson.id, "d": _short(lesson.text), "c": lesson.score, "h": lesson.hits}
+    return shape | ({"cond": _short(lesson.trigger.removeprefix("when:"))} if lesson.trigger else {})
+
+
+def anti_pattern(lesson: Lesson) -> Json:
+    return {"id": lesson.id, "d": _short(lesson.text), "cause": _short(lesson.reason) or None}
+
+
+def correction(lesson: Lesson) -> Json:
+    wrong = _short(lesson.detail.get("wrong", ""))
+    return {"id": lesson.id, "wrong": wrong, "fix": _short(lesson.text), "cause": _short(lesson.reason) or None}
+
+
+def instruction(lesson: Lesson) -> Json:
+    """For the kinds that the original lacks: habits, and what was mined."""
+    key = {"nm": lesson.key} if lesson.kind == "habit" else {}
+    return {"id": lesson.id} | key | {"d": one_line(kinds.instruction(lesson), LESSON_CHARS), "n": lesson.confidence}
+
+
+def insight(found: Insight) -> Json:
+    return {"id": found.id, "t": found.type, "s": found.severity, "d": found.content}
+
+
+def _short(text: str) -> str:
+    return gate.clip(text, LESSON_CHARS)

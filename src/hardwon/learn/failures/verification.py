@@ -1,0 +1,117 @@
+"""What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed."""
+
+from itertools import takewhile
+
+from hardwon.learn.failures import attempts, catalogue, failed_step, fixes, staleness
+from hardwon.learn.failures.catalogue import Known
+from hardwon.learn.failures.fixes import Fix
+from hardwon.lessons import evidence
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Step, Trace
+from hardwon.parsing import commands, rewrites
+from hardwon.parsing.shell import Command, split
+from hardwon.store import failures, ledger
+from hardwon.store.context import Context
+
+
+def watch(ctx: Context, trace: Trace, step: Step, told: list[Lesson]) -> None:
+    """`told` are the fixes that were said in this trace, and have not helped or failed in it yet."""
+    for known in catalogue.parsed(told):
+        attempt = _instead(known.fix, step) if known.fix.shape == "instead" else _retry(ctx, trace, known, step)
+        if attempt:
+            _settle(ctx, trace, known, step, attempt)
+
+
+def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
+    helped = evidence.entry("helped", trace, step)._replace(content=staleness.TRUSTED)
+    ledger.append(ctx, lesson, evidence.entry("followed", trace, step), helped)
+
+
+def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -> None:
+    """A command that is to be replaced should fail. One that needs something first passes once that has been done."""
+    # After an activation, the same word may run another program.
+    plain = list(takewhile(lambda part: not commands.sets_up(part), split(step.action)))
+    for lesson, fix in catalogue.parsed(about):
+        if fix.shape != "instead" or fix.folder or lesson.detail.get("occasional"):
+            continue
+        if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in plain):
+            staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
+
+
+def _is_failing_form(fix: Fix, command: Command) -> bool:
+    """Whether this is the very command that the fix replaces."""
+    if fix.exact:
+        return fix.exact == fixes.exact_id(command)
+    wanted = [word for word in fix.failing.words if word != commands.SLOT]
+    same = command.words[:1] == fix.failing.words[:1] and set(wanted) <= set(command.words)
+    return same and command.env == fix.failing.env and not fix.rewrite.is_applied(command)
+
+
+def _instead(fix: Fix, step: Step) -> Command | None:
+    goal, parts = commands.goal(fix.working), split(step.action)
+    if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
+        return None
+    return next((part for part in parts if goal in commands.goals_served(part) and fix.rewrite.is_applied(part)), None)
+
+
+def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
+    """The goal's command, if this step tries it with the fix in effect."""
+    lesson, fix = known
+    wanted, parts = split(fix.command), split(step.action)
+    for n, part in enumerate(parts):
+        if any(_is_instance(part, pattern) for pattern in wanted):
+            ledger.append(ctx, lesson, evidence.entry("followed", trace, step))
+            if (
+                step.outcome == "failed"
+                and (failure := failed_step.read(step)).command == part
+                and failure.never_started
+            ):
+                staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
+        elif commands.goal(part) == fix.goal:
+            done = attempts.interval_of(part, _since_last_try(failures.before(ctx, trace, step), fix), parts[:n])
+            return part if has_been_run(fix, done.changes) and set(fix.files) <= set(done.edits) else None
+    return None
+
+
+def has_been_run(fix: Fix, done: list[Command]) -> bool:
+    return all(any(_is_instance(command, pattern) for command in done) for pattern in split(fix.command))
+
+
+def _is_instance(command: Command, pattern: Command) -> bool:
+    named = set(pattern.words[len(rewrites.head(pattern)) :]) - {commands.SLOT}
+    return commands.aim(command) == commands.aim(pattern) and all(
+        word in command.words for word in named if word[0] != "-"
+    )
+
+
+def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
+    tries = [n for n, step in enumerate(steps) if commands.aim(fix.failing) in map(commands.aim, _commands_of(step))]
+    steps = steps[max(tries, default=-1) + 1 :]
+    return since_last_edit(steps) if fix.shape == "first" else steps
+
+
+def since_last_edit(steps: list[Step]) -> list[Step]:
+    """An edit may undo what a command did, so only the commands after it count as done."""
+    edits = [
+        n for n, step in enumerate(steps) if step.kind == "edit" or "edit" in map(commands.role, _commands_of(step))
+    ]
+    return steps[max(edits, default=-1) + 1 :]
+
+
+def _commands_of(step: Step) -> tuple[Command, ...]:
+    return split(step.action) if step.kind == "command" else ()
+
+
+def _settle(ctx: Context, trace: Trace, known: Known, step: Step, attempt: Command) -> None:
+    lesson = ledger.append(ctx, known.lesson, evidence.entry("followed", trace, step))
+    if attempts.passed(step, attempt):
+        credit(ctx, trace, lesson, step)
+    elif step.outcome == "failed":
+        failure = failed_step.read(step)
+        if failure.shows(known.fix.signature) or (failure.command == attempt and _is_gone(failure, known.fix)):
+            staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
+
+
+def _is_gone(failure: failed_step.Failure, fix: Fix) -> bool:
+    """Whether what was refused is the fix's own part of the command, rather than an operand of the agent's."""
+    return failure.never_started and any(map(failure.names, fix.working.words))

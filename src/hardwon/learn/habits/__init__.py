@@ -1,0 +1,1 @@
+"""Learning habits from repetition: commands that are run together, and habits that follow one another."""

@@ -1,0 +1,1 @@
+"""What lessons of all kinds share: evidence, levels, clashes, relevance and review."""

@@ -1,0 +1,128 @@
+"""Which of two contradicting lessons leads in a project. Neither is changed, so the lead can pass back."""
+
+from collections.abc import Iterable, Sequence
+from typing import Final, NamedTuple
+
+from hardwon import kinds
+from hardwon.lessons.records import pattern_of
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import COUNTED, Lesson
+from hardwon.model.records import GLOBAL, Insight
+from hardwon.model.text import one_line
+from hardwon.store import insights, projects
+from hardwon.store.context import Context
+from hardwon.store.lessons import COLUMNS, from_row
+
+DISCREDITED = 35
+"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
+
+_BATCH = 500
+_SHARED: Final = (
+    "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
+    " (SELECT 1 FROM lessons other WHERE other.topic = one.topic AND other.id <> one.id AND other.state = 'active')"
+)
+
+
+class Clash(NamedTuple):
+    leader: Lesson
+    loser: Lesson
+    project: str
+
+
+def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None, *, scored: bool = False) -> list[Lesson]:
+    """`lessons`, in order, without the withheld, the discredited, and those that lose to an active one in `project`.
+
+    `project` is as `projects.for_read` gives it: with None, all projects count as one. A caller that shows each
+    pattern's score says `scored`, and leaves it to the reader to judge a discredited one.
+    """
+    lessons = [
+        lesson
+        for lesson in lessons
+        if not lesson.doubt and (lesson.score >= DISCREDITED or (scored and lesson.kind == "pattern"))
+    ]
+    beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
+    return [lesson for lesson in lessons if lesson.id not in beaten]
+
+
+def on_same_topics(ctx: Context, lessons: Iterable[Lesson] | None = None) -> list[list[Lesson]]:
+    """The active lessons of each topic that has more than one: of the topics of `lessons`, or of all."""
+    if lessons is None:
+        shared = ctx.db.column(_SHARED)
+    else:
+        ids = [lesson.id for lesson in lessons]
+        batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+        shared = [topic for batch in batches for topic in ctx.db.column(f"{_SHARED} AND one.id IN :ids", ids=batch)]
+    return [_on_topic(ctx, topic) for topic in sorted(set(shared))]
+
+
+def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[Clash]:
+    """The clashes in `project` among lessons of one topic."""
+    present = [rival for rival in rivals if project is None or project in rival.reach or GLOBAL in rival.reach]
+    sides = {rival.id: kinds.stance(rival) for rival in present}
+    if len(set(sides.values())) < 2:
+        return []
+    standing: list[Lesson] = []
+    found = []
+    for rival in sorted(present, key=lambda rival: _claim(ctx, rival, project), reverse=True):
+        if leader := next((other for other in standing if sides[other.id].contradicts(sides[rival.id])), None):
+            found.append(Clash(leader, rival, project or GLOBAL))
+        else:
+            standing.append(rival)
+    return found
+
+
+def _on_topic(ctx: Context, topic: str) -> list[Lesson]:
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE topic = :topic AND state = 'active'", topic=topic)
+    return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
+
+
+def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[object, ...]:
+    """A discredited lesson gives way. Then evidence from this project counts, the asker's own, and last the newer."""
+    author = ctx.author or ctx.settings.author
+    rows = ctx.db.all(
+        "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
+        " GROUP BY project, author",
+        lesson=lesson.id,
+        kinds=(*COUNTED, "imported"),
+    )
+    claims = [(where == project, who == author, time) for where, who, time in rows]
+    return lesson.score >= DISCREDITED, max(claims, default=(False, False, 0)), lesson.id
+
+
+SOURCE = "clash"
+
+
+def report(ctx: Context, changed: Iterable[Lesson] | None = None) -> None:
+    """Have one insight for each clash, and no others. Given the lessons that changed, it looks at those first."""
+    whole_store = ctx._replace(allowed=None)
+    if changed is None or on_same_topics(whole_store, changed):
+        labels = projects.labels(whole_store)
+        insights.reconcile(whole_store, SOURCE, [_insight(clash, labels) for clash in find(whole_store)])
+
+
+def find(ctx: Context, lessons: Iterable[Lesson] | None = None) -> list[Clash]:
+    """The clashes on the topics of `lessons`, or all. One that is the same everywhere is listed once, as global."""
+    found = []
+    for rivals in on_same_topics(ctx, lessons):
+        everywhere = judge(ctx, rivals, GLOBAL)
+        found += everywhere
+        for project in sorted({project for rival in rivals for project in rival.projects} - {GLOBAL}):
+            local = judge(ctx, rivals, project) if ctx.sees(project) else []
+            found += [clash for clash in local if clash._replace(project=GLOBAL) not in everywhere]
+    return found
+
+
+def insight_id(clash: Clash) -> str:
+    """It names the leader, so that a dismissed clash is raised anew when the lead passes."""
+    return derived_id(SOURCE, clash.leader.id, clash.loser.id, clash.project)
+
+
+def describe(clash: Clash, labels: dict[str, str]) -> str:
+    leader, loser = (one_line(pattern_of(lesson), 120) for lesson in (clash.leader, clash.loser))
+    where = f" in {labels.get(clash.project, clash.project)}" if clash.project else ""
+    return f'"{leader}" contradicts "{loser}"{where}. The first leads, and the second is not delivered.'
+
+
+def _insight(clash: Clash, labels: dict[str, str]) -> Insight:
+    content = f"[drift] {describe(clash, labels)} Settle it with `hardwon review`."
+    return Insight(insight_id(clash), "drift", "W", clash.project, content, [clash.leader.id, clash.loser.id], SOURCE)

@@ -1,0 +1,132 @@
+"""A lesson's evidence, in plain words."""
+
+from collections import Counter
+
+from hardwon.learn.failures import figures
+from hardwon.lessons import activity, aliasing, clashes, records
+from hardwon.lessons.clashes import DISCREDITED
+from hardwon.model import clock
+from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Lesson, count_changes
+from hardwon.model.records import GLOBAL, Json
+from hardwon.model.text import counted, one_line
+from hardwon.store import ledger, projects, traces
+from hardwon.store.context import Context
+
+_WORDS = {
+    "verified": "seen to work",
+    "shown": "shown to an agent",
+    "helped": "followed, and it worked",
+    "recurred": "the mistake was made",
+    "refuted": "followed, and it did not work",
+    "held": "held for review",
+    "exported": "written to a rule file",
+}
+_OBSERVERS = {"user": "stated by a person", "agent": "stated by an agent"}
+_AUDIENCES = {"me": "It is personal, until `hardwon review --share`.", "machine": "It stays on this machine."}
+_QUOTED_CHARS = 200
+
+
+def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
+    """`summary` is a few sentences; `evidence` the newest `limit` entries, oldest first."""
+    entries, labels = ledger.entries(ctx, lesson.id), projects.labels(ctx)
+    disputed = [clash for clash in clashes.find(ctx, [lesson]) if lesson in (clash.leader, clash.loser)]
+    summary = [
+        _standing(ctx, lesson, entries),
+        _reach(lesson, labels),
+        _AUDIENCES.get(lesson.audience),
+        "All of its evidence came in one burst, so it may not last." if records.is_burst(ctx, lesson) else "",
+        *(figures.in_words(figures.of_lesson(ctx, lesson)) if lesson.kind == "fix" else [_worth(lesson, entries)]),
+        *(clashes.describe(clash, labels) for clash in disputed),
+    ]
+    shown = entries[max(len(entries) - limit, 0) :]
+    return {
+        "lesson": records.as_record(ctx, lesson)
+        | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
+        "summary": list(filter(None, summary)),
+        "aliases": aliasing.spellings(ctx, lesson),
+        "evidence": described(ctx, entries, shown),
+        "entries": len(entries),
+    }
+
+
+def described(ctx: Context, entries: list[Entry], chosen: list[Entry]) -> list[Json]:
+    """The `chosen` entries of a whole ledger in words, each with what it did to the count."""
+    changes, labels = {entry.id: change for entry, change in count_changes(entries)}, projects.labels(ctx)
+    return [_evidence(ctx, entry, labels) | {"delta": changes.get(entry.id, 0)} for entry in chosen]
+
+
+def last_note(entries: list[Entry], kind: str) -> str:
+    return next((entry.note for entry in reversed(entries) if entry.kind == kind), "")
+
+
+def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
+    if lesson.state != "active":
+        reason = last_note(entries, lesson.state)
+        verdict = "It is held until a person approves it" if lesson.state == "held" else "It is retired"
+        return f"{verdict}{f' ({reason})' if reason else ''}, and is not delivered."
+    if doubt := lesson.doubt:
+        return f"It is not delivered, since {doubt}."
+    levels = {
+        RAW: f"raw: it is offered where it is relevant, and becomes mature at {ctx.settings.mature_at}",
+        MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",
+        RULE: "a rule: it is suggested and exported",
+    }
+    level = levels.get(lesson.level, "universal: a rule that has held in several projects")
+    return f"With a count of {lesson.confidence:,} it is {level}."
+
+
+def _reach(lesson: Lesson, labels: dict[str, str]) -> str:
+    names = ", ".join(sorted(labels[project] for project in lesson.projects if project != GLOBAL and project in labels))
+    if GLOBAL in lesson.reach:
+        return f"It applies everywhere, with evidence from {names}." if names else "It applies everywhere."
+    return f"It applies in {names}." if names else ""
+
+
+def _worth(lesson: Lesson, entries: list[Entry]) -> str:
+    shown = [entry.time for entry in entries if activity.is_delivery(entry)]
+    verdicts = Counter(map(activity.verdict, entries))
+    opening = f"It was shown {counted(len(shown), 'time')}" if shown else "It has not been shown to an agent"
+    if not verdicts["helped"] and not verdicts["failed"]:
+        return f"{opening}, and nothing says yet whether it helps."
+    outcomes = f"It helped {counted(verdicts['helped'], 'time')} and failed {counted(verdicts['failed'], 'time')}"
+    ending = ", too low to be recommended" if lesson.score < DISCREDITED else ""
+    return f"{opening}. {outcomes}, for a score of {lesson.score} in 100{ending}."
+
+
+def _evidence(ctx: Context, entry: Entry, labels: dict[str, str]) -> Json:
+    trace = traces.get(ctx, entry.trace) if entry.trace else None
+    step = traces.get_step(ctx, entry.step) if entry.step else None
+    return {
+        "time": clock.iso(entry.time),
+        "kind": entry.kind,
+        "what": _what(entry),
+        "project": labels.get(entry.project, entry.project),
+        "author": entry.author,
+        "source": (entry.content or {}).get("source", ""),
+        "note": entry.note,
+        "trace": entry.trace,
+        "task": one_line(trace.description, _QUOTED_CHARS) if trace else "",
+        "step": entry.step,
+        "action": one_line(step.action, _QUOTED_CHARS) if step else "",
+    }
+
+
+def _what(entry: Entry) -> str:
+    match entry.kind:
+        case "observed":
+            return _OBSERVERS.get(entry.origin, "noticed by hardwon" if entry.origin == "mined" else "observed")
+        case "rated":
+            return f"rated {entry.value} in 100"
+        case "outcome":
+            return {"helped": "it helped", "failed": "it did not help"}.get(
+                activity.verdict(entry), "it helped in part"
+            )
+        case "edited":
+            return f"edited: {', '.join(entry.content or ())}"
+        case "imported":
+            return f"imported with a count of {entry.value:,}"
+        case "decayed":
+            return f"lost {counted(entry.value, 'point')} for being idle" if entry.value else "checked again"
+        case "shown" if not activity.is_delivery(entry):
+            return "pointed out to a person"
+    return _WORDS.get(entry.kind, entry.kind)

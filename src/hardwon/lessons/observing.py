@@ -1,0 +1,101 @@
+"""The two ways in which a habit gains evidence: someone observes it, or it is imported."""
+
+from typing import Literal, NamedTuple
+
+from hardwon.kinds import habit_keys
+from hardwon.lessons import records
+from hardwon.model import clock, limits
+from hardwon.model.errors import InvalidInput
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import Entry, Identity, Lesson
+from hardwon.model.records import GLOBAL, Json
+from hardwon.model.text import one_line
+from hardwon.store import gate, ledger, lessons, tombstones
+from hardwon.store.context import Context
+from hardwon.store.database import to_json
+
+LARGEST_COUNT = 1_000_000
+
+
+class Habit(NamedTuple):
+    """What a caller says of a habit. Whatever is left empty keeps its stored value."""
+
+    key: str
+    project: str = GLOBAL
+    """A project's id."""
+    category: str = ""
+    source: str = ""
+    explain: str = ""
+    metadata: Json | None = None
+
+
+def observe(ctx: Context, habit: Habit) -> tuple[Lesson, bool]:
+    """Add one to the count, which also lifts the doubt on a mined chain. Returns the lesson, and whether it is new."""
+    with ctx.db.write():
+        identity, known = _identify(ctx, habit)
+        content = _content(ctx, habit, known)
+        if known and known.kind == "habit" and known.doubt:
+            content["withheld"] = ""
+        lesson = ledger.record(ctx, identity, Entry("observed", habit.project, content=content))
+    assert lesson, "an explicit observation outlives any tombstone"
+    return lesson, known is None
+
+
+def import_habit(
+    ctx: Context, habit: Habit, confidence: int = 1, *, first_seen: int = 0, last_seen: int = 0
+) -> tuple[Lesson | None, Literal["imported", "updated", "forgotten"]]:
+    """Raise the count to at least `confidence`, adding nothing. Doing it again changes nothing."""
+    if not 0 <= confidence <= LARGEST_COUNT:
+        raise InvalidInput(f"confidence must be a count from 0 to {LARGEST_COUNT:,}, not {confidence}")
+    with ctx.db.write():
+        identity, known = _identify(ctx, habit)
+        content = _content(ctx, habit, known)
+        last_seen = max(0, min(last_seen, clock.now()))
+        # An undated import may be older than the tombstone, for all that we know.
+        if tombstones.forgotten_at(ctx, identity.id) > last_seen:
+            return known, "forgotten"
+        if known and _holds_already(known, habit.project, confidence, content):
+            return known, "updated"
+        if known and last_seen:
+            # Placed among earlier observations, the count would have the later ones added to it.
+            last_seen = max(last_seen, known.last_seen + 1)
+        entry_id = derived_id("import", identity.id, habit.project, confidence, to_json(content))
+        entry = Entry("imported", habit.project, max(confidence, 1), content=content, id=entry_id, origin="imported")
+        entries = [entry._replace(time=last_seen)]
+        if 0 < first_seen < last_seen:
+            entries.append(entry._replace(value=1, content=None, id=derived_id(entry_id, "first"), time=first_seen))
+        lesson = ledger.record(ctx, identity, *entries)
+    return lesson, "forgotten" if not lesson else "updated" if known else "imported"
+
+
+def checked_key(text: str, argument: str = "pattern") -> str:
+    key = text.strip()
+    if not key or (key.removesuffix(":") in habit_keys.CATEGORIES and key.endswith(":")):
+        raise InvalidInput(f"{argument} is empty. Give a key such as pref:quotes=double or seq:lint->test.")
+    if len(key) > limits.NAME or len(key.splitlines()) > 1:
+        raise InvalidInput(f"{argument} must be one line of at most {limits.NAME} characters. Put the rest in explain.")
+    return key
+
+
+def _identify(ctx: Context, habit: Habit) -> tuple[Identity, Lesson | None]:
+    """The id or text of a lesson of another kind confirms that lesson, so all that `suggest` names can be observed."""
+    known = records.find(ctx, habit.key)
+    return known.identity if known else lessons.cleaned(Identity("habit", checked_key(habit.key))), known
+
+
+def _content(ctx: Context, habit: Habit, known: Lesson | None) -> Json:
+    # Redacted before it is cut, since half a secret is no longer recognised.
+    explanation = one_line(gate.clean(habit.explain, limits.PROSE), ctx.settings.explain_chars)
+    said = {
+        "reason" if known and known.kind != "habit" else "text": explanation,
+        "category": records.named_category(habit.category),
+        "source": habit.source.strip(),
+        "metadata": habit.metadata and {**(known.detail.get("metadata", {}) if known else {}), **habit.metadata},
+    }
+    return {name: value for name, value in said.items() if value}
+
+
+def _holds_already(known: Lesson, project: str, confidence: int, content: Json) -> bool:
+    held = known.detail | {"text": known.text, "reason": known.reason, "category": records.category_of(known)}
+    same_words = all(held.get(name) == value for name, value in content.items())
+    return same_words and known.confidence >= confidence and project in known.reach

@@ -1,0 +1,90 @@
+"""What waits for a person's decision, and carrying the decision out."""
+
+from hardwon.learn.failures.staleness import TRUSTED
+from hardwon.lessons import clashes
+from hardwon.lessons.clashes import DISCREDITED, Clash
+from hardwon.lessons.explaining import last_note
+from hardwon.model import clock
+from hardwon.model.errors import Refused
+from hardwon.model.lessons import DEFAULT_RATING, Entry, Lesson
+from hardwon.model.text import counted
+from hardwon.store import insights, ledger, listings
+from hardwon.store.context import Context, Scope
+from hardwon.store.listings import Page, Window
+
+_ALL = Window(1, 2**31)
+
+
+def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
+    """Each with the reason. Risky fixes come first."""
+    return held_page(ctx, scope, _ALL).rows
+
+
+def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
+    page = listings.of_held_lessons(ctx, scope, window)
+    return page.holding([(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in page.rows])
+
+
+def clashing(ctx: Context, scope: Scope) -> list[Clash]:
+    """Those that nobody has settled or dismissed."""
+    found = (clash for clash in clashes.find(ctx) if scope is None or clash.project in scope)
+    return [clash for clash in found if not _is_dismissed(ctx, clash)]
+
+
+def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
+    """Lessons that are in doubt, mislead or have long gone unconfirmed. A raw habit is not worth a person's time."""
+    return stale_page(ctx, scope, _ALL).rows
+
+
+def stale_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
+    idle_since = clock.now() - round(ctx.settings.staleness_days * clock.DAY)
+    page = listings.of_doubted_lessons(ctx, scope, window, seen_before=idle_since, score_below=DISCREDITED)
+    return page.holding([(lesson, _why_stale(lesson)) for lesson in page.rows])
+
+
+def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """A person vouches for it: it is released or restored, counts as confirmed, and leads where it clashes."""
+    with ctx.db.write():
+        home = lesson.projects[0]
+        vouched = [Entry("approved", home, note=note, content=TRUSTED if lesson.doubt else None)]
+        if lesson.score < DISCREDITED:
+            vouched.append(Entry("rated", home, DEFAULT_RATING))
+        was_held = lesson.state == "held"
+        lesson = ledger.append(ctx, lesson, *vouched)
+        lost_in = [clash.project for clash in clashes.find(ctx, [lesson]) if clash.loser.id == lesson.id]
+        for project in lost_in or ([] if was_held else [home]):
+            ctx.require_writable(project)
+            lesson = ledger.append(ctx, lesson, Entry("observed", project))
+        clashes.report(ctx)
+        for clash in clashes.find(ctx, [lesson]):
+            if clash.leader.id == lesson.id and (insight := insights.get(ctx, clashes.insight_id(clash))):
+                insights.dismiss(ctx, insight, note or "settled in review")
+    return lesson
+
+
+def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """It is no longer delivered, and keeps its history."""
+    with ctx.db.write():
+        lesson = ledger.append(ctx, lesson, Entry("retired", lesson.projects[0], note=note))
+        clashes.report(ctx)
+    return lesson
+
+
+def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """What was one person's becomes the team's."""
+    if lesson.kind == "dead_end":
+        raise Refused("A dead end describes this machine for a few hours, and is never shared.")
+    return ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], note=note, content={"audience": "team"}))
+
+
+def _is_dismissed(ctx: Context, clash: Clash) -> bool:
+    insight = insights.get(ctx, clashes.insight_id(clash))
+    return bool(insight and insight.dismissed)
+
+
+def _why_stale(lesson: Lesson) -> str:
+    if doubt := lesson.doubt:
+        return f"withheld, since {doubt}"
+    if lesson.score < DISCREDITED:
+        return f"it has mostly not helped (score {lesson.score})"
+    return f"not confirmed for {counted((clock.now() - lesson.last_seen) // clock.DAY, 'day')}"

@@ -1,0 +1,56 @@
+"""What `doctor` finds out about the settings, the store and capture."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from hardwon.model.diagnosis import Check
+from hardwon.model.errors import StoreError
+from hardwon.model.settings import Settings, unknown_keys
+from hardwon.model.text import counted
+from hardwon.operations.status import capture_report
+from hardwon.store import repair
+from hardwon.store.context import Context
+from hardwon.store.opening import connect
+from hardwon.store.search.semantic import embedding
+
+_REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
+
+
+def of_settings(settings: Settings) -> Iterator[Check]:
+    if unknown := unknown_keys(settings):
+        detail = f"Keys that mean nothing here: {', '.join(unknown)}."
+        yield Check("hardwon", "settings", "warning", detail, f"Check their spelling in {settings.config_file}.")
+
+
+def of_store(settings: Settings) -> Iterator[Check]:
+    try:
+        faults = repair.check(settings)
+        yield from (Check("hardwon", "store", "fault", fault, _REPAIR) for fault in faults)
+        if not faults:
+            with closing(connect(settings)) as db:
+                yield from _of_sound_store(Context(db, settings))
+    except StoreError as error:
+        remedy = "Check that the store can be reached and written, or point HARDWON_DB at another."
+        yield Check("hardwon", "store", "fault", str(error), "" if "hardwon " in str(error) else remedy)
+
+
+def _of_sound_store(ctx: Context) -> Iterator[Check]:
+    with ctx.db.write():  # to see that it can be written
+        lessons, steps = ctx.db.value("SELECT count(*) FROM lessons"), ctx.db.value("SELECT count(*) FROM steps")
+    name = "PostgreSQL" if ctx.settings.on_postgres else ctx.settings.database
+    yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
+    if notice := embedding.notice(ctx):
+        yield Check("hardwon", "search", "warning", notice)
+
+
+def of_capture(settings: Settings) -> Iterator[Check]:
+    report = capture_report(settings)
+    if not report["on"]:
+        remedy = f"Unset HARDWON_CAPTURE, or remove `capture` from {settings.config_file}."
+        yield Check("hardwon", "capture", "warning", "Capture is switched off.", remedy)
+    if report["spooled"]:
+        detail = f"{counted(report['spooled'], 'event')} could not be stored yet."
+        yield Check("hardwon", "capture", "warning", detail, "Run `hardwon status`, which stores them.")
+    for trouble in report["trouble"]:
+        detail = f"{trouble['time']}, {counted(trouble['count'], 'time')}: {trouble['message']}"
+        yield Check("hardwon", "hook", "warning", detail, f"See {report['log']}.")

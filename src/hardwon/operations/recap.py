@@ -1,0 +1,30 @@
+"""Where work stood on each branch of a project, for a person."""
+
+from hardwon.handoff import branch_spans, notes
+from hardwon.handoff import recap as recaps
+from hardwon.model import clock
+from hardwon.model.errors import InvalidInput, NotFound
+from hardwon.model.records import Json
+from hardwon.operations.declare import Name, operation
+from hardwon.store import projects
+from hardwon.store.context import Context
+
+
+@operation
+def recap(ctx: Context, branch: Name = "", project: Name = "", everything: bool = False) -> list[Json]:
+    """The last work on each branch, newest first. Finished branches are left out unless named or `everything`."""
+    project_id = projects.for_read(ctx, project)
+    if not project_id:
+        raise InvalidInput("A recap is of one project. Run it inside one, or name one with --project.")
+    if project and not projects.find_named(ctx, project):
+        raise NotFound(f"No project is named {project!r}.")
+    if project and project_id != projects.for_read(ctx):
+        ctx = ctx._replace(place=None)  # this repository knows nothing of that project's branches
+    found = []
+    for name in [branch] if branch else branch_spans.branches_of(ctx, project_id):
+        for stint in branch_spans.latest(ctx, project_id, name, 1):
+            standing = notes.standing(ctx, stint)
+            if branch or everything or standing in ("open", "default branch"):
+                details = {"time": clock.iso(stint.updated), "standing": standing, "trace": stint.trace}
+                found.append(recaps.of(ctx, stint)._asdict() | details)
+    return found

@@ -1,0 +1,206 @@
+"""What a command is for: whether it only looks, edits files or does work, and which goal that work has."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from hardwon.parsing.shell import Command, is_assignment, split, unquote
+
+Role = Literal["look", "setting", "edit", "work"]
+Purpose = Literal["test", "lint", "format", "build", "install", ""]
+
+SLOT = "{args}"
+"""Stands in a template for the operands of the command at hand."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_LONGEST_NAME = 100
+_LOOKS = _set(
+    "ls ll dir cat bat nl head tail less more grep egrep fgrep rg ag find fd tree wc sort uniq cut tr awk sed jq yq"
+    " column tee echo printf pwd which where whereis type command file stat du df diff cmp test [ [[ true false : env"
+    " printenv date whoami id uname ps pgrep lsof sleep wait basename dirname realpath readlink xxd od man for exit set"
+    " read get-content get-childitem select-string select-object"
+)
+_LOOKING_VERBS = _set(
+    "status diff log logs show list ls ps view info blame grep rev-parse ls-files ls-tree describe version help freeze"
+    " why outdated inspect images doc cat-file reflog merge-base rev-list"
+)
+_LISTS_WHEN_BARE = _set("branch remote tag env")
+_MOVES = _set("cd pushd popd")
+HOUSEKEEPING = _set("git chmod ln mv cp rm touch mkdir rmdir")
+"""What follows these is a file or a branch, so `rm build` builds nothing."""
+_SETTINGS = _MOVES | _set("export unset source .")
+_ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
+_EDITORS = _set("patch apply_patch ed vi vim nano")
+_INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
+_PREFIXES = _set("sudo time nice nohup env timeout gtimeout exec npx bunx uvx")
+_LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
+_RUNNERS = _set("npm pnpm yarn bun deno mise composer")
+_GROUPS = _set("run run-script compose mod pr issue workspace")
+_OWN_VERBS = _set("check format fmt lint ci run")
+_WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
+PREPARING = _set("setup prepare init fixtures seed generate gen codegen migrate makemigrations upgrade")
+_PURPOSES: dict[Purpose, frozenset[str]] = {
+    "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotless"),
+    "test": _set("test tests runtests pytest unittest jest vitest mocha rspec phpunit tox nox ctest nextest spec e2e"),
+    "lint": _set("lint check typecheck vet clippy eslint ruff flake8 pylint mypy pyright tsc biome rubocop verify"),
+    "install": _set("install ci sync"),
+    "build": _set("build compile package assemble gcc g++ cc clang javac rustc"),
+}
+
+
+@lru_cache(maxsize=256)
+def work_in(line: str) -> tuple[Command, ...]:
+    """The commands of a line that do something, without the looks and filters around them."""
+    return tuple(command for command in split(line) if role(command) == "work")
+
+
+@lru_cache(maxsize=1024)
+def role(command: Command) -> Role:
+    words = core(command)
+    name = program(words[0]) if words else ""
+    if not words or name in _SETTINGS or " ".join(words[:2]) in _ACTIVATORS:
+        return "setting"
+    in_place = name in ("sed", "perl") and any(word.startswith(("-i", "-pi", "--in-place")) for word in words)
+    if in_place or name in _EDITORS or (name in _LOOKS and command.writes):
+        return "edit"
+    if name in _LOOKS or "--help" in words or words[-1] in ("--version", "-version", "-V", "-h"):
+        return "look"
+    verbs = goal(command).split()[1:]
+    listing = bool(verbs) and verbs[0] in _LISTS_WHEN_BARE and all(word.startswith("-") for word in words[2:])
+    return "look" if listing or _LOOKING_VERBS.intersection(verbs) else "work"
+
+
+def is_query(command: Command) -> bool:
+    """Whether it asks a tool, as `docker ps` does, which can be out of order in ways that `ls` cannot."""
+    return role(command) == "look" and program(core(command)[0]) not in _LOOKS and " " in goal(command)
+
+
+def sets_up(command: Command) -> bool:
+    """Whether it changes how the commands after it run, as an activation does and a move does not."""
+    return role(command) == "setting" and bool(command.words) and command.words[0] not in _MOVES
+
+
+def file_edited_by(command: Command) -> str:
+    """For one whose role is `edit`."""
+    return command.writes[0] if command.writes else unquote(command.words[-1])
+
+
+def program(word: str) -> str:
+    """`/usr/bin/python3.12` and `python.exe` are both `python`. A project's `bin/test` is not the shell's `test`."""
+    name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
+    if name in _LOOKS and "/" in word and not word.startswith("/"):
+        return word.removeprefix("./") if word.count("/") > 1 else word
+    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name[:_LONGEST_NAME]
+
+
+@lru_cache(maxsize=1024)
+def core(command: Command) -> tuple[str, ...]:
+    """Its words without what only launches them: `timeout 60 uv run python -m pytest -q` is `pytest -q`."""
+    words = command.words
+    while len(words) > 1:
+        name = program(words[0])
+        if name in _PREFIXES:
+            words = words[1:]
+            while len(words) > 1 and (words[0][0] in "-0123456789" or is_assignment(words[0])):
+                words = words[1:]
+        elif len(words) > 2 and _launches(name, words[1]):
+            words = words[2:]
+        else:
+            break
+    return words
+
+
+def _launches(name: str, verb: str) -> bool:
+    if name in _LAUNCHERS:
+        return verb == "exec" or (verb == "run" and name not in _RUNNERS)
+    return name in ("python", "py") and verb == "-m"
+
+
+@lru_cache(maxsize=1024)
+def goal(command: Command) -> str:
+    """The program and its subcommand or script, without options and operands: `git push`, `npm test`, `pytest`."""
+    words = list(core(command))
+    if not words:
+        return ""
+    named = [program(words.pop(0))]
+    if script_of(command) and named[0] in _INTERPRETERS:
+        named = [program(words.pop(0))]
+    if _purpose_of(named[0]):
+        # A tool with one job has few subcommands: what follows `pytest` is what it tests.
+        return " ".join(named + [word for word in words[:1] if word in _OWN_VERBS])
+    while words:
+        word = words.pop(0)
+        if word in _WITH_VALUE:
+            words = words[1:]
+        elif not word.startswith("-") and not (word.startswith("+") and named[0] != "chmod"):
+            if not _is_verb(word):
+                break
+            if word not in ("run", "run-script") or named[0] not in _RUNNERS:
+                named.append(word)
+            if word not in _GROUPS:
+                break
+    return " ".join(named)
+
+
+def goals_served(command: Command) -> set[str]:
+    """Its goal and, where that is a script, the interpreter, which has lessons of its own."""
+    return {goal(command), *(program(word) for word in core(command)[:1] if is_interpreter(word))}
+
+
+def script_of(command: Command) -> str:
+    """The file that it runs, if it names one: `bin/test`, or the `manage.py` of `python manage.py`."""
+    words = [unquote(word) for word in core(command)[:2]]
+    if len(words) == 2 and is_interpreter(words[0]):
+        return words[1] if is_operand(words[1]) and words[1] != SLOT else ""
+    return words[0] if words and "/" in words[0] else ""
+
+
+def is_interpreter(word: str) -> bool:
+    return program(word) in _INTERPRETERS
+
+
+def is_inline(command: Command) -> bool:
+    """Whether it carries its own program text, which may do anything and is of use only once."""
+    words = core(command)
+    evaluates = bool(words) and is_interpreter(words[0]) and not {"-c", "-e", "-"}.isdisjoint(words[1:3])
+    return command.fed or evaluates
+
+
+def is_operand(word: str) -> bool:
+    """Whether a word names a file, a test or the like, rather than an option or a subcommand."""
+    return not word.startswith("-") and not is_assignment(word) and any(mark in word for mark in "/.\\'\"{")
+
+
+@lru_cache(maxsize=1024)
+def purpose(command: Command) -> Purpose:
+    name = goal(command)
+    if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
+        return "format"
+    found: Purpose = "" if name.partition(" ")[0] in HOUSEKEEPING | {"gh"} else _purpose_of(name)
+    return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(name)) else found
+
+
+def aim(command: Command) -> tuple[str, Purpose]:
+    """What tells `cargo fmt` from `cargo fmt --check`, which share a goal."""
+    return goal(command), purpose(command)
+
+
+def _purpose_of(name: str) -> Purpose:
+    parts = name_parts(name)
+    if PREPARING.intersection(parts):
+        return ""
+    return next((kind for kind, known in _PURPOSES.items() if not known.isdisjoint(parts)), "")
+
+
+def name_parts(text: str) -> list[str]:
+    """`test:unit`, `testDebug` and `run_tests.sh`, taken apart."""
+    return re.findall(r"[a-z0-9+]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+
+
+def _is_verb(word: str) -> bool:
+    plain = len(word) <= _LONGEST_NAME and all(char.isalnum() or char in ":-_" for char in word)
+    return plain and (word[0] == ":" or word[0].islower())

@@ -1,0 +1,106 @@
+"""The rules of linters and compilers that an output says were broken, and which ones a project breaks most."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from hardwon.lessons import evidence
+from hardwon.model.lessons import Identity
+from hardwon.model.records import Step, Trace
+from hardwon.parsing import injection
+from hardwon.parsing.outcomes import ends, plain
+from hardwon.store import ledger
+from hardwon.store.context import Context
+
+SUPPRESSION_NOTE = " (suppresses a lint rule)"
+"""Ends the action of such an edit, whose text is not kept."""
+
+_LINE_CHARS = 500
+_MOST_PER_STEP = 12
+_MESSAGE_CHARS = 70
+_RULE = r"(?P<rule>[\w@][\w@/.:=+-]{1,60})"
+_CODE = r"(?P<rule>[A-Z]{1,4}\d{3,4})"
+
+# Each layout, behind a text that such a line must hold: most lines then cost no pattern.
+_LAYOUTS = (
+    (".go:", r"\.go:\d+(?::\d+)?: (?P<message>.*) \((?P<rule>[\w-]{2,60})\)$"),  # golangci-lint, staticcheck
+    (" lint/", r":\d+:\d+ lint/\w+/(?P<rule>\w+)(?P<message>)"),  # Biome
+    (".py:", rf"\.py:\d+:\d+: [CRWEF]\d{{4}}: (?P<message>.*) \({_RULE}\)$"),  # Pylint
+    (".py:", rf"\.py:\d+:\d+: {_CODE}:? (?:\[\*\] )?(?P<message>.*)"),  # Ruff, Flake8
+    (".rb:", rf"\.rb:\d+:\d+: [CWE]: (?:\[\w+\] )?{_RULE}: (?P<message>.*)"),  # RuboCop
+    (" - error: ", r" - error: (?P<message>.*) \((?P<rule>report\w+)\)$"),  # Pyright
+    ("error[", rf"^error\[{_CODE}\]: (?P<message>.*)"),  # rustc
+    (": error", rf": error: (?P<message>.*) \[(?:-Werror[=,])?{_RULE}\]$"),  # mypy, GCC, Clang
+    (": warning: ", rf": warning: (?P<message>.*) \[{_RULE}\]$"),
+    ("error ", rf"error {_CODE}(?::|/\S+) (?P<message>.*)"),  # TypeScript, C#, markdownlint
+    (".java:", r"^\[(?:ERROR|WARN)\] \S+ (?P<message>.*) \[(?P<rule>[A-Z]\w+)\]$"),  # Checkstyle
+    ("  error  ", rf"^\d+:\d+ +error +(?P<message>\S.*\S)  +{_RULE}$"),  # ESLint
+    ("  warning  ", rf"^\d+:\d+ +warning +(?P<message>\S.*\S)  +{_RULE}$"),
+    ("  ✖  ", rf"^\d+:\d+ +✖ +(?P<message>\S.*\S)  +{_RULE}$"),  # Stylelint
+    ("  error  ", rf"^\d+:\d+ +error +(?P<message>\S.*\S)  +\({_RULE}\)$"),  # yamllint
+    ("): ", r"^[×x⚠!] [\w-]+\((?P<rule>[\w/-]+)\): (?P<message>.*)"),  # Oxlint
+    (".swift:", rf"\.swift:\d+:\d+: \w+: [\w ]+ Violation: (?P<message>.*) \({_RULE}\)$"),  # SwiftLint
+    (".kt:", r"\.kt:\d+:\d+: (?P<message>.*) [(\[](?P<rule>standard:[\w-]+|[A-Z]\w+)[)\]]$"),  # ktlint, detekt
+    (" DL", rf"^\S+:\d+ {_CODE} \w+: (?P<message>.*)"),  # Hadolint
+    ("` implied by", r"`-D (?P<rule>[a-z-]+)` implied by(?P<message>)"),  # rustc's own lints
+    ("- SC", rf"- {_CODE}(?: \(\w+\))?: (?P<message>.*)"),  # ShellCheck
+    ("rust-clippy/", r"index\.html#(?P<rule>\w+)(?P<message>)"),  # Clippy
+)
+_NO_RULES = ("typecheck", "MSB", "NU1", "TS10", "TS11", "E999")
+"""The beginnings of names that stand for a syntax error, or a build that could not start."""
+_SUPPRESSIONS = (
+    *("noqa", "nolint", "nosec", "type: ignore", "pylint: disable", "eslint-disable", "biome-ignore", "@ts-ignore"),
+    *("@ts-expect-error", "@ts-nocheck", "#[allow(", "#![allow(", "@suppresswarnings", "rubocop:disable"),
+    *("shellcheck disable", "lint:ignore", "pragma warning disable", "diagnostic ignored", "pyright: ignore"),
+)
+_SILENCING_OPTIONS = ("ignore", "disable", "suppress", "noqa", "exclude", "allow", " -wno-", " --no-", "nowarn")
+
+
+def broken_rules(output: str) -> dict[str, str]:
+    """Each rule's name, with the first message that it gave."""
+    found: dict[str, str] = {}
+    for rule, message in _findings([line.strip()[:_LINE_CHARS] for line in plain(ends(output)).split("\n")]):
+        if not rule.startswith(_NO_RULES) and not injection.addresses_a_model(
+            f"{message} {re.sub('[-_/.]', ' ', rule)}"
+        ):
+            found.setdefault(rule, injection.quote(message, _MESSAGE_CHARS, of_style=True))
+    return found
+
+
+def suppresses(text: str) -> bool:
+    """Whether an edit silences a rule rather than keeps it."""
+    lowered = text.lower()
+    return any(mark in lowered for mark in _SUPPRESSIONS)
+
+
+def is_silenced_by(options: Iterable[str], output: str) -> bool:
+    """Whether these options or variables switch off a rule that the output says was broken."""
+    said = " ".join(f" {option}".replace("=", " ") for option in options)
+    silences = " -A" in said or any(mark in said.lower() for mark in _SILENCING_OPTIONS)
+    return silences and bool(broken_rules(output))
+
+
+def count(ctx: Context, trace: Trace, step: Step) -> None:
+    """A rule counts once in a trace, however many lines broke it."""
+    for rule, message in list(broken_rules(step.output).items())[:_MOST_PER_STEP]:
+        text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
+        entry = evidence.entry("observed", trace, step)._replace(content={"text": text, "message": message})
+        ledger.record(ctx, Identity("lint", rule, trace.project), entry)
+
+
+def _findings(lines: list[str]) -> Iterator[tuple[str, str]]:
+    for n, line in enumerate(lines):
+        # Ruff's long layout names the place on the next line.
+        placed = n + 1 < len(lines) and lines[n + 1].startswith("--> ")
+        if placed and (found := re.match(rf"{_CODE} (?:\[\*\] )?(?P<message>.*)", line)):
+            yield found["rule"], found["message"]
+        for mark, layout in _LAYOUTS:
+            if mark in line and (found := re.search(layout, line)):
+                yield found["rule"], found["message"] or _message_near(lines, n)
+                break
+
+
+def _message_near(lines: list[str], n: int) -> str:
+    """Biome's follows its heading; Clippy's opens the block that its link closes."""
+    below = (line[2:] for line in lines[n + 1 : n + 3] if line.startswith(("× ", "! ", "i ")))
+    above = (line.partition(": ")[2] for line in reversed(lines[:n]) if line.startswith(("error: ", "warning: ")))
+    return next(below, "") or next(above, "")
