@@ -1,21 +1,15 @@
-"""The rules of linters and compilers that an output says were broken, and which ones a project breaks most."""
+"""The rules of linters and compilers that an output says were broken."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from hardwon.lessons import evidence
-from hardwon.model.lessons import Identity
-from hardwon.model.records import Step, Trace
 from hardwon.parsing import injection
 from hardwon.parsing.outcomes import ends, plain
-from hardwon.store import ledger
-from hardwon.store.context import Context
 
 SUPPRESSION_NOTE = " (suppresses a lint rule)"
 """Ends the action of such an edit, whose text is not kept."""
 
 _LINE_CHARS = 500
-_MOST_PER_STEP = 12
 _MESSAGE_CHARS = 70
 _RULE = r"(?P<rule>[\w@][\w@/.:=+-]{1,60})"
 _CODE = r"(?P<rule>[A-Z]{1,4}\d{3,4})"
@@ -77,14 +71,6 @@ def is_silenced_by(options: Iterable[str], output: str) -> bool:
     said = " ".join(f" {option}".replace("=", " ") for option in options)
     silences = " -A" in said or any(mark in said.lower() for mark in _SILENCING_OPTIONS)
     return silences and bool(broken_rules(output))
-
-
-def count(ctx: Context, trace: Trace, step: Step) -> None:
-    """A rule counts once in a trace, however many lines broke it."""
-    for rule, message in list(broken_rules(step.output).items())[:_MOST_PER_STEP]:
-        text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
-        entry = evidence.entry("observed", trace, step)._replace(content={"text": text, "message": message})
-        ledger.record(ctx, Identity("lint", rule, trace.project), entry)
 
 
 def _findings(lines: list[str]) -> Iterator[tuple[str, str]]:

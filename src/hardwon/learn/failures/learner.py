@@ -3,6 +3,7 @@
 Most steps pass and concern no lesson. They cost two indexed queries, and the modules for the rest load on need.
 """
 
+from hardwon import kinds
 from hardwon.lessons import evidence
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Step, Trace
@@ -11,6 +12,8 @@ from hardwon.parsing import commands, reported_steps
 from hardwon.parsing.shell import Command, split
 from hardwon.store import failures, ledger, lessons
 from hardwon.store.context import Context
+
+_MOST_RULES_PER_STEP = 12
 
 
 def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
@@ -98,14 +101,22 @@ def _goals_of(lesson: Lesson) -> list[str]:
 def _learn_from(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     work = commands.work_in(step.action)
     if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
-        from hardwon.parsing import lint
-
-        lint.count(ctx, trace, step)
+        _count_broken_rules(ctx, trace, step)
     if work and step.outcome == "passed" and commands.purpose(work[-1]) in ("test", "build"):
         from hardwon.learn.habits import workflows
 
         workflows.count(ctx, trace, step)
     return _after_failure(ctx, trace, step) if step.outcome == "failed" else []
+
+
+def _count_broken_rules(ctx: Context, trace: Trace, step: Step) -> None:
+    """Record each lint rule that the step broke. A rule counts once in a trace, however many lines broke it."""
+    from hardwon.parsing import lint
+
+    for rule, message in list(lint.broken_rules(step.output).items())[:_MOST_RULES_PER_STEP]:
+        text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
+        entry = evidence.entry("observed", trace, step)._replace(content={"text": text, "message": message})
+        ledger.record(ctx, kinds.LINT.identity(rule, trace.project), entry)
 
 
 def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
