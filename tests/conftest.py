@@ -1,5 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from support.conversation import Conversation
+from support.hooks import Claude
 from support.machine import Machine
 from support.postgres import Postgres, programs
 
@@ -87,3 +89,62 @@ def clock():
     the_clock.fix(the_clock.now())
     yield Clock()
     the_clock.fix(None)
+
+
+@pytest.fixture
+def shop(machine):
+    return machine.repo("shop")
+
+
+@pytest.fixture
+def ctx(machine, shop):
+    with machine.context(shop) as context:
+        yield context
+
+
+@pytest.fixture
+def converse(ctx, shop, clock):
+    return lambda folder=shop: Conversation(ctx, folder, clock)
+
+
+@pytest.fixture
+def claude(machine, shop):
+    return Claude(machine, shop)
+
+
+@pytest.fixture
+def person(tmp_path):
+    """Makes a teammate's laptop. Its store is SQLite even where `machine`, the server, is on PostgreSQL."""
+
+    def make(name):
+        laptop = Machine(tmp_path / name)
+        laptop.env["USER"] = name
+        return laptop
+
+    return make
+
+
+@pytest.fixture
+def observe(tools):
+    """Observes a habit a number of times, and returns the last result."""
+
+    def observe(pattern, times=1, **arguments):
+        return [tools.call("observe", pattern=pattern, **arguments) for _ in range(times)][-1]
+
+    return observe
+
+
+@pytest.fixture
+def suggested(tools):
+    return lambda **arguments: [record["pattern"] for record in tools.call("suggest", **arguments)["suggestions"]]
+
+
+@pytest.fixture
+def commit(tools):
+    """States a pattern or an anti-pattern at the end of a task."""
+
+    def commit(project, **lessons):
+        task = tools.call("mem_start_task", d="Some work", j=project)
+        return tools.call("mem_commit_synthesis", tid=task["tid"], **lessons)
+
+    return commit

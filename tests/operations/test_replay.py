@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support.learning import NO_PYTEST
+from support.learning import NO_PYTEST, Project
 
 pytestmark = pytest.mark.sqlite
 
@@ -37,7 +37,8 @@ def test_replay_says_what_the_past_allows_and_leaves_the_store_alone(machine):
     assert not (machine.data / "memory.db").exists()
 
 
-def test_transcripts_are_played_in_the_order_of_their_times_and_the_disk_is_not_consulted(shop):
+def test_transcripts_are_played_in_the_order_of_their_times_and_the_disk_is_not_consulted(machine):
+    shop = Project(machine)
     late, early = shop.talk(), shop.talk()
     early.write_call("pytest a.py", f"Exit code 127\n{NO_PYTEST}", is_error=True, timestamp="2026-03-02T09:00:00Z")
     late.write_call("pytest b.py", f"Exit code 127\n{NO_PYTEST}", is_error=True, timestamp="2026-03-02T09:01:00Z")

@@ -53,7 +53,7 @@ def test_importing_the_package_loads_nothing_heavy():
 
 
 def test_the_documented_example_prints_what_it_says(machine):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
     code, printed = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=machine.home, env=machine.env, capture_output=True, text=True

@@ -1,7 +1,5 @@
 from itertools import count
 
-import pytest
-
 from hardwon.events import flow
 from hardwon.model import clock as the_clock
 from hardwon.model.events import Event
@@ -48,19 +46,3 @@ class Conversation:
 
     def compact(self):
         return self.send("compaction")
-
-
-@pytest.fixture
-def shop(machine):
-    return machine.repo("shop")
-
-
-@pytest.fixture
-def ctx(machine, shop):
-    with machine.context(shop) as context:
-        yield context
-
-
-@pytest.fixture
-def converse(ctx, shop, clock):
-    return lambda folder=shop: Conversation(ctx, folder, clock)
