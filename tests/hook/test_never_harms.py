@@ -15,7 +15,7 @@ from support.machine import executable
 
 from hardwon import clients
 from hardwon.events import backlog, learners
-from hardwon.hook import payloads
+from hardwon.hook.run import read_payload
 from hardwon.model.lessons import Entry, Identity
 from hardwon.operations.status import capture_report
 from hardwon.store import ledger
@@ -178,9 +178,9 @@ NAMES = "tool_name tool_input tool_response command error toolCall args name too
 ODD_VALUES = [None, True, -1, 2**70, 1.5, float("nan"), "", "{", "\ud800", "Bash", "Edit", [], [None], ["x"], [{}], {}]
 
 
-@pytest.mark.parametrize("client", clients.HOOKED)
+@pytest.mark.parametrize("client", clients.names("hooks"))
 def test_no_shape_of_payload_trips_an_adapter(client):
-    chance, adapter = random.Random(0), clients.part(client, "hooks")
+    chance, adapter = random.Random(0), clients.hook_adapter(client)
 
     def record(depth):
         return {
@@ -190,7 +190,7 @@ def test_no_shape_of_payload_trips_an_adapter(client):
 
     for _ in range(150):
         payload = record(2) | chance.choice([{}, {"tool_name": "Bash"}, {"tool_name": "Edit"}, {"toolName": "bash"}])
-        for name in adapter.EVENTS:
+        for name in adapter.events:
             event = adapter.read(payload, name)
             assert isinstance(event.action, str) and isinstance(event.output, str)
 
@@ -259,7 +259,7 @@ def test_a_patch_of_thousands_of_files_records_the_first_of_them(claude):
 def test_an_adapter_gets_only_the_ends_of_a_huge_text_and_still_finds_the_outcome():
     result = json.dumps({"stdout": "first " + "word " * 1_000_000 + "last", "exitCode": 3})
     raw = json.dumps({"tool_name": "Shell", "tool_input": {"command": "make"}, "tool_output": result}).encode()
-    payload = payloads.read(io.BytesIO(raw))
-    event = clients.part("cursor", "hooks").read(payload, "postToolUse")
+    payload = read_payload(io.BytesIO(raw))
+    event = clients.hook_adapter("cursor").read(payload, "postToolUse")
     assert len(payload["tool_output"]) < len(result) / 5
     assert (event.exit_code, event.output[:5], event.output[-4:]) == (3, "first", "last")

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import click
 
+from hardwon import clients
 from hardwon.cli import output
 from hardwon.clients.setup import plans
-from hardwon.clients.setup.client import NAMES
+from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
-from hardwon.clients.setup.site import Site
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
@@ -19,7 +19,7 @@ from hardwon.store.context import Context
 from hardwon.store.opening import open_sqlite
 
 client_option = click.option(
-    "--client", "named", multiple=True, type=click.Choice(NAMES), help="Only this client. May be repeated."
+    "--client", "named", multiple=True, type=click.Choice(clients.names()), help="Only this client. May be repeated."
 )
 scope_option = click.option(
     "--scope",
@@ -31,14 +31,14 @@ scope_option = click.option(
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 
 
-def site_for(settings: Settings, scope: str) -> Site:
+def destination_for(settings: Settings, scope: str) -> Destination:
     project = current_place(settings) if scope == "project" else None
     if scope == "project" and not project:
         raise click.UsageError("--scope project works inside a project, and this folder is none.")
-    return Site(settings, os.environ, project)
+    return Destination(settings, os.environ, project)
 
 
-def store_confirms(settings: Settings, question: Callable[[Context], bool]) -> bool:
+def ask_store(settings: Settings, question: Callable[[Context], bool]) -> bool:
     """False where the store is missing or out of order: set-up neither creates one nor lets one stand in its way."""
     if not os.path.exists(settings.sqlite_file):
         return False
@@ -50,17 +50,17 @@ def store_confirms(settings: Settings, question: Callable[[Context], bool]) -> b
 
 
 def run(
-    site: Site, clients: Sequence[str], plan_for: Callable[[str], Plan], *, dry_run: bool, yes: bool, quiet: bool
+    dest: Destination, names: Sequence[str], plan_for: Callable[[str], Plan], *, dry_run: bool, yes: bool, quiet: bool
 ) -> list[Plan]:
     """Show the plans, ask, and carry them out. Returns them as they went."""
-    planned = [plan_for(client) for client in clients]
+    planned = [plan_for(client) for client in names]
     for plan in planned:
-        _show(site, plan, output.note if quiet else output.say)
+        _show(dest, plan, output.note if quiet else output.say)
     if dry_run or not any(plan.changes for plan in planned):
         return planned
     output.confirm("Make these changes?", yes)
     # Worked out afresh: a running client rewrites its files, and two clients may share one.
-    done = [plans.carry_out(site, plan_for(plan.client)) if plan.changes else plan for plan in planned]
+    done = [plans.carry_out(dest, plan_for(plan.client)) if plan.changes else plan for plan in planned]
     return [went if went.refusal else plan for plan, went in zip(planned, done, strict=True)]
 
 
@@ -77,17 +77,17 @@ def raise_refusals(done: Sequence[Plan]) -> None:
         raise click.ClickException(output.harmless("\n".join(refusals)))
 
 
-def _show(site: Site, plan: Plan, say: Callable[[str], None]) -> None:
+def _show(dest: Destination, plan: Plan, say: Callable[[str], None]) -> None:
     if plan.changes:
         say(plan.setup.title)
     for change in plan.changes:
-        say(f"  {change.verb} {_short(site, change.path)}")
+        say(f"  {change.verb} {_short(dest, change.path)}")
         for summary in change.summaries:
             say(f"    {summary}")
         if change.backup:
-            say(f"    backup: {_short(site, change.backup)}")
+            say(f"    backup: {_short(dest, change.backup)}")
 
 
-def _short(site: Site, path: str) -> str:
-    home = site.home("")
+def _short(dest: Destination, path: str) -> str:
+    home = dest.home("")
     return f"~{os.sep}{path.removeprefix(home)}" if path.startswith(home) else path

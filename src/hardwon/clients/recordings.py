@@ -3,17 +3,16 @@
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from types import ModuleType
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from hardwon import clients
 from hardwon.clients import trajectories
-from hardwon.clients.transcript import Transcript
+from hardwon.clients.transcript import Transcript, TranscriptReader, reader_of
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.store import places
 
-_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz", "opencode.db")
+_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
 _WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/])?worktrees[\\/][^\\/]+")
 
 
@@ -21,19 +20,26 @@ class Recording(Transcript):
     def events(self) -> Iterator[Event]:
         """Each conversation opens with a start, and its times never fall. Raises InvalidInput for another file."""
         try:
-            yield from _completed(settled(self._reader().events(self)), int(os.path.getmtime(self.path) * 1000))
+            yield from _completed(settled(self._parser()(self)), int(os.path.getmtime(self.path) * 1000))
         except (OSError, EOFError, zlib.error) as error:
             raise InvalidInput(f"{self.path} cannot be read: {getattr(error, 'strerror', '') or error}") from error
 
-    def _reader(self) -> ModuleType:
-        if self.path.endswith(".db"):
-            return clients.part("opencode", "transcripts")
-        readers = [trajectories, *(clients.part(client, "transcripts") for client in clients.TRANSCRIBED)]
+    def _parser(self) -> Callable[[Transcript], Iterator[Event]]:
+        readers = _readers()
+        for reader in readers.values():
+            if reader.database and self.path.endswith(os.path.splitext(reader.database)[1]):
+                return reader.events
         for record in self.head():
-            for reader in readers:
+            if trajectories.recognises(record):
+                return trajectories.events
+            for reader in readers.values():
                 if reader.recognises(record):
-                    return reader
-        raise InvalidInput(f"{self.path} is not a transcript of {', '.join(clients.TRANSCRIBED)}, nor trajectories.")
+                    return reader.events
+        raise InvalidInput(f"{self.path} is not a transcript of {', '.join(readers)}, nor trajectories.")
+
+
+def _readers() -> dict[str, TranscriptReader]:
+    return {client: reader_of(client) for client in clients.names("transcripts")}
 
 
 def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
@@ -41,8 +47,8 @@ def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
     import glob
 
     found = []
-    for client in clients.TRANSCRIBED:
-        folder, patterns = clients.part(client, "transcripts").whereabouts(user_home, environ)
+    for reader in _readers().values():
+        folder, patterns = reader.locate(user_home, environ)
         for pattern in patterns:
             found += [os.path.join(folder, name) for name in glob.glob(pattern, root_dir=folder, recursive=True)]
     return sorted(found)
@@ -50,12 +56,13 @@ def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
 
 def under(paths: Iterable[str]) -> list[str]:
     """The files among `paths`, and those in the folders among them that may be recordings."""
+    suffixes = (*_SUFFIXES, *(reader.database for reader in _readers().values() if reader.database))
     found = []
     for path in paths:
         if not os.path.isdir(path):
             found.append(path)
         for folder, _, names in sorted(os.walk(path)):
-            found += [os.path.join(folder, name) for name in sorted(names) if name.endswith(_SUFFIXES)]
+            found += [os.path.join(folder, name) for name in sorted(names) if name.endswith(suffixes)]
     return list(dict.fromkeys(map(os.path.abspath, found)))
 
 

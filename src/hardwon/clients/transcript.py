@@ -3,10 +3,12 @@
 import io
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 
+from hardwon import clients
 from hardwon.model.errors import InvalidInput
+from hardwon.model.events import Event
 from hardwon.model.files import native_path, sniff_encoding
 from hardwon.model.records import Json
 
@@ -74,6 +76,30 @@ class Transcript:
         if len(raw := file.read(_LARGEST_WHOLE + 1)) > _LARGEST_WHOLE:
             raise InvalidInput(f"{self.path} is over {_LARGEST_WHOLE:,} bytes, which only JSON Lines in UTF-8 may be.")
         return raw.decode(encoding, "replace")
+
+
+class TranscriptReader:
+    """Finds and reads one client's transcripts."""
+
+    def __init__(
+        self,
+        locate: Callable[[str, Mapping[str, str]], tuple[str, list[str]]],
+        recognises: Callable[[Json], bool],
+        events: Callable[[Transcript], Iterator[Event]],
+        database: str = "",
+    ) -> None:
+        self.locate = locate
+        """Given the home folder and the environment, returns the client's folder and patterns for its transcripts."""
+        self.recognises = recognises
+        """Whether one of a file's first records shows that this client wrote it."""
+        self.events = events
+        self.database = database
+        """The name of the client's database, if it keeps conversations in one. Such a file is known by its ending."""
+
+
+def reader_of(client: str) -> TranscriptReader:
+    reader: TranscriptReader = clients.load(client, "transcripts").READER
+    return reader
 
 
 def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:

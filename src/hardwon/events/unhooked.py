@@ -17,7 +17,7 @@ _SEQUEL_COMMANDS = 4
 
 def read_unhooked(ctx: Context, event: Event) -> None:
     """Lines are parsed only if the bytes show that there is something to find."""
-    unhooked = clients.part(event.client, "hooks").UNHOOKED
+    unhooked = clients.hook_adapter(event.client).unhooked
     telltales = [telltale for marks in unhooked.values() for telltale in marks]
     if not telltales or not event.transcript.endswith(".jsonl"):
         return
@@ -29,7 +29,7 @@ def read_unhooked(ctx: Context, event: Event) -> None:
     if found := [position for telltale in telltales if (position := new.find(telltale)) >= 0]:
         lines = transcript.Transcript(event.transcript, max(start + min(found) - _CALL_BYTES, 0))
         sequel = 0
-        for past in clients.part(event.client, "transcripts").events(lines):
+        for past in transcript.reader_of(event.client).events(lines):
             # The commands after a refusal show its substitute, should their own hooks not have run.
             follows = sequel > 0 and past.kind == "command"
             sequel = _SEQUEL_COMMANDS if past.outcome == "rejected" else sequel - follows

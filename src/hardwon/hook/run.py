@@ -8,18 +8,22 @@ from contextlib import closing, suppress
 from typing import BinaryIO
 
 from hardwon import clients
+from hardwon.clients import fields
 from hardwon.events import backlog, flow, spool, steps, switch
-from hardwon.hook import payloads
 from hardwon.model import clock
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.model.events import Event
+from hardwon.model.files import sniff_encoding
+from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
 from hardwon.model.text import well_formed
-from hardwon.store import heartbeat, log, places
+from hardwon.store import gate, heartbeat, log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
 
+LARGEST_BYTES = 32 * 1024 * 1024
+_LONGEST_TEXT = 500_000
 _LOCK_PATIENCE_SECONDS = 0.3
 _CHORE_SECONDS = 0.1
 
@@ -46,8 +50,8 @@ class Run:
     def finish(self, stdout: BinaryIO, trouble: Exception | str | None) -> None:
         """Called when the work is over or the time is. The second caller waits here until the process ends."""
         self._finishing.acquire()
-        if self._client in clients.HOOKED:
-            answer = clients.part(self._client, "hooks").reply(self._name, self._speech)
+        if clients.has(self._client, "hooks"):
+            answer = clients.hook_adapter(self._client).reply(self._name, self._speech)
             with suppress(OSError):
                 stdout.write(json.dumps(answer).encode() + b"\n")
                 stdout.flush()
@@ -61,16 +65,16 @@ class Run:
 
     def _receive(self, stdin: BinaryIO) -> Event | None:
         """None for an event that is of no interest."""
-        payload = payloads.read(stdin)
-        if self._client not in clients.HOOKED:
-            raise InvalidInput(
-                f"Usage: hardwon-hook CLIENT [EVENT], where CLIENT is one of {', '.join(clients.HOOKED)}."
-            )
-        self._client, self._name = payloads.sender(payload, self._client, self._name)
+        payload = read_payload(stdin)
+        if not clients.has(self._client, "hooks"):
+            known = ", ".join(clients.names("hooks"))
+            raise InvalidInput(f"Usage: hardwon-hook CLIENT [EVENT], where CLIENT is one of {known}.")
+        self._client = clients.sender(payload, self._client)
+        self._name = fields.text(payload, "hook_event_name", "hookEventName") or self._name
         # What stops this stops the store too, and is reported from there.
         with suppress(OSError):
             heartbeat.note_event(self._home, self._client)
-        event: Event | None = clients.part(self._client, "hooks").read(payload, self._name)
+        event = clients.hook_adapter(self._client).read(payload, self._name)
         if event and not event.conversation:
             raise InvalidInput(f"The {self._name} payload names no conversation.")
         return event
@@ -103,3 +107,29 @@ def _here_and_now(event: Event, settings: Settings) -> Event:
     folder = os.path.realpath(well_formed(event.folder))
     paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
     return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
+
+
+def read_payload(stdin: BinaryIO) -> Json:
+    raw = stdin.read(LARGEST_BYTES + 1)
+    if len(raw) > LARGEST_BYTES:
+        # Read to the end, or the client's write would fail.
+        while stdin.read(1024 * 1024):
+            pass
+        raise InvalidInput(f"A payload of more than {LARGEST_BYTES // 2**20} MB was skipped.")
+    encoding, bom = sniff_encoding(raw[:4])
+    try:
+        text = raw[len(bom) :].decode(encoding, "replace")
+        # The parser lets the deadline's thread run only while it calls a function in Python.
+        payload = json.loads(text, strict=False, object_hook=_bounded, parse_int=lambda digits: int(digits))
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"The payload is not JSON: {error}") from error
+    if not isinstance(payload, dict):
+        raise InvalidInput("The payload is not a JSON object.")
+    return payload
+
+
+def _bounded(record: Json) -> Json:
+    """Without the middle of a huge text, so that nothing after this takes time by the payload's size."""
+    return {
+        name: gate.clip(value, _LONGEST_TEXT) if isinstance(value, str) else value for name, value in record.items()
+    }

@@ -20,8 +20,8 @@ class Settings(NamedTuple):
     original_database: str = ""
     """A Self-Learning MCP database to import at start-up."""
 
-    moved_folders: tuple[tuple[str, str], ...] = ()
-    """The clients' folders that a variable moves: each one's usual name in the home folder, and its path."""
+    folder_variables: tuple[tuple[str, str], ...] = ()
+    """Each variable named `…_HOME` or `…_DIR`, with its full path. Clients' folders are moved by such variables."""
 
     # Each field below is a key of config.toml.
     author: str = ""
@@ -90,7 +90,6 @@ VARIABLES = {
     "HARDWON_CAPTURE": "capture",
     "HARDWON_AUTHOR": "author",
 }
-_CLIENT_FOLDERS = {"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot"}
 _SWITCHES = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no"), False)
 
 
@@ -102,8 +101,10 @@ def home_folder(environ: Mapping[str, str]) -> str:
 def read_settings(environ: Mapping[str, str]) -> Settings:
     """The environment wins over the file. Which database is meant is settled by `store.opening.load_settings`."""
     home = home_folder(environ)
-    moved = tuple((name, _path(environ[key], environ)) for key, name in _CLIENT_FOLDERS.items() if environ.get(key))
-    settings = Settings(home, _user_home(environ), os.path.join(home, "memory.db"), moved_folders=moved)
+    folders = tuple(
+        (key, _path(environ[key], environ)) for key in environ if key.endswith(("_HOME", "_DIR")) and environ[key]
+    )
+    settings = Settings(home, _user_home(environ), os.path.join(home, "memory.db"), folder_variables=folders)
     if database := environ.get("HARDWON_DB"):
         settings = settings._replace(database=database if "://" in database else _path(database, environ))
     elif original := environ.get("SELF_LEARNING_MCP_DB"):

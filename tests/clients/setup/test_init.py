@@ -6,12 +6,12 @@ import tomllib
 import pytest
 from support.machine import executable
 
+from hardwon import clients
 from hardwon.clients.setup import jsonc, plans
-from hardwon.clients.setup.client import NAMES
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger
 
-ALL = [word for name in NAMES for word in ("--client", name)]
+ALL = [word for name in clients.names() for word in ("--client", name)]
 SERVE = ["serve", "--tools", "core"]
 GEMINI = """\
 // my settings

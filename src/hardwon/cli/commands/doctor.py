@@ -6,14 +6,13 @@ import click
 
 from hardwon.cli import output, setup
 from hardwon.clients.setup import diagnosis as client_checks
-from hardwon.clients.setup import plans
-from hardwon.clients.setup.site import Site
+from hardwon.clients.setup.destination import Destination
 from hardwon.model.diagnosis import Check
 from hardwon.model.errors import SettingsError
 from hardwon.model.text import counted
 from hardwon.operations import doctor
 from hardwon.operations.session import current_place
-from hardwon.store import repair
+from hardwon.store import lessons, repair
 from hardwon.store.opening import load_settings
 
 
@@ -56,9 +55,9 @@ def _checks(named: tuple[str, ...]) -> Iterator[Check]:
     yield from doctor.of_settings(settings)
     yield from doctor.of_store(settings)
     yield from doctor.of_capture(settings)
-    guarded = setup.store_confirms(settings, plans.has_guard)
-    site = Site(settings, os.environ, current_place(settings), guarded=guarded)
-    yield from list(client_checks.of_clients(site, named)) or [
+    guarded = setup.ask_store(settings, lessons.any_guarded)
+    dest = Destination(settings, os.environ, current_place(settings), guarded=guarded)
+    yield from list(client_checks.of_clients(dest, named)) or [
         Check("hardwon", "clients", "warning", "No coding client was found.", "Run `hardwon init --client NAME`.")
     ]
 

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import click
 
+from hardwon import clients
 from hardwon.cli import options, output, setup
 from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
+from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
-from hardwon.clients.setup.site import Site
 from hardwon.exchange.originals.finding import find_originals, is_imported
 from hardwon.model.text import counted
+from hardwon.store import lessons
 from hardwon.store.opening import load_settings
 
 
@@ -44,13 +46,13 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
       hardwon init --client codex --scope project --dry-run
     """
     settings = load_settings()
-    guarded = setup.store_confirms(settings, plans.has_guard)
-    site = setup.site_for(settings, scope)._replace(tools=tools, guarded=guarded)
-    clients = list(dict.fromkeys(named)) or client.installed(site)
-    if not clients:
-        raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(client.NAMES)}.")
-    done = setup.run(site, clients, lambda name: plans.to_install(site, name), dry_run=dry_run, yes=yes, quiet=as_json)
-    steps, offers = list(_next_steps(site, done)), list(_offers(site))
+    guarded = setup.ask_store(settings, lessons.any_guarded)
+    dest = setup.destination_for(settings, scope)._replace(tools=tools, guarded=guarded)
+    chosen = list(dict.fromkeys(named)) or client.installed(dest)
+    if not chosen:
+        raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(clients.names())}.")
+    done = setup.run(dest, chosen, lambda name: plans.to_install(dest, name), dry_run=dry_run, yes=yes, quiet=as_json)
+    steps, offers = list(_next_steps(dest, done)), list(_offers(dest))
     if as_json:
         results, offered = [setup.as_json(plan) for plan in done], [offer.command_line for offer in offers]
         output.print_json({"dry_run": dry_run, "clients": results, "next_steps": steps, "offers": offered})
@@ -77,21 +79,21 @@ def _report(done: list[Plan], steps: list[str], dry_run: bool) -> None:
             output.say(f"  - {step}")
 
 
-def _next_steps(site: Site, done: list[Plan]) -> Iterator[str]:
+def _next_steps(dest: Destination, done: list[Plan]) -> Iterator[str]:
     changed = [plan.setup for plan in done if plan.changes]
     for each in changed:
-        yield f"Restart {each.title}" + (f", then {each.then}." if each.then else ".")
-    if changed and site.project:
+        yield f"Restart {each.title}" + (f", then {each.next_step}." if each.next_step else ".")
+    if changed and dest.project:
         yield "These files hold this machine's paths, so think before you commit them."
     if changed:
         yield "`hardwon doctor` checks that all works, and `hardwon learn` reads your past transcripts."
 
 
-def _offers(site: Site) -> Iterator[Offer]:
-    for product, path in find_originals(site.settings, site.environ):
-        if not setup.store_confirms(site.settings, partial(is_imported, path=path)):
+def _offers(dest: Destination) -> Iterator[Offer]:
+    for product, path in find_originals(dest.settings, dest.environ):
+        if not setup.ask_store(dest.settings, partial(is_imported, path=path)):
             yield Offer(f"Import the memory of {product}?", ["import", path])
-    if transcripts := recordings.installed(site.settings.user_home, site.environ):
+    if transcripts := recordings.installed(dest.settings.user_home, dest.environ):
         yield Offer(f"Learn from {counted(len(transcripts), 'past transcript')}?", ["learn"])
 
 

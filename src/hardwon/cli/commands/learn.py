@@ -14,8 +14,8 @@ from hardwon.model.text import counted
 def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     """Learn from past conversations.
 
-    Reads transcripts of Claude Code, Codex, Gemini CLI, Cursor and OpenCode: the files and folders given, or else
-    those of the installed clients. Running it again reads only what is new.
+    Reads the transcripts that coding clients keep: the files and folders given, or else those of the installed
+    clients. Running it again reads only what is new.
 
     \b
     Examples:

@@ -1,7 +1,8 @@
 import click
 
+from hardwon import clients
 from hardwon.cli import output, setup
-from hardwon.clients.setup import client, plans
+from hardwon.clients.setup import plans
 from hardwon.store.opening import load_settings
 
 
@@ -21,10 +22,10 @@ def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_jso
       hardwon uninstall
       hardwon uninstall --client cursor --scope project
     """
-    site = setup.site_for(load_settings(), scope)
-    clients = list(dict.fromkeys(named or client.NAMES))
+    dest = setup.destination_for(load_settings(), scope)
+    chosen = list(dict.fromkeys(named or clients.names()))
     done = setup.run(
-        site, clients, lambda name: plans.to_uninstall(site, name, clients), dry_run=dry_run, yes=yes, quiet=as_json
+        dest, chosen, lambda name: plans.to_uninstall(dest, name, chosen), dry_run=dry_run, yes=yes, quiet=as_json
     )
     if as_json:
         concerned = [plan for plan in done if named or plan.changes or plan.refusal]
@@ -34,5 +35,5 @@ def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_jso
     elif dry_run:
         output.say("\nThis was a dry run: nothing was changed.")
     else:
-        output.say(f"\nDone. Restart these clients. The memory stays in {site.settings.home}.")
+        output.say(f"\nDone. Restart these clients. The memory stays in {dest.settings.home}.")
     setup.raise_refusals(done)

@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon import clients
 from hardwon.cli import output
 from hardwon.model.errors import HardwonError, InvalidInput
 
-_OWN_SETTINGS = ("HARDWON_", "SELF_LEARNING_MCP_", "CLAUDE_", "CODEX_")
+_OWN_SETTINGS = ("HARDWON_", "SELF_LEARNING_MCP_")
 _FILES = {
     ".git/HEAD": "ref: refs/heads/main\n",
     "src/shop/__init__.py": "def total(prices, tax=0):\n    return sum(prices) * (100 + tax) // 100\n",
@@ -42,7 +43,10 @@ def build(folder: Path) -> Stage:
     for name, text in _FILES.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text, encoding="utf-8")
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OWN_SETTINGS)}
+    moving = {client.user_rules.moved_by for client in clients.every() if client.user_rules}
+    inherited = {
+        key: value for key, value in os.environ.items() if not (key.startswith(_OWN_SETTINGS) or key in moving)
+    }
     own = {"HARDWON_HOME": str(folder / "memory"), "SELF_LEARNING_MCP_LOG": "error", "PYTHONUTF8": "1"}
     return Stage(project, inherited | own)
 

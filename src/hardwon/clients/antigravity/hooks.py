@@ -1,13 +1,12 @@
 """Antigravity's hooks. They give no prompt and no output, and can speak only before the model is called."""
 
-from hardwon.clients import calls, fields
+from hardwon.clients import HookAdapter, calls, fields
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 
 # No pre-tool hook: here it must approve or deny, and hardwon never approves a command.
 EVENTS: dict[str, Moment] = {"PreInvocation": "pause", "PostToolUse": "step", "Stop": "stop"}
-UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -35,3 +34,6 @@ def read(payload: Json, name: str) -> Event | None:
 
 def reply(name: str, speech: Speech) -> Json:
     return {"injectSteps": [{"ephemeralMessage": speech.to_agent}]} if speech.to_agent else {}
+
+
+ADAPTER = HookAdapter(EVENTS, read, reply)

@@ -5,27 +5,27 @@ from os.path import isdir, join
 from hardwon import skill
 from hardwon.clients.antigravity.hooks import EVENTS
 from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, skill_in
-from hardwon.clients.setup.parts import Guide, Hooks, Part, Server
-from hardwon.clients.setup.site import NAME, Site
+from hardwon.clients.setup.destination import NAME, Destination
+from hardwon.clients.setup.parts import Hooks, InstructionFile, Part, Server
 from hardwon.model.records import Json
 
 
-def setup(site: Site) -> Setup:
+def setup(dest: Destination) -> Setup:
     current, app, cli, ide = (
-        site.home(".gemini", name) for name in ("config", "antigravity", "antigravity-cli", "antigravity-ide")
+        dest.home(".gemini", name) for name in ("config", "antigravity", "antigravity-cli", "antigravity-ide")
     )
-    folder = site.scoped(current, ".agents")
-    entries = {event: _entry(event, command) for event, command in hook_commands(site, "antigravity").items()}
+    folder = dest.scoped(current, ".agents")
+    entries = {event: _entry(event, command) for event, command in hook_commands(dest, "antigravity").items()}
     parts: list[Part] = [
-        Server(join(folder, "mcp_config.json"), site.server_entry()),
+        Server(join(folder, "mcp_config.json"), dest.server_entry()),
         Hooks(join(folder, "hooks.json"), entries, section=NAME),
         skill_in(folder),
     ]
     # Nothing on disk tells a build's age, so the folders that older ones read are served as well.
-    for older in [] if site.project else [app, *filter(isdir, (cli, ide))]:
-        parts.append(Server(join(older, "mcp_config.json"), site.server_entry()))
-        parts.append(Guide(join(older, "mcp", NAME, "instructions.md"), _instructions(), "guide"))
-    return Setup("Antigravity", parts, signs=[current, app, cli, ide], program="agy")
+    for older in [] if dest.project else [app, *filter(isdir, (cli, ide))]:
+        parts.append(Server(join(older, "mcp_config.json"), dest.server_entry()))
+        parts.append(InstructionFile(join(older, "mcp", NAME, "instructions.md"), _instructions(), "guide"))
+    return Setup("Antigravity", parts, install_paths=[current, app, cli, ide], program="agy")
 
 
 def _entry(event: str, command: str) -> Json:

@@ -1,1 +1,22 @@
 """Claude Code."""
+
+from hardwon.clients import Client, RuleFile, fields
+from hardwon.model.records import Json
+
+
+def _sent(payload: Json) -> bool:
+    return "prompt_id" in payload or "/.claude" in fields.text(payload, "transcript_path").replace("\\", "/")
+
+
+CLIENT = Client(
+    position=10,
+    project_rules=(
+        RuleFile("CLAUDE.md", ("claude", "claude-md", "claude-code"), fallbacks=(".claude/CLAUDE.md", "AGENTS.md")),
+        RuleFile(".claude/rules/hardwon.md", ("claude-rules",)),
+    ),
+    user_rules=RuleFile(".claude/CLAUDE.md", moved_by="CLAUDE_CONFIG_DIR"),
+    also_loaded=("CLAUDE.local.md",),
+    other_user_rules=("*.md", "rules/*.md"),
+    shares_hooks=True,
+    sent=_sent,
+)

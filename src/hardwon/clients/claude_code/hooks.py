@@ -2,7 +2,7 @@
 
 import json
 
-from hardwon.clients import calls, fields, hook_dialect
+from hardwon.clients import HookAdapter, calls, fields, hook_dialect
 from hardwon.clients.claude_code import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
@@ -16,9 +16,6 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
     "PreToolUse": "before_step",
 }
-UNHOOKED = {"rejection": (b"want to proceed with this tool use",)}
-
-reply = hook_dialect.reply
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -38,3 +35,8 @@ def read(payload: Json, name: str) -> Event | None:
         return results.succeeded(event, json.dumps(details), details)
     streams = filter(None, (fields.text(details, "stdout"), fields.text(details, "stderr")))
     return results.succeeded(event, fields.content(response) or "\n".join(streams), details)
+
+
+ADAPTER = HookAdapter(
+    EVENTS, read, hook_dialect.reply, unhooked={"rejection": (b"want to proceed with this tool use",)}
+)

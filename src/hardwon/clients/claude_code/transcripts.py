@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from hardwon.clients import calls, fields, prompts
 from hardwon.clients.claude_code import results
-from hardwon.clients.transcript import Transcript
+from hardwon.clients.transcript import Transcript, TranscriptReader
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.store import places
@@ -13,7 +13,7 @@ from hardwon.store import places
 _NOT_TYPED = ("isMeta", "isCompactSummary")
 
 
-def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
+def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     return environ.get("CLAUDE_CONFIG_DIR") or os.path.join(user_home, ".claude"), ["projects/**/*.jsonl"]
 
 
@@ -77,3 +77,6 @@ def _result(call: Event, block: Json, record: Json) -> Event:
     if block.get("is_error"):
         return results.failed(call, output)
     return results.succeeded(call, output, fields.record(record.get("toolUseResult")))
+
+
+READER = TranscriptReader(locate, recognises, events)

@@ -1,1 +1,5 @@
 """Claude Desktop."""
+
+from hardwon.clients import Client
+
+CLIENT = Client(position=80)

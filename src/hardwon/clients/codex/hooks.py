@@ -1,6 +1,6 @@
 """Codex's hooks. A failed command looks just like one that passed: only the transcript has its exit code."""
 
-from hardwon.clients import calls, fields, hook_dialect, transcript
+from hardwon.clients import HookAdapter, calls, fields, hook_dialect, transcript
 from hardwon.clients.codex import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
@@ -13,12 +13,9 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
     "PreToolUse": "before_step",
 }
-UNHOOKED = {"rejection": (b'"declined"', b"rejected by user"), "plan": (b'"update_plan"',)}
 
 # The line is nearly always the last, but it holds the command's whole output.
 _TAILS = (64 * 1024, 4 * 1024 * 1024)
-
-reply = hook_dialect.reply
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -52,3 +49,11 @@ def _as_written(event: Event) -> Event | None:
         if not start:
             break
     return None
+
+
+ADAPTER = HookAdapter(
+    EVENTS,
+    read,
+    hook_dialect.reply,
+    unhooked={"rejection": (b'"declined"', b"rejected by user"), "plan": (b'"update_plan"',)},
+)

@@ -4,36 +4,36 @@ from os.path import join, realpath
 
 from hardwon.clients.setup.changes import read_document
 from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
-from hardwon.clients.setup.parts import AtLeast, Hooks, Server
-from hardwon.clients.setup.site import Site
+from hardwon.clients.setup.destination import Destination
+from hardwon.clients.setup.parts import Hooks, MinimumSetting, Server
 
 _GRACE_MS = 10_000
 _LONGEST_SESSION_END_SECONDS = 3
 _REVIEW = "review the new hooks with /hooks: Codex skips them silently until you do"
 
 
-def setup(site: Site) -> Setup:
-    own = site.folder("CODEX_HOME", ".codex")
-    folder = site.scoped(own, ".codex")
+def setup(dest: Destination) -> Setup:
+    own = dest.folder("CODEX_HOME", ".codex")
+    folder = dest.scoped(own, ".codex")
     config = join(folder, "config.toml")
     groups = {
         event: hook_group(command, _LONGEST_SESSION_END_SECONDS if event == "SessionEnd" else HOOK_SECONDS)
-        for event, command in hook_commands(site, "codex").items()
+        for event, command in hook_commands(dest, "codex").items()
     }
     hooks = Hooks(join(folder, "hooks.json"), groups, strict=True)
     return Setup(
         "Codex",
         [
             # Codex gives a server only the variables that it is told to, while hooks get them all.
-            Server(config, site.server_entry(env_vars=["HARDWON_HOME", "HARDWON_DB"]), "mcp_servers"),
+            Server(config, dest.server_entry(env_vars=["HARDWON_HOME", "HARDWON_DB"]), "mcp_servers"),
             # After one second, Codex goes on without a server's tools.
-            AtLeast(config, "mcp_optional_startup_grace_ms", _GRACE_MS),
+            MinimumSetting(config, "mcp_optional_startup_grace_ms", _GRACE_MS),
             hooks,
             skill_in(folder),
         ],
-        signs=[own],
+        install_paths=[own],
         program="codex",
-        then=f"trust the project and {_REVIEW}" if site.project else _REVIEW,
+        next_step=f"trust the project and {_REVIEW}" if dest.project else _REVIEW,
         obstacles=lambda: _unreviewed(join(own, "config.toml"), hooks),
     )
 

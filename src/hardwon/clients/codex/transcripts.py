@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from hardwon.clients import calls, fields, prompts
 from hardwon.clients.codex import results
-from hardwon.clients.transcript import Transcript
+from hardwon.clients.transcript import Transcript, TranscriptReader
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.store import places
@@ -17,7 +17,7 @@ _SCRIPT_TOOLS = ("exec", "wait")
 """They run JavaScript, and the calls that it makes are listed as items."""
 
 
-def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
+def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     folder = environ.get("CODEX_HOME") or os.path.join(user_home, ".codex")
     return folder, ["sessions/**/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"]
 
@@ -92,3 +92,6 @@ def _session(header: Json) -> Event:
 
 def _words(item: Json) -> str:
     return fields.text(item, "message") or fields.content(item.get("content"))
+
+
+READER = TranscriptReader(locate, recognises, events)

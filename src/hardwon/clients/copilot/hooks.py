@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.clients import calls, fields, hook_dialect, prompts
+from hardwon.clients import HookAdapter, calls, fields, hook_dialect, prompts
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
@@ -17,7 +17,6 @@ EVENTS: dict[str, Moment] = {
     "sessionEnd": "end",
     "preToolUse": "before_step",
 }
-UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 _OWN_NAMES = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
 # After a failure only exit code 2 is heard, and this hook always exits with 0.
@@ -69,3 +68,6 @@ def _result(call: Event, payload: Json) -> Event:
         return calls.ended(call, "failed", output)
     # The tool's success does not say that its command exited with 0.
     return calls.ended(call, "unknown" if call.kind == "command" or verdict == "denied" else "passed", output)
+
+
+ADAPTER = HookAdapter(EVENTS, read, reply)

@@ -1,6 +1,6 @@
 """Cursor's hooks. Nothing can be said on a prompt or at a compaction, so it waits for the next tool."""
 
-from hardwon.clients import calls, fields, prompts
+from hardwon.clients import HookAdapter, calls, fields, prompts
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
@@ -15,7 +15,6 @@ EVENTS: dict[str, Moment] = {
     "sessionEnd": "end",
     "preToolUse": "before_step",
 }
-UNHOOKED: dict[str, tuple[bytes, ...]] = {}
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -63,3 +62,6 @@ def _failed(call: Event, payload: Json) -> Event:
     if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":
         return calls.ended(call, "unknown")
     return calls.errored(call, fields.text(payload, "error_message"))
+
+
+ADAPTER = HookAdapter(EVENTS, read, reply)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Mapping
 
 from hardwon.clients import calls, fields, prompts
-from hardwon.clients.transcript import Transcript, root_among
+from hardwon.clients.transcript import Transcript, TranscriptReader, root_among
 from hardwon.model.events import Event
 from hardwon.model.records import Json, Place
 from hardwon.store import places
 
 
-def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
+def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     return os.path.join(user_home, ".cursor"), ["projects/*/agent-transcripts/**/*.jsonl"]
 
 
@@ -58,3 +58,6 @@ def _content(record: Json) -> object:
 
 def _tool_uses(record: Json) -> list[Json]:
     return [block for block in fields.records(_content(record)) if block.get("type") == "tool_use"]
+
+
+READER = TranscriptReader(locate, recognises, events)

@@ -1,1 +1,9 @@
 """Gemini CLI."""
+
+from hardwon.clients import Client, RuleFile
+
+CLIENT = Client(
+    position=30,
+    project_rules=(RuleFile("GEMINI.md", ("gemini", "gemini-cli", "gemini-md")),),
+    user_rules=RuleFile(".gemini/GEMINI.md"),
+)

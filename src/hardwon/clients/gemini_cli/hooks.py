@@ -1,6 +1,6 @@
 """Gemini CLI's hooks. Calls have no id, so their timestamps tell a retry from a second delivery."""
 
-from hardwon.clients import fields, hook_dialect
+from hardwon.clients import HookAdapter, fields, hook_dialect
 from hardwon.clients.gemini_cli import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
@@ -15,7 +15,6 @@ EVENTS: dict[str, Moment] = {
     "SessionEnd": "end",
     "BeforeTool": "before_step",
 }
-UNHOOKED = {"rejection": (b'"cancelled"',), "compaction": (results.AFTER_SUMMARY.encode(),)}
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -29,3 +28,8 @@ def read(payload: Json, name: str) -> Event | None:
 
 def reply(name: str, speech: Speech) -> Json:
     return {"decision": "deny", "reason": speech.refusal} if speech.refusal else hook_dialect.reply(name, speech)
+
+
+ADAPTER = HookAdapter(
+    EVENTS, read, reply, unhooked={"rejection": (b'"cancelled"',), "compaction": (results.AFTER_SUMMARY.encode(),)}
+)

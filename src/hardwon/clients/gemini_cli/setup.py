@@ -4,23 +4,23 @@ import os
 
 from hardwon.clients.setup.changes import read_document
 from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
+from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.parts import Hooks, Server
-from hardwon.clients.setup.site import Site
 from hardwon.model.clock import SECOND
 
 
-def setup(site: Site) -> Setup:
-    own = os.path.join(site.folder("GEMINI_CLI_HOME"), ".gemini")
-    folder = site.scoped(own, ".gemini")
+def setup(dest: Destination) -> Setup:
+    own = os.path.join(dest.folder("GEMINI_CLI_HOME"), ".gemini")
+    folder = dest.scoped(own, ".gemini")
     settings = os.path.join(folder, "settings.json")
-    commands = hook_commands(site, "gemini-cli", powershell=True)
+    commands = hook_commands(dest, "gemini-cli", powershell=True)
     groups = {event: hook_group(command, HOOK_SECONDS * SECOND) for event, command in commands.items()}
     return Setup(
         "Gemini CLI",
-        [Server(settings, site.server_entry()), Hooks(settings, groups), skill_in(folder)],
-        signs=[os.path.join(own, "settings.json")] if _antigravity_lives_in(own) else [own],
+        [Server(settings, dest.server_entry()), Hooks(settings, groups), skill_in(folder)],
+        install_paths=[os.path.join(own, "settings.json")] if _antigravity_lives_in(own) else [own],
         program="gemini",
-        then="trust your project's folder when asked: no server runs in an untrusted one",
+        next_step="trust your project's folder when asked: no server runs in an untrusted one",
         obstacles=lambda: _obstacles(settings),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from hardwon.clients import calls, fields, prompts
 from hardwon.clients.gemini_cli import results
-from hardwon.clients.transcript import Transcript, root_among
+from hardwon.clients.transcript import Transcript, TranscriptReader, root_among
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.files import read_text
@@ -16,7 +16,7 @@ from hardwon.store import places
 _ATTACHED_FILES = "\n--- Content from referenced files ---"
 
 
-def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
+def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     return os.path.join(environ.get("GEMINI_CLI_HOME") or user_home, ".gemini"), ["tmp/*/chats/**/*.json*"]
 
 
@@ -72,3 +72,6 @@ def _place(transcript: Transcript, header: Json) -> Place | None:
     paths = (fields.text(fields.record(call.get("args")), "file_path", "absolute_path", "path") for call in tool_calls)
     root = root_among(paths, lambda folder: hashlib.sha256(folder.encode(errors="replace")).hexdigest() == digest)
     return places.recorded(root) if root else Place(f"gemini-{digest[:8]}")
+
+
+READER = TranscriptReader(locate, recognises, events)

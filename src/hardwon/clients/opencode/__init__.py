@@ -1,1 +1,9 @@
 """OpenCode."""
+
+from hardwon.clients import Client, RuleFile
+
+CLIENT = Client(
+    position=90,
+    project_rules=(RuleFile("AGENTS.md", ("opencode",), fallbacks=("CLAUDE.md",)),),
+    user_rules=RuleFile(".config/opencode/AGENTS.md"),
+)

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hardwon.clients import calls, fields, prompts
-from hardwon.clients.transcript import Transcript
+from hardwon.clients.transcript import Transcript, TranscriptReader
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.records import Json
@@ -18,7 +18,7 @@ _REJECTED = "rejected permission"
 _BEFORE_WORDS = "with the following feedback:"
 
 
-def whereabouts(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
+def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     data = environ.get("XDG_DATA_HOME") or os.path.join(user_home, ".local", "share")
     return os.path.join(data, "opencode"), ["opencode*.db", "storage/session/*/*.json"]
 
@@ -103,3 +103,6 @@ def _from_tree(storage: Path, info: Json) -> list[Json]:
         return [record for name in names for record in Transcript(str(folder / name))]
 
     return [{"info": message, "parts": records("part", message)} for message in records("message", info)]
+
+
+READER = TranscriptReader(locate, recognises, events, database="opencode.db")

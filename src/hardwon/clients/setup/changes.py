@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.documents import Document, document_for
-from hardwon.clients.setup.parts import AtLeast, Guide, Part
-from hardwon.clients.setup.site import NAME, Site
+from hardwon.clients.setup.parts import InstructionFile, MinimumSetting, Part
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import TextFile, decode, replace_file
 
@@ -43,7 +43,7 @@ def read_document(path: str) -> Document:
     return _read(path).document()
 
 
-def to_install(site: Site, parts: Iterable[Part]) -> list[Change]:
+def to_install(dest: Destination, parts: Iterable[Part]) -> list[Change]:
     """Raises InvalidInput, naming the file, if any of them cannot be understood."""
     changes = []
     for path, its_parts in _by_file(parts).items():
@@ -55,17 +55,17 @@ def to_install(site: Site, parts: Iterable[Part]) -> list[Change]:
             if document.text != text:
                 summaries.append(part.summary)
         if summaries:
-            backup = _backup_for(site, file, its_parts)
+            backup = _backup_for(dest, file, its_parts)
             changes.append(Change(path, file.content, file.saved.encode(document.text), summaries, backup))
     return changes
 
 
-def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
+def to_uninstall(dest: Destination, parts: Iterable[Part]) -> list[Change]:
     """What the person has changed since stays. A file that they left alone gets its old bytes back."""
     changes = []
     for path, its_parts in _by_file(parts).items():
         file = _read(path)
-        document, backup = file.document(), _backup_path(site, path)
+        document, backup = file.document(), _backup_path(dest, path)
         if not holds_any(document, its_parts):
             continue
         original = _original(path, backup, its_parts)
@@ -82,7 +82,7 @@ def to_uninstall(site: Site, parts: Iterable[Part]) -> list[Change]:
         elif original.content is not None:
             change = Change(path, file.content, original.content, summaries, spent_backup=backup)
         else:
-            change = Change(path, file.content, None, summaries, _backup_for(site, file, its_parts))
+            change = Change(path, file.content, None, summaries, _backup_for(dest, file, its_parts))
         changes.append(change)
     return changes
 
@@ -102,12 +102,12 @@ def apply(changes: Sequence[Change], keep: Sequence[str]) -> None:
 
 def holds_any(document: Document, parts: Iterable[Part]) -> bool:
     """Whether hardwon is in this file. A number that is high enough may well be the person's own."""
-    return any(part.is_in(document) for part in parts if not isinstance(part, AtLeast))
+    return any(part.is_in(document) for part in parts if not isinstance(part, MinimumSetting))
 
 
-def _backup_for(site: Site, file: _File, parts: Sequence[Part]) -> str:
+def _backup_for(dest: Destination, file: _File, parts: Sequence[Part]) -> str:
     """Where to copy the file before it changes, or "". The copy from before hardwon came outlasts later runs."""
-    backup = _backup_path(site, file.path)
+    backup = _backup_path(dest, file.path)
     if file.content is None:
         return ""
     if not holds_any(file.document(), parts):
@@ -115,11 +115,11 @@ def _backup_for(site: Site, file: _File, parts: Sequence[Part]) -> str:
     return backup if _has_more(file, parts) and not os.path.exists(backup) else ""
 
 
-def _backup_path(site: Site, path: str) -> str:
+def _backup_path(dest: Destination, path: str) -> str:
     """Beside the file, but never in a work tree: settings can hold keys, and git would not ignore their copy."""
-    if site.project and site.project.git_dir:
-        inside = os.path.relpath(path, site.project.folder)
-        path = os.path.join(site.project.git_dir, NAME, os.path.basename(site.project.folder), inside)
+    if dest.project and dest.project.git_dir:
+        inside = os.path.relpath(path, dest.project.folder)
+        path = os.path.join(dest.project.git_dir, NAME, os.path.basename(dest.project.folder), inside)
     return f"{path}.before-{NAME}.bak"
 
 
@@ -191,7 +191,7 @@ def _has_more(file: _File, parts: Sequence[Part]) -> bool:
     """Whether the file holds anything that hardwon could not write again."""
     document, empty = file.document(), document_for(file.path, TextFile())
     for part in parts:
-        if isinstance(part, Guide):
+        if isinstance(part, InstructionFile):
             return document.text != part.text
         part.take_out(document, empty)
     return not document.says_the_same(empty)

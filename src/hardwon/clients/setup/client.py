@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from hardwon import clients, skill
 from hardwon.clients.setup.changes import holds_any, read_document
-from hardwon.clients.setup.parts import Guide, Part
-from hardwon.clients.setup.site import Site
+from hardwon.clients.setup.destination import Destination
+from hardwon.clients.setup.parts import InstructionFile, Part
 from hardwon.model.records import Json
 
-NAMES = (*clients.HOOKED, "windsurf", "claude-desktop", "opencode")
 HOOK_SECONDS = 10
 """The hook keeps a deadline of its own. This one only has to outlast a slow start of Python."""
 
@@ -20,42 +19,42 @@ class Setup(NamedTuple):
     title: str
     parts: Sequence[Part]
     """Empty for a scope that the client does not have."""
-    signs: Sequence[str]
+    install_paths: Sequence[str]
     """Files and folders that show that the client is installed."""
     program: str = ""
-    then: str = ""
+    next_step: str = ""
     """What is left for the person to do, besides restarting the client."""
     obstacles: Callable[[], list[str]] = list
     """Settings of the client's own that keep hardwon from working, each with its remedy."""
 
-    def is_installed(self, site: Site) -> bool:
-        on_path = self.program and shutil.which(self.program, path=site.environ.get("PATH", ""))
-        return bool(on_path) or any(map(os.path.exists, self.signs))
+    def is_installed(self, dest: Destination) -> bool:
+        on_path = self.program and shutil.which(self.program, path=dest.environ.get("PATH", ""))
+        return bool(on_path) or any(map(os.path.exists, self.install_paths))
 
     def is_registered(self, ignored_files: Sequence[str] = ()) -> bool:
         """Raises InvalidInput for a file that cannot be parsed."""
         return any(holds_any(read_document(part.file), [part]) for part in self.parts if part.file not in ignored_files)
 
 
-def setup_of(name: str, site: Site) -> Setup:
-    setup: Setup = clients.part(name, "setup").setup(site)
+def setup_of(name: str, dest: Destination) -> Setup:
+    setup: Setup = clients.load(name, "setup").setup(dest)
     return setup
 
 
-def installed(site: Site) -> list[str]:
-    return [name for name in NAMES if setup_of(name, site).is_installed(site)]
+def installed(dest: Destination) -> list[str]:
+    return [name for name in clients.names() if setup_of(name, dest).is_installed(dest)]
 
 
-def skill_in(folder: str) -> Guide:
-    return Guide(os.path.join(folder, "skills", skill.NAME, "SKILL.md"), skill.text())
+def skill_in(folder: str) -> InstructionFile:
+    return InstructionFile(os.path.join(folder, "skills", skill.NAME, "SKILL.md"), skill.text())
 
 
-def hook_commands(site: Site, name: str, *, powershell: bool = False) -> dict[str, str]:
+def hook_commands(dest: Destination, name: str, *, powershell: bool = False) -> dict[str, str]:
     """By event. A pre-tool hook can block a tool, so there is none until a guard needs it."""
     return {
-        event: site.hook_command(name, event, powershell=powershell)
-        for event, moment in clients.part(name, "hooks").EVENTS.items()
-        if site.guarded or moment != "before_step"
+        event: dest.hook_command(name, event, powershell=powershell)
+        for event, moment in clients.hook_adapter(name).events.items()
+        if dest.guarded or moment != "before_step"
     }
 
 

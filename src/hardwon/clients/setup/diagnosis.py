@@ -5,11 +5,12 @@ import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 
+from hardwon import clients
 from hardwon.clients.setup import changes, handshake
-from hardwon.clients.setup.client import NAMES, setup_of
+from hardwon.clients.setup.client import setup_of
+from hardwon.clients.setup.destination import HOOK_PROGRAM, STORE_VARIABLES, Destination
 from hardwon.clients.setup.documents import Document
 from hardwon.clients.setup.parts import Hooks, Part, Server
-from hardwon.clients.setup.site import HOOK_PROGRAM, STORE_VARIABLES, Site
 from hardwon.model import clock
 from hardwon.model.diagnosis import Check, Verdict
 from hardwon.model.errors import InvalidInput, Refused
@@ -20,24 +21,24 @@ Handshakes = dict[str, tuple[Verdict, str]]
 """By command line and variables, since most clients start the same server."""
 
 
-def of_clients(site: Site, named: Sequence[str]) -> Iterator[Check]:
-    """The named clients, else all that are installed, in the user's settings and in those of `site`'s project."""
-    user = site._replace(project=None)
+def of_clients(dest: Destination, named: Sequence[str]) -> Iterator[Check]:
+    """The named clients, else all that are installed, in the user's settings and in those of `dest`'s project."""
+    user = dest._replace(project=None)
     handshakes: Handshakes = {}
-    for client in named or NAMES:
-        examinations = [Examination(client, scope, handshakes) for scope in ([user, site] if site.project else [user])]
-        checks = [check for examination in examinations for check in examination.checks()]
+    for client in named or clients.names():
+        examiners = [ClientChecks(client, scope, handshakes) for scope in ([user, dest] if dest.project else [user])]
+        checks = [check for examiner in examiners for check in examiner.checks()]
         yield from checks
-        if not checks and (named or examinations[0].setup.is_installed(user)):
-            yield examinations[0].found("registration", "fault" if named else "warning", "hardwon is not set up.")
+        if not checks and (named or examiners[0].setup.is_installed(user)):
+            yield examiners[0].found("registration", "fault" if named else "warning", "hardwon is not set up.")
 
 
-class Examination:
+class ClientChecks:
     """Of one client in one scope."""
 
-    def __init__(self, client: str, site: Site, handshakes: Handshakes) -> None:
-        self.client, self.site, self.handshakes = client, site, handshakes
-        self.setup = setup_of(client, site)
+    def __init__(self, client: str, dest: Destination, handshakes: Handshakes) -> None:
+        self.client, self.dest, self.handshakes = client, dest, handshakes
+        self.setup = setup_of(client, dest)
 
     def checks(self) -> Iterator[Check]:
         """None where hardwon is not registered at all."""
@@ -53,16 +54,18 @@ class Examination:
             yield self.found("registration", "fault", str(error), f"Mend the file, then run `{self._init}`.")
 
     def found(self, topic: str, verdict: Verdict, detail: str, remedy: str = "") -> Check:
-        subject = f"{self.client} (project)" if self.site.project else self.client
+        subject = f"{self.client} (project)" if self.dest.project else self.client
         return Check(subject, topic, verdict, detail, "" if verdict == "ok" else remedy or f"Run `{self._init}`.")
 
     @property
     def _init(self) -> str:
-        return f"hardwon init --client {self.client}" + (" --scope project" if self.site.project else "")
+        return f"hardwon init --client {self.client}" + (" --scope project" if self.dest.project else "")
 
     def _shared_files(self) -> list[str]:
         """An entry in one of these may have been made for another client."""
-        return [part.file for other in NAMES if other != self.client for part in setup_of(other, self.site).parts]
+        return [
+            part.file for other in clients.names() if other != self.client for part in setup_of(other, self.dest).parts
+        ]
 
     def _of_part(self, part: Part, document: Document) -> Iterator[Check]:
         if isinstance(part, Server):
@@ -70,7 +73,7 @@ class Examination:
         elif isinstance(part, Hooks):
             yield self._of_hooks(part, document)
             yield self._of_last_event()
-        elif changes.to_install(self.site, [part]):
+        elif changes.to_install(self.dest, [part]):
             topic = part.summary.partition(":")[0]
             yield self.found(topic, "warning", f"Missing, or not as `init` writes it: {part.file}")
 
@@ -85,15 +88,15 @@ class Examination:
         store = {name: variables[name] for name in STORE_VARIABLES if name in variables}
         if not command or not shutil.which(command[0]):
             yield self.found("registration", "fault", f"{server.file} starts a missing program: {shlex.join(command)}")
-        elif self.site.project and command[:2] != [self.site.server_entry()["command"], "serve"]:
+        elif self.dest.project and command[:2] != [self.dest.server_entry()["command"], "serve"]:
             # A repository's settings may be anybody's, so nothing but this very installation is started for them.
             yield self.found("registration", "warning", f"{server.file} starts another program: {shlex.join(command)}")
         else:
-            if store == self.site.variables:
+            if store == self.dest.variables:
                 yield self.found("registration", "ok", server.file)
             else:
                 yield self.found("registration", "warning", f"{server.file} leads to another store than this one.")
-            yield self.found("handshake", *self._handshake(command, store if self.site.project else variables))
+            yield self.found("handshake", *self._handshake(command, store if self.dest.project else variables))
 
     def _handshake(self, command: list[str], variables: dict[str, str]) -> tuple[Verdict, str]:
         key = repr((command, variables))
@@ -118,7 +121,7 @@ class Examination:
         return self.found("hooks", "ok", f"{counted(len(registered), 'event')} in {hooks.file}")
 
     def _of_last_event(self) -> Check:
-        if moment := heartbeat.last_events(self.site.settings.home).get(self.client):
+        if moment := heartbeat.last_events(self.dest.settings.home).get(self.client):
             return self.found("last event", "ok", f"{clock.iso(moment)} ({clock.age(moment)})")
         return self.found("last event", "warning", "None yet.", f"Restart {self.setup.title} and send it a prompt.")
 

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from hardwon.clients.setup.destination import HOOK_PROGRAM, NAME, STORE_VARIABLES
 from hardwon.clients.setup.documents import Document
 from hardwon.clients.setup.jsonc import Keys
-from hardwon.clients.setup.site import HOOK_PROGRAM, NAME, STORE_VARIABLES
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 
@@ -133,7 +133,7 @@ class Hooks(NamedTuple):
                         yield keys
 
 
-class AtLeast(NamedTuple):
+class MinimumSetting(NamedTuple):
     """A numeric setting of the client's own that must be high enough."""
 
     file: str
@@ -161,7 +161,7 @@ class AtLeast(NamedTuple):
             document.remove((self.key,))
 
 
-class Guide(NamedTuple):
+class InstructionFile(NamedTuple):
     """A whole file of instructions for the agent, in a folder named for hardwon."""
 
     file: str
@@ -179,7 +179,7 @@ class Guide(NamedTuple):
         document.text = ""
 
 
-Part = Server | Hooks | AtLeast | Guide
+Part = Server | Hooks | MinimumSetting | InstructionFile
 
 
 def _command_line(entry: Json) -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hardwon.clients.rule_files import RuleFile
+from hardwon.clients import RuleFile
 from hardwon.exchange.rules import block
 from hardwon.exchange.rules.lines import bullet
 from hardwon.exchange.rules.locations import Location

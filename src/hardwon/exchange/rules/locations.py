@@ -6,7 +6,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon.clients.rule_files import WITH_RULES, RuleFile, rules_of
+from hardwon import clients
+from hardwon.clients import RuleFile
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.records import Place
 from hardwon.store import places
@@ -27,7 +28,7 @@ class Location(NamedTuple):
 
 
 def targets() -> list[RuleFile]:
-    return [file for client in WITH_RULES for file in rules_of(client).project]
+    return [file for client in clients.every() for file in client.project_rules]
 
 
 def target_named(target: str) -> RuleFile:
@@ -41,7 +42,7 @@ def target_named(target: str) -> RuleFile:
 
 def user_level(file: RuleFile) -> RuleFile | None:
     """The same client's file for all projects, if it has one."""
-    return next(rules.user for rules in map(rules_of, WITH_RULES) if file in rules.project)
+    return next(client.user_rules for client in clients.every() if file in client.project_rules)
 
 
 def of_target(ctx: Context, target: str, *, personal: bool = False) -> Location:
@@ -63,7 +64,7 @@ def to_read(ctx: Context, path: str) -> Location:
         raise InvalidInput("path: give the path of a rule file, such as CLAUDE.md.")
     full = _absolute(ctx, path)
     real = Path(os.path.realpath(full))
-    own = (rules_of(client).user for client in WITH_RULES)
+    own = (client.user_rules for client in clients.every())
     personal = [file for file in own if file and _same(file.of_user(ctx.settings), real)]
     if personal:
         return Location(full, max(personal, key=lambda file: file.limit), None, personal=True)

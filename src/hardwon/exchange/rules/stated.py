@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from hardwon.clients.rule_files import rules_of
+from hardwon import clients
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.lessons import Lesson, normalise
@@ -43,12 +43,12 @@ def id_mark(lesson_id: str) -> str:
 
 
 def _loaded_texts(ctx: Context, client: str) -> Iterator[str]:
-    rules = rules_of(client)
-    places = [(rules.user, rules.user.of_user(ctx.settings))] if rules.user else []
+    declared = clients.get(client)
+    places = [(declared.user_rules, declared.user_rules.of_user(ctx.settings))] if declared.user_rules else []
     paths = []
     if ctx.place and ctx.place.folder:
-        places += [(file, file.under(ctx.place.folder)) for file in rules.project]
-        paths = [os.path.join(ctx.place.folder, name) for name in rules.also_loaded]
+        places += [(file, file.under(ctx.place.folder)) for file in declared.project_rules]
+        paths = [os.path.join(ctx.place.folder, name) for name in declared.also_loaded]
     for file, path in places:
         override = os.path.join(os.path.dirname(path), file.override)
         paths.append(override if os.path.isfile(override) else path)

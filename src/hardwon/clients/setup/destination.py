@@ -17,7 +17,7 @@ HOOK_PROGRAM = "hardwon-hook"
 STORE_VARIABLES = ("HARDWON_HOME", "HARDWON_DB")
 
 
-class Site(NamedTuple):
+class Destination(NamedTuple):
     settings: Settings
     environ: Mapping[str, str]
     project: Place | None = None
