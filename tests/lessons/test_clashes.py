@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.kinds import contradictions
-from hardwon.operations.oversight import review, settle
+from hardwon.operations.oversight import review_queues, settle
 from hardwon.operations.tools.instinct_habits import observe as observe_as
 from hardwon.operations.tools.instinct_habits import suggest
 
@@ -115,9 +115,9 @@ def test_a_settled_clash_is_quiet_until_the_lead_passes_again(machine, tools, ob
     observe("pref:pm=yarn", project="shop")
     with machine.context(origin="user") as ctx:
         settle(ctx, "pref:pm=npm", "approve")
-        assert (suggested(project="shop"), insights(tools), review(ctx)["count"]) == (["pref:pm=npm"], [], 0)
+        assert (suggested(project="shop"), insights(tools), review_queues(ctx)["count"]) == (["pref:pm=npm"], [], 0)
         observe("pref:pm=yarn", project="shop")
-        assert [clash["leader"]["pattern"] for clash in review(ctx)["clashes"]] == ["pref:pm=yarn"]
+        assert [clash["leader"]["pattern"] for clash in review_queues(ctx)["clashes"]] == ["pref:pm=yarn"]
 
 
 def test_a_habit_that_keeps_misleading_is_not_briefed_and_silences_no_other(tools, observe, suggested):

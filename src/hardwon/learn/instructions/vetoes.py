@@ -40,8 +40,8 @@ def learn(ctx: Context, trace: Trace) -> None:
         words = rejected.output or next((step.action for step in sequel[:1] if step.kind == "prompt"), "")
         refusal = Refusal(rejected.id, trace.id, rejected.time, words.strip())
         working = (step.action for step in sequel if step.kind == "command" and _worked(step))
-        if swap := next(filter(None, (swap(rejected.action, words, line) for line in working)), None):
-            _note_substitute(ctx, trace.project, refusal, swap)
+        if found := next(filter(None, (swap(rejected.action, words, line) for line in working)), None):
+            _note_substitute(ctx, trace.project, refusal, found)
         elif command := sole_work(rejected.action):
             stands = not requests.is_of_the_moment(words) and not _ran_later(ctx, rejected, command)
             _note_refusal(ctx, trace.project, refusal, command, stands)
