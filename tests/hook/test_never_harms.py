@@ -245,7 +245,9 @@ def test_accents_in_a_folder_or_branch_change_nothing_under_an_ascii_locale(mach
 
 def test_only_the_ends_of_a_huge_prompt_are_worked_on(claude, monkeypatch):
     searched = []
-    monkeypatch.setattr("hardwon.delivery.relevant.for_prompt", lambda ctx, trace, event: searched.append(event.action) or [])
+    monkeypatch.setattr(
+        "hardwon.delivery.relevant.for_prompt", lambda ctx, trace, event: searched.append(event.action) or []
+    )
     claude.prompt("First " + "word " * 1_000_000 + "last")
     assert len(searched[0]) < 100_000
     assert claude.steps[0].action.startswith("First") and claude.steps[0].action.endswith("last")

@@ -1,10 +1,10 @@
 """Guards: a command that is known to fail is declined once, with the fix as the reason. Nothing is ever rewritten."""
 
+from hardwon import kinds
+from hardwon.delivery import shown
 from hardwon.learn.failures import failed_step, fixes, hints, staleness, verification
 from hardwon.learn.failures.catalogue import Known
-from hardwon.lessons import evidence
 from hardwon.model.errors import Refused
-from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import GLOBAL, Step, Trace
 from hardwon.model.remarks import Remark
@@ -12,19 +12,10 @@ from hardwon.model.text import one_line
 from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split
 from hardwon.store import failures, ledger, lessons
-from hardwon.store.context import Context, Scope, in_scope
+from hardwon.store.context import Context, Scope
 
 _INSIST = "To run it anyway, send it again."
 _NO_STEP = 2**31 - 1
-
-
-def guarded(ctx: Context, scope: Scope) -> list[Lesson]:
-    rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' AND {lessons.IN_SCOPE}"
-        " ORDER BY id",
-        **in_scope(ctx.narrow(scope)),
-    )
-    return [lessons.from_row(row) for row in rows]
 
 
 def candidates(ctx: Context, scope: Scope) -> list[Lesson]:
@@ -43,22 +34,20 @@ def switch(ctx: Context, lesson: Lesson, on: bool) -> Lesson:
 
 
 def can_guard(lesson: Lesson) -> bool:
-    return lesson.trigger.startswith("command:") and lesson.detail.get("shape") != "edit"
+    return lesson.trigger.startswith("command:") and kinds.FIX.detail(lesson).shape != "edit"
 
 
-def verdict(ctx: Context, trace: Trace, step: Step) -> Remark | None:
-    """Why a step that is about to run is declined. Each guard declines once in a conversation, for each agent."""
+def reason_to_decline(ctx: Context, trace: Trace, step: Step) -> Remark | None:
+    """Return why a step that is about to run is declined. A guard declines once for each agent of a conversation."""
     if step.kind != "command":
         return None
-    declined = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, step.agent))
-    spent = {entry.lesson for entry in ledger.in_trace(ctx, trace.id, ("shown",)) if entry.id == declined.id}
-    reasons = []
     # All that object do so at once, or the retry would meet the next of them.
-    for lesson in guarded(ctx, (trace.project, GLOBAL)):
-        if lesson.id not in spent and (reason := _reason(ctx, trace, step, lesson)):
-            ledger.append(ctx, lesson, declined)
-            reasons.append(reason)
-    # It names no lesson, since the delivery is on record already.
+    reasons = [
+        reason
+        for lesson in lessons.guarded(ctx, (trace.project, GLOBAL))
+        if (reason := _reason(ctx, trace, step, lesson)) and shown.first_refusal(ctx, trace, step.agent, lesson.id)
+    ]
+    # It names no lesson, since they are on record as shown already.
     return Remark(" ".join([*reasons, _INSIST])) if reasons else None
 
 

@@ -21,11 +21,17 @@ def handle(ctx: Context, event: Event) -> Speech:
         if not trace:
             return Speech()
         if event.moment == "before_step":
-            reasons = (learners.before_step(ctx, trace, step) for step in steps.of(event))
-            return conversation.refusal(next(filter(None, reasons), None))
+            return conversation.before_step(ctx, trace, steps.of(event))
         new, remarks = _record(ctx, trace, event)
-        remarks += learners.advice(ctx, trace, event, new)
-        return conversation.say(ctx, trace, event, remarks, new[-1].id if new else "")
+        return conversation.after_event(ctx, trace, event, new, remarks)
+
+
+def handle_reported_step(ctx: Context, trace: Trace, step: Step) -> list[str]:
+    """Learn from a stored step that an agent reported in a task or loop, and return the hints for it."""
+    from hardwon.delivery import tasks
+
+    with ctx.db.write():
+        return tasks.hints(ctx, trace, step, learners.after_command(ctx, trace, step))
 
 
 def absorb(ctx: Context, event: Event) -> list[Step]:
@@ -80,6 +86,6 @@ def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[
         if stored := recording.add(ctx, trace, event, learners.judged(step)):
             new.append(stored)
             remarks += learners.after_step(ctx, trace, event, stored)
-    if event.moment in ("stop", "end"):
+    if event.moment in ("stop", "end", "compaction"):
         learners.at_stop(ctx, trace)
     return new, remarks

@@ -6,19 +6,6 @@ from hardwon.model.remarks import Remark
 from hardwon.store.context import Context
 
 
-def at_start(ctx: Context, trace: Trace, compacted: bool) -> list[Remark]:
-    """Where the work stands and what the person has asked for, most important first."""
-    from hardwon.handoff import notes
-    from hardwon.learn.instructions import preferences
-
-    if not compacted:
-        return notes.at_start(ctx, trace) + preferences.briefing(ctx, trace)
-    from hardwon.handoff import compaction
-
-    _learn_from_rejections(ctx, trace)
-    return compaction.reminders(ctx, trace) + preferences.briefing(ctx, trace)
-
-
 def after_step(ctx: Context, trace: Trace, step: Step, arguments: Json | None) -> list[Remark]:
     """For each new step, prompts and answers too. `arguments` is the input of a to-do tool."""
     if step.kind == "prompt":
@@ -37,10 +24,6 @@ def after_step(ctx: Context, trace: Trace, step: Step, arguments: Json | None) -
         from hardwon.handoff import todos
 
         todos.mirror(ctx, trace, step, arguments)
-    elif step.path:
-        from hardwon.delivery import selection
-
-        return selection.remarks(ctx, trace, step.path)
     return []
 
 

@@ -1,45 +1,20 @@
-"""The end of a task: closing its trace, and handing the agent what it needs to draw lessons from it."""
+"""What an agent is handed at the end of a task, so that it can draw lessons from it."""
 
 from hardwon.knowledge import analysis, shapes
 from hardwon.lessons import relevant
-from hardwon.model import clock
-from hardwon.model.errors import Refused
-from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry
-from hardwon.model.records import Json, Step, Trace, TraceOutcome
+from hardwon.model.records import Json, Step, Trace
 from hardwon.store import gate, insights, ledger, lessons, traces
-from hardwon.store.context import Context
+from hardwon.store.context import Context, around
 from hardwon.store.database import to_json
 
 STEPS_BUDGET = 40_000
 """Characters for all of a task's steps: well inside the 25,000 tokens at which Claude Code cuts a result."""
 _SHORTEST_TEXT = 100
-_WORTH = {"success": 100, "partial": 50, "failure": 0}
 _PROMPT = (
     "Draw the lessons of this task: what would you tell someone starting a similar one? Call mem_commit_synthesis"
     " with tid, new patterns as {d, c, cond}, related patterns that held again as {id}, and what to avoid as"
     " anti {d, cause}. Keep each to one specific sentence, and commit nothing if nothing was learned."
 )
-
-
-def close(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
-    """End a task, and count its outcome for the lessons that it was briefed with. False if it had ended already."""
-    if trace.kind == "conversation":
-        raise Refused(f"{trace.id} is a conversation, which has no outcome. Give the tid that mem_start_task returned.")
-    with ctx.db.write():
-        trace = traces.require(ctx, trace.id)
-        if trace.outcome == outcome:
-            return trace, False
-        if trace.outcome:
-            raise Refused(
-                f"The task {trace.id} has already ended in {trace.outcome}. Start a new one for further work."
-            )
-        trace = traces.save(ctx, trace._replace(outcome=outcome, summary=summary, ended=clock.now()))
-        verdict = Entry("outcome", trace.project, _WORTH[outcome], trace.id, id=derived_id("outcome", trace.id))
-        briefed = dict.fromkeys(entry.lesson for entry in ledger.in_trace(ctx, trace.id, ["shown"]))
-        for lesson in lessons.many(ctx, list(briefed)):
-            ledger.append(ctx, lesson, verdict)
-    return trace, True
 
 
 def report(ctx: Context, trace: Trace, stored: bool) -> Json:
@@ -68,7 +43,7 @@ def _context(ctx: Context, trace: Trace) -> Json:
 
 
 def has_insights(ctx: Context, project: str) -> bool:
-    return bool(insights.active(ctx, relevant.around(project), limit=1))
+    return bool(insights.active(ctx, around(project), limit=1))
 
 
 def steps_of(ctx: Context, trace: Trace) -> Json:

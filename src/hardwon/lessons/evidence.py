@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, EntryKind, Lesson
 from hardwon.model.records import Step, Trace
+from hardwon.store import ledger
 from hardwon.store.context import Context
 
 TO_PERSON = "person"
@@ -22,5 +23,8 @@ def entry(kind: EntryKind, trace: Trace, step: Step | None = None, note: str = "
 
 def traces_with(ctx: Context, lesson: Lesson, kinds: Sequence[EntryKind]) -> set[str]:
     # Evidence from a colleague may come without its trace.
-    rows = ctx.db.all("SELECT trace, id FROM evidence WHERE lesson = :id AND kind IN :kinds", id=lesson.id, kinds=kinds)
-    return {trace or entry_id for trace, entry_id in rows}
+    return {trace or entry_id for trace, entry_id in ledger.sources(ctx, lesson.id, kinds)}
+
+
+def was_pointed_out(ctx: Context, lesson: Lesson) -> bool:
+    return any(shown.note == TO_PERSON for shown in ledger.entries(ctx, lesson.id, ("shown",)))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from hardwon.lessons import clashes
 from hardwon.model.lessons import Lesson
-from hardwon.model.records import GLOBAL, Trace
+from hardwon.model.records import Trace
 from hardwon.store import ledger, lessons, traces
-from hardwon.store.context import Context, Scope
+from hardwon.store.context import Context, around
 from hardwon.store.search.query import RELATED, search
 
 _CANDIDATES = 60
@@ -14,11 +14,6 @@ _SIMILAR_TASKS = 50
 _TEACHING_TASKS = 5
 _SECOND_HAND = 0.5
 """The weight of a lesson that shares no words with the work, but was learned in a task that does."""
-
-
-def around(project: str | None) -> Scope:
-    """`project` is as `projects.for_read` gives it."""
-    return None if project is None else (project, GLOBAL)
 
 
 def similar_tasks(ctx: Context, text: str, project: str | None, *, besides: str = "") -> list[tuple[Trace, float]]:

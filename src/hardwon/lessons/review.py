@@ -1,12 +1,11 @@
 """What waits for a person's decision, and carrying the decision out."""
 
-from hardwon.learn.failures.staleness import TRUSTED
 from hardwon.lessons import clashes
 from hardwon.lessons.clashes import DISCREDITED, Clash
 from hardwon.lessons.explaining import last_note
 from hardwon.model import clock
 from hardwon.model.errors import Refused
-from hardwon.model.lessons import DEFAULT_RATING, Entry, Lesson
+from hardwon.model.lessons import DEFAULT_RATING, TRUSTED, Entry, Lesson
 from hardwon.model.text import counted
 from hardwon.store import insights, ledger, listings
 from hardwon.store.context import Context, Scope

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hardwon.knowledge import synthesis
+from hardwon.lessons import outcomes
 from hardwon.loops import editing, importing, journal, storage
 from hardwon.loops.document import Brain
 from hardwon.loops.markup import tidy
@@ -31,12 +31,12 @@ def start(ctx: Context, session_id: str, objective: str, project_name: str) -> T
 
 
 def end(ctx: Context, session_id: str, outcome: TraceOutcome, summary: str) -> tuple[Trace, bool]:
-    """Close the notes and the trace. Returns what `synthesis.close` does."""
+    """Close the notes and the trace. Returns what `outcomes.close` does."""
     summary = tidy(summary, limits.PROSE)
     with editing.editing(ctx, session_id) as book:
         # A mirrored plan shares its conversation's trace, which has no outcome.
         is_plan = book.trace.kind != "loop"
-        trace, stored = (book.trace, False) if is_plan else synthesis.close(ctx, book.trace, outcome, summary)
+        trace, stored = (book.trace, False) if is_plan else outcomes.close(ctx, book.trace, outcome, summary)
         if stored or is_plan:
             book.close(outcome, summary)
     return trace, stored
@@ -47,7 +47,7 @@ def end_task(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) ->
     loop = storage.of_trace(ctx, trace.id) if trace.kind == "loop" else None
     if loop and not storage.is_gone(ctx, loop):
         return end(ctx, loop.session_id, outcome, summary)
-    return synthesis.close(ctx, trace, outcome, summary)
+    return outcomes.close(ctx, trace, outcome, summary)
 
 
 def existing(ctx: Context, scope: Scope) -> list[Loop]:

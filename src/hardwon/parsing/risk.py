@@ -3,7 +3,6 @@
 Words are judged wherever they stand, so that neither quotes nor `sh -c` hide one. A needless hold costs little.
 """
 
-from hardwon.model.lessons import Lesson
 from hardwon.parsing.commands import program
 
 DELETES = "deletes"
@@ -48,23 +47,6 @@ _TOGETHER = (
     (RUNS_DOWNLOADS, "pipx", "run"),
 )
 _FETCHERS = frozenset({"install", "add", "run", "npx", "bunx", "apply", "sh", "bash"})
-_ALSO_ENGLISH = frozenset(
-    {"delete", "drop", "erase", "truncate", "purge", "prune", "destroy", "flush", "uninstall", "kill", "eval", "base64"}
-)
-
-
-def of_lesson(lesson: Lesson) -> str:
-    """The same as `risk`, for the commands that a lesson of any kind holds, marked as code or in its prose."""
-    found = [risk(str(lesson.detail.get("command", "")))]
-    for text in (lesson.text, lesson.reason, lesson.key if lesson.kind == "habit" else ""):
-        pieces = text.split("`")
-        found += map(risk, pieces[1::2])
-        for sentence in ". ".join(pieces[::2]).replace("->", " ; ").split(". "):
-            words = sentence.removeprefix("fix:").removeprefix("seq:").lower().split()
-            found.append(risk(" ".join(word for word in words if word not in _ALSO_ENGLISH and word[:4] != "http")))
-    # A warning against forcing or deleting has to name the command.
-    warns = lesson.kind in ("anti", "veto")
-    return next((reason for reason in found if reason and (not warns or reason == RUNS_DOWNLOADS)), "")
 
 
 def risk(command: str) -> str:

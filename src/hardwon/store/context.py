@@ -48,6 +48,11 @@ class Context(NamedTuple):
         return (*self.allowed, GLOBAL) if scope is None else tuple(filter(self.sees, scope))
 
 
+def around(project: str | None) -> Scope:
+    """Return a project with what is global, or all projects for None."""
+    return None if project is None else (project, GLOBAL)
+
+
 IN_SCOPE: Final = "(:everywhere = 1 OR project IN :scope)"
 
 

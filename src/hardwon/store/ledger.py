@@ -57,13 +57,13 @@ def append(ctx: Context, lesson: Lesson, *new: Entry) -> Lesson:
         return _append(ctx, current, _filled(ctx, current.id, new, 0)) if current else lesson
 
 
-def note_shown(ctx: Context, lesson_ids: Sequence[str], shown: Entry) -> None:
-    """One `shown` entry for each of these stored lessons. It changes none of them, so it is filled in only once."""
-    if lesson_ids:
-        with ctx.db.write():
-            [filled] = _filled(ctx, lesson_ids[0], [shown], 0)
-            for lesson_id in lesson_ids:
-                _insert(ctx, filled._replace(lesson=lesson_id))
+def add_passive(ctx: Context, lesson_ids: Sequence[str], entry: Entry) -> list[str]:
+    """Give each of these stored lessons an entry that changes none of them. Returns those that lacked it."""
+    if not lesson_ids:
+        return []
+    with ctx.db.write():
+        [filled] = _filled(ctx, lesson_ids[0], [entry], 0)
+        return [lesson_id for lesson_id in lesson_ids if _insert(ctx, filled._replace(lesson=lesson_id))]
 
 
 def refold(ctx: Context, lesson: Lesson) -> Lesson:
@@ -84,6 +84,11 @@ def surviving(ledger: Iterable[Entry], forgotten: int) -> list[Entry]:
 def entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:
     """Oldest first."""
     return [entry for entry in _entries(ctx, lesson_id, kinds) if ctx.sees(entry.project)]
+
+
+def sources(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[tuple[str, str]]:
+    """Return the trace and the id of each of a lesson's entries of these kinds."""
+    return ctx.db.all("SELECT trace, id FROM evidence WHERE lesson = :id AND kind IN :kinds", id=lesson_id, kinds=kinds)
 
 
 def in_trace(ctx: Context, trace: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:

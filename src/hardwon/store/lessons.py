@@ -108,3 +108,35 @@ def select(
         **in_scope(ctx.narrow(scope)),
     )
     return [as_seen(ctx, from_row(row)) for row in rows]
+
+
+def file_triggers(ctx: Context, scope: Scope, name: str) -> list[tuple[str, str]]:
+    """Return the id and trigger of each lesson whose trigger may match a file of this name."""
+    return ctx.db.all(
+        "SELECT id, trigger FROM lessons WHERE (trigger LIKE 'path:%' OR trigger LIKE 'when:%')"
+        " AND (trigger LIKE 'path:%' OR trigger LIKE :name OR trigger LIKE '%*%' OR trigger LIKE '%/%')"
+        f" AND {IN_SCOPE}",
+        name=f"%{name}%",
+        **in_scope(scope),
+    )
+
+
+def guarded(ctx: Context, scope: Scope) -> list[Lesson]:
+    """Return the active lessons whose guard is on."""
+    sql = f"SELECT {COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' AND {IN_SCOPE} ORDER BY id"
+    return [from_row(row) for row in ctx.db.all(sql, **in_scope(ctx.narrow(scope)))]
+
+
+def retired_but_exported(ctx: Context, scope: Scope) -> list[tuple[Lesson, list[str]]]:
+    """Return the lessons that were retired after they were last shown, each with the rule files that got it."""
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS}, written.note FROM lessons JOIN evidence written ON written.lesson = lessons.id"
+        " WHERE state = 'retired' AND written.kind = 'exported' AND written.project IN :scope"
+        " AND (SELECT kind FROM evidence WHERE lesson = lessons.id AND kind IN ('retired', 'shown')"
+        "  ORDER BY time DESC LIMIT 1) = 'retired' ORDER BY lessons.id",
+        **in_scope(scope),
+    )
+    files: dict[str, tuple[Lesson, list[str]]] = {}
+    for row in rows:
+        files.setdefault(row[0], (from_row(row[:-1]), []))[1].append(row[-1])
+    return list(files.values())

@@ -67,6 +67,12 @@ def latest(ctx: Context, scope: Scope, limit: int, offset: int = 0) -> list[Trac
     return [Trace(*row) for row in rows]
 
 
+def count_tasks(ctx: Context, scope: Scope) -> int:
+    """Count the tasks and loops."""
+    sql = f"SELECT count(*) FROM traces WHERE kind <> 'conversation' AND {IN_SCOPE}"
+    return int(ctx.db.value(sql, **in_scope(ctx.narrow(scope))))
+
+
 def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
     """Append a step and return it as stored; None if one with its id is there already."""
     step = step._replace(

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from hardwon.exchange.sync import journal, shared
 from hardwon.exchange.sync.shared import Shared
+from hardwon.lessons import safety
 from hardwon.model.lessons import Entry, Lesson, fold
-from hardwon.parsing import risk
 from hardwon.store import forgetting, ledger, lessons
 from hardwon.store.context import Context
 
@@ -55,7 +55,7 @@ def _doubt(before: Lesson | None, after: Lesson) -> str:
     """Why a person must look at it first. An approval or a guard covers only the words that its owner saw."""
     if before and _words(before) == _words(after):
         return ""
-    if danger := risk.of_lesson(after):
+    if danger := safety.risk_of(after):
         return f"it {danger}"
     return "a teammate changed this guarded lesson" if before and before.guard else ""
 

@@ -17,10 +17,7 @@ _MOST_RULES_PER_STEP = 12
 
 
 def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
-    """Learn from a step that was just stored, and return what it calls for.
-
-    A conversation decides itself what is said. For a task or a loop, what is returned counts as said, and only once.
-    """
+    """Learn from a step that was just stored, and return the remarks that it calls for."""
     step = reported_steps.understood(trace, step)
     if step.kind != "command" or step.outcome == "rejected":
         return []
@@ -32,8 +29,7 @@ def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
             _mine(ctx, trace, step, set(failed), told)
         if told or about:
             _verify(ctx, trace, step, goals, told, about)
-        remarks = _learn_from(ctx, trace, step)
-        return remarks if trace.kind == "conversation" else _said_once(ctx, trace, step, remarks)
+        return _learn_from(ctx, trace, step)
 
 
 def _may_put_right(step: Step, goals: set[str], failed_goals: set[str]) -> bool:
@@ -139,12 +135,4 @@ def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     # A loop has advice of its own for an agent that is stuck.
     stuck = hints.change_course(ctx, trace, failure) if trace.kind != "loop" and not dead_end else None
     advice = stuck or hints.best_fix(ctx, trace, failure, found) or dead_end
-    return [remark for remark in (advice, recurring.due(ctx, trace, found)) if remark]
-
-
-def _said_once(ctx: Context, trace: Trace, step: Step, remarks: list[Remark]) -> list[Remark]:
-    shown = evidence.entry("shown", trace, step, "step")
-    said = {entry.lesson for entry in ledger.in_trace(ctx, trace.id, ("shown",)) if entry.id == shown.id}
-    news = [remark for remark in remarks if remark.lesson not in said]
-    ledger.note_shown(ctx, [lesson.id for lesson in lessons.many(ctx, [remark.lesson for remark in news])], shown)
-    return news
+    return ([advice] if advice else []) + recurring.due(ctx, trace, found)

@@ -10,13 +10,11 @@ from hardwon.learn.failures.fixes import Fix
 from hardwon.lessons import evidence
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
-from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry
 from hardwon.model.records import Json, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
 from hardwon.parsing import rewrites
-from hardwon.store import ledger, lessons
+from hardwon.store import lessons
 from hardwon.store.context import Context, Scope
 
 RETURNS_TO_TELL = 3
@@ -28,18 +26,15 @@ _PROJECT_RULES = (
 _USER_RULES = (".claude/*.md", ".claude/rules/*.md", ".codex/AGENTS.md", ".gemini/GEMINI.md")
 
 
-def due(ctx: Context, trace: Trace, found: list[Known]) -> Remark | None:
-    """Once for each trap, and only in a live conversation, where someone is there to read it."""
+def due(ctx: Context, trace: Trace, found: list[Known]) -> list[Remark]:
+    """Return a notice for a trap that the person has not heard of. Only a live conversation has someone to read it."""
     if trace.kind != "conversation" or ctx.remote:
-        return None
-    told = Entry("shown", trace.project, note=evidence.TO_PERSON, id=derived_id("shown", evidence.TO_PERSON))
+        return []
     for known in _one_per_error(found):
-        if known.lesson.project == trace.project and (returns := _returns(ctx, known)):
-            if any(entry.id == told.id for entry in ledger.entries(ctx, known.lesson.id, ("shown",))):
-                continue
-            ledger.append(ctx, known.lesson, told)
-            return Remark(_notice(ctx, known, returns)["message"], to="person")
-    return None
+        returns = _returns(ctx, known) if known.lesson.project == trace.project else 0
+        if returns and not evidence.was_pointed_out(ctx, known.lesson):
+            return [Remark(_notice(ctx, known, returns)["message"], known.lesson.id, to="person")]
+    return []
 
 
 def standing(ctx: Context, scope: Scope) -> list[Json]:

@@ -4,7 +4,7 @@ That an agent does a thing is no reason to tell it to, so each is held until lea
 """
 
 from hardwon.kinds import habit_keys
-from hardwon.lessons import evidence
+from hardwon.lessons import evidence, safety
 from hardwon.model.lessons import Identity
 from hardwon.model.records import Step, Trace
 from hardwon.parsing import commands, injection, rewrites
@@ -68,7 +68,6 @@ def _is_own_task(command: Command) -> bool:
 def _release(ctx: Context, trace: Trace, step: Step) -> None:
     """Approve the held sequences in which one step is known to fail without an earlier one."""
     from hardwon.learn.failures import catalogue
-    from hardwon.parsing import risk
 
     held = lessons.select(ctx, (trace.project,), kinds=("habit",), states=("held",))
     for habit in (habit for habit in held if habit.detail.get("source") == "mined"):
@@ -77,5 +76,5 @@ def _release(ctx: Context, trace: Trace, step: Step) -> None:
         needed = any(
             commands.goal(fix.working) in goals[: goals.index(fix.goal)] for _, fix in known if fix.goal in goals
         )
-        if needed and not risk.of_lesson(habit):
+        if needed and not safety.risk_of(habit):
             ledger.append(ctx, habit, evidence.entry("approved", trace, step, "leaving a step out was seen to fail"))

@@ -1,6 +1,5 @@
 """A person's preferences: those that they ask to have remembered, and those that they say again and again."""
 
-from hardwon import kinds
 from hardwon.model import limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson
@@ -11,7 +10,6 @@ from hardwon.parsing import requests
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
-_HEADING = "The user's preferences"
 _FOR_HERE, _FOR_EVERYWHERE = "remember", "remember everywhere"
 
 
@@ -50,18 +48,6 @@ def note_candidates(ctx: Context, trace: Trace, step: Step, words: str) -> None:
         if known.state == "held" and known.confidence > 1:
             note = "said in a second conversation"
             ledger.append(ctx, known, heard._replace(kind="approved", content=None, id=derived_id("again"), note=note))
-
-
-def briefing(ctx: Context, trace: Trace) -> list[Remark]:
-    """Preferences and vetoes, the most recently voiced first."""
-    found = lessons.select(ctx, (trace.project, GLOBAL), kinds=("preference", "veto"))
-    if not found:
-        return []
-    from hardwon.lessons import clashes
-
-    newest = sorted(found, key=lambda lesson: -lesson.last_seen)[: ctx.settings.max_rules]
-    leading = clashes.leading(ctx, newest, trace.project)
-    return [Remark(kinds.instruction(lesson), lesson.id, heading=_HEADING) for lesson in leading]
 
 
 def _identity(text: str) -> Identity:

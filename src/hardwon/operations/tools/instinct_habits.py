@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Annotated, Any, NamedTuple
 
+from hardwon import kinds
+from hardwon.delivery import tasks
 from hardwon.lessons import aliasing, clashes, observing, proven, records, search
 from hardwon.lessons.observing import Habit
 from hardwon.model import clock, limits
@@ -65,8 +67,7 @@ def suggest(
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
     lesson whose score has fallen below 35. What is returned is noted for `effectiveness`.
     """
-    found = proven.best(records.in_category(proven.proven(ctx, project), category), keyword, limit)
-    proven.note_shown(ctx, found, project)
+    found = tasks.suggestions(ctx, records.in_category(proven.proven(ctx, project), category), project, keyword, limit)
     if not found:
         hint = f"Nothing proven fits yet. A habit is suggested once observed {ctx.settings.mature_at} times."
     else:
@@ -175,10 +176,10 @@ def import_patterns(
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
     """The rules that this project has earned, as instructions."""
-    found = proven.best(proven.proven(ctx, project, RULE), "", ctx.settings.max_rules)
+    found = tasks.suggestions(ctx, proven.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
-    return _instructions(ctx, f"Follow {counted(len(found), 'rule')} learned in this project:", found, project)
+    return _instructions(f"Follow {counted(len(found), 'rule')} learned in this project:", found)
 
 
 @prompt("instinct")
@@ -186,15 +187,14 @@ def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
     """The proven habits that fit a task, as instructions."""
-    found = proven.best(proven.proven(ctx, project), task, ctx.settings.max_rules)
+    found = tasks.suggestions(ctx, proven.proven(ctx, project), project, task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."
-    return _instructions(ctx, "These habits have proven themselves here. Follow those that fit:", found, project)
+    return _instructions("These habits have proven themselves here. Follow those that fit:", found)
 
 
-def _instructions(ctx: Context, opening: str, found: list[Lesson], project: str) -> str:
-    proven.note_shown(ctx, found, project)
-    return f"{opening}\n\n{proven.as_list(found)}"
+def _instructions(opening: str, found: list[Lesson]) -> str:
+    return "\n".join([opening, "", *(f"- {kinds.instruction(lesson)} [{lesson.id}]" for lesson in found)])
 
 
 def _import(ctx: Context, item: ImportedPattern) -> str:

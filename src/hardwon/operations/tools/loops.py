@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from hardwon.delivery import tasks
+from hardwon.events import flow
 from hardwon.knowledge import synthesis
 from hardwon.loops import editing, journal, lifecycle, replies, retries
 from hardwon.loops.document import ACTIVE
@@ -10,7 +12,7 @@ from hardwon.loops.entries import Entry
 from hardwon.loops.markup import count_words, tidy
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.model.records import Json
+from hardwon.model.records import Json, Step, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, LongText, Name, operation, resource, tool
@@ -68,7 +70,7 @@ def log_step(
             recorded = traces.add_step(ctx, book.trace, journal.as_step(book.trace, step))
         else:
             step, recorded = book.add(step)
-        advice = retries.learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
+        advice = _learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
     remembered = replies.listed("From memory:", advice)
     if refused:
         raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
@@ -133,7 +135,7 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
     return replies.paragraphs(
         replies.listed("These failed and have not passed since:", retries.tried(failures))
         or "No failure of this loop is unresolved.",
-        replies.listed("From memory:", retries.suggestions(ctx, book.trace, failures)),
+        replies.listed("From memory:", tasks.advice_when_stuck(ctx, book.trace, failures)),
         replies.ANOTHER_ROUTE,
     )
 
@@ -178,6 +180,13 @@ def _listed_ids(ctx: Context) -> list[str]:
 def loop_state(ctx: Context, session_id: str) -> str:
     """The working notes of a long task."""
     return read_loop(ctx, session_id)
+
+
+def _learn_from(ctx: Context, trace: Trace, step: Entry, recorded: Step, earlier: list[Entry]) -> list[str]:
+    """Return what memory advises after a new step."""
+    hints = [f"- {hint}" for hint in flow.handle_reported_step(ctx, trace, recorded)]
+    retries.learn_from(ctx, trace, step, earlier)
+    return hints + (tasks.advice_on_failure(ctx, trace, step, recorded) if step.failed else [])
 
 
 def _prose(argument: str, text: str, limit: int = limits.PROSE) -> str:

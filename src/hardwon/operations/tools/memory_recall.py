@@ -13,7 +13,7 @@ from hardwon.operations.codec import encode
 from hardwon.operations.declare import Count, LongText, resource, tool
 from hardwon.operations.vocabulary import ENTITY_NAMES, EntityCode, Project, Task, TaskId
 from hardwon.store import graph, projects, traces
-from hardwon.store.context import Context
+from hardwon.store.context import Context, around
 from hardwon.store.database import to_json
 from hardwon.store.search.query import search
 from hardwon.store.search.semantic import embedding
@@ -57,12 +57,12 @@ def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -
 def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
     """Get the entities, patterns and corrections on a topic."""
     project = projects.for_read(ctx, j)
-    scope, kinds = relevant.around(project), ["entity", "observation"]
-    named = search(ctx, topic, scope, kinds=kinds, limit=4 * _CONTEXT_ITEMS, by_meaning=True)
+    scope = around(project)
+    named = search(ctx, topic, scope, kinds=["entity", "observation"], limit=4 * _CONTEXT_ITEMS, by_meaning=True)
     entity_ids = list(dict.fromkeys(hit.record for hit in named))[:_CONTEXT_ITEMS]
     entities = filter(None, (graph.get(ctx, entity_id) for entity_id in entity_ids))
     similar = relevant.similar_tasks(ctx, topic, project)
-    found = relevant.lessons_for(ctx, topic, project, task_briefing.KINDS, similar, by_meaning=True)
+    found = relevant.lessons_for(ctx, topic, project, kinds.names(), similar, by_meaning=True)
     sections = task_briefing.within_budget(found, ctx.settings.task_briefing_chars)
     return {
         "topic": topic,

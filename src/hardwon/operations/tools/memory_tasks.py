@@ -2,8 +2,8 @@
 
 from typing import Annotated, NamedTuple
 
+from hardwon.events import flow
 from hardwon.knowledge import synthesis
-from hardwon.learn.failures.learner import after_step
 from hardwon.lessons import clashes, statements
 from hardwon.loops import lifecycle
 from hardwon.model import limits
@@ -55,7 +55,7 @@ def mem_record_step(
         trace = _writable_trace(ctx, tid)
         step = Step(trace.id, action, tool=tool, output=result, outcome="passed" if ok else "failed", id=new_id())
         stored = traces.add_step(ctx, trace, step)
-        hints = [remark.text for remark in after_step(ctx, trace, stored) if remark.to == "agent"] if stored else []
+        hints = flow.handle_reported_step(ctx, trace, stored) if stored else []
     return {"id": step.id, "ok": True} | ({"hint": "\n".join(hints)} if hints else {})
 
 

@@ -1,0 +1,78 @@
+"""What the tools say in passing: hints after a reported step, a loop's advice, and `suggest`."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from hardwon import kinds
+from hardwon.delivery import shown
+from hardwon.lessons import relevant
+from hardwon.loops.entries import Entry
+from hardwon.loops.retries import error_of
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.remarks import Remark
+from hardwon.model.text import one_line
+from hardwon.parsing import signatures
+from hardwon.parsing.tokenizer import content_terms
+from hardwon.store import projects
+from hardwon.store.context import Context
+
+_PER_TOPIC = 3
+_ADVICE_CHARS = 700
+
+
+def hints(ctx: Context, trace: Trace, step: Step, offered: list[Remark]) -> list[str]:
+    """Return what the learners `offered` after a step, less the lessons that this trace has been given."""
+    return [
+        remark.text
+        for remark in offered
+        if remark.to == "agent" and (not remark.lesson or shown.first_hint(ctx, trace, step, remark.lesson))
+    ]
+
+
+def advice_on_failure(ctx: Context, trace: Trace, failed: Entry, recorded: Step) -> list[str]:
+    """Return the stated lessons on the error of a loop's step, as a list's lines."""
+    found = _on_error(ctx, trace, failed, kinds.in_section("rules"))
+    shown.in_task(ctx, trace, [lesson.id for lesson in found], recorded)
+    return list(map(_advice, found))
+
+
+def advice_when_stuck(ctx: Context, trace: Trace, failures: Sequence[Entry]) -> list[str]:
+    """Return lessons on a loop's latest errors, then on their actions, then on its objective."""
+    wanted = kinds.names(lambda kind: kind.section in ("rules", "traps", "dead ends"))
+    latest = failures[::-1][:_PER_TOPIC]
+    found = [lesson for step in latest for lesson in _on_error(ctx, trace, step, wanted)]
+    for topic in (*(step.text for step in latest), trace.description):
+        found += relevant.lessons_for(ctx, topic, trace.project, wanted, [], scored=False)[:_PER_TOPIC]
+    return list(dict.fromkeys(map(_advice, found)))[: 2 * _PER_TOPIC]
+
+
+def suggestions(ctx: Context, proven: Iterable[Lesson], project_name: str, task: str, limit: int) -> list[Lesson]:
+    """Return the first `limit` lessons; given a task, of those that share words with it, the closest first."""
+    typed, terms = task.strip().casefold(), content_terms(task)
+
+    def fit(lesson: Lesson) -> int:
+        text = f"{kinds.title(lesson)} {lesson.text} {lesson.reason} {lesson.trigger}"
+        return len(terms & content_terms(text)) + (typed in text.casefold())
+
+    chosen = list(islice(sorted(filter(fit, proven), key=fit, reverse=True) if typed else proven, limit))
+    if chosen:
+        project = projects.for_read(ctx, project_name)
+        where = project if project and project in projects.labels(ctx) else GLOBAL
+        shown.as_suggestions(ctx, where, [lesson.id for lesson in chosen])
+    return chosen
+
+
+def _on_error(ctx: Context, trace: Trace, step: Entry, wanted: Sequence[str]) -> list[Lesson]:
+    """A lesson that names its error fits only that one, however many words another shares with it."""
+    errors = {problem.signature for problem in signatures.problems(step.result)}
+    return [
+        lesson
+        for lesson in relevant.lessons_for(ctx, error_of(step), trace.project, wanted, [], scored=False)
+        if not lesson.trigger.startswith("error:")
+        or signatures.signature_of_line(lesson.trigger.removeprefix("error:")) in errors
+    ][:_PER_TOPIC]
+
+
+def _advice(lesson: Lesson) -> str:
+    return f"- {one_line(kinds.instruction(lesson), _ADVICE_CHARS)} [{lesson.id}]"
