@@ -10,7 +10,7 @@ from hardwon.learn.failures import traps as traps
 from hardwon.lessons import clashes, relevant
 from hardwon.model.lessons import Lesson, normalise
 from hardwon.model.records import Json, Trace
-from hardwon.store import insights, traces
+from hardwon.store import counts, insights, traces
 from hardwon.store.context import Context, around
 from hardwon.store.database import to_json
 
@@ -71,6 +71,6 @@ def _open_task(ctx: Context, description: str, project: str | None) -> Trace | N
 
 def _history(ctx: Context, project: str | None, similar: list[Trace]) -> Json:
     outcomes = [trace.outcome for trace in similar if trace.outcome]
-    total = traces.count_tasks(ctx, (project,) if project else None)
+    total = counts.tasks(ctx, (project,) if project else None)
     rate = round(100 * outcomes.count("success") / len(outcomes)) if outcomes else 0
     return {"similar": len(similar), "rate": rate, "total": total}

@@ -8,13 +8,13 @@ from itertools import islice
 
 from hardwon.clients.recordings import Recording
 from hardwon.events import flow, switch
-from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Json
 from hardwon.store import bookmarks
 from hardwon.store.context import Context
+from hardwon.store.counts import rows
 
 _BATCH = 50
 """Events to a transaction: few enough that a hook never waits long for the store."""
@@ -26,7 +26,7 @@ def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambd
     counts: Counter[str] = Counter()
     conversations: set[str] = set()
     unread = []
-    lessons_before = _lesson_count(ctx)
+    lessons_before = rows(ctx, "lessons")
     for path in sorted(paths, key=_modified):
         try:
             conversations |= _learn_from(ctx, path, counts, advance)
@@ -39,7 +39,7 @@ def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambd
         "steps": counts["steps"],
         "failed_steps": counts["failed"],
         "rejected_steps": counts["rejected"],
-        "new_lessons": _lesson_count(ctx) - lessons_before,
+        "new_lessons": rows(ctx, "lessons") - lessons_before,
         "skipped_lines": counts["skipped_lines"],
         "skipped_files": unread,
     }
@@ -80,7 +80,7 @@ def _absorb(ctx: Context, events: list[Event], counts: Counter[str]) -> set[str]
         steps = [step for event in flow.in_their_time(events) for step in flow.absorb(ctx, event)]
         grown = {step.trace for step in steps}
         for trace in grown:
-            ctx.db.insert("readings", {"trace": trace, "time": clock.now()}, replace_on="trace")
+            bookmarks.note_read(ctx, trace)
     counts.update(step.outcome for step in steps)
     counts["steps"] += len(steps)
     return grown
@@ -108,7 +108,3 @@ def _modified(path: str) -> int:
     with suppress(OSError):
         return os.stat(path).st_mtime_ns
     return 0
-
-
-def _lesson_count(ctx: Context) -> int:
-    return int(ctx.db.value("SELECT count(*) FROM lessons"))

@@ -8,7 +8,7 @@ from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Step, Trace
 from hardwon.model.text import one_line
-from hardwon.store import gate, projects, tombstones, traces
+from hardwon.store import bookmarks, gate, projects, tombstones, traces
 from hardwon.store.context import Context
 
 _DESCRIPTION_CHARS = 300
@@ -40,19 +40,14 @@ def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
     if _seen_before(ctx, likeness, stamp, event):
         return None
     if stored := traces.add_step(ctx, trace, step._replace(id=derived_id("step", likeness, stamp))):
-        stamps = {"hook_stamp": stamp if event.live else "", "transcript_stamp": "" if event.live else stamp}
-        ctx.db.insert("sightings", {"step": stored.id, "likeness": likeness} | stamps)
+        bookmarks.add_sighting(ctx, stored.id, likeness, stamp, live=event.live)
     return stored
 
 
 def link_task(ctx: Context, event: Event) -> None:
     """Note that the task which this call to our own server began is a part of this conversation."""
     if calls.is_ours(event) and (task := re.search(r"\btid\W+([a-z2-7]{12})\b", event.output)):
-        ctx.db.execute(
-            "UPDATE traces SET conversation = :conversation WHERE id = :task AND conversation = ''",
-            conversation=event.conversation,
-            task=task[1],
-        )
+        traces.set_conversation(ctx, task[1], event.conversation)
 
 
 def _begun(ctx: Context, event: Event) -> Trace | None:
@@ -65,20 +60,16 @@ def _begun(ctx: Context, event: Event) -> Trace | None:
 
 def _seen_before(ctx: Context, likeness: str, stamp: str, event: Event) -> bool:
     """Whether this source gave the step before, or the other did. Like steps pair off in order, one with one."""
-    seen = ctx.db.all(
-        "SELECT step, hook_stamp, transcript_stamp, steps.time FROM sightings JOIN steps ON steps.id = step"
-        " WHERE likeness = :likeness ORDER BY number",
-        likeness=likeness,
-    )
+    seen = bookmarks.sightings(ctx, likeness)
     if any(stamp == (by_hook if event.live else in_transcript) for _, by_hook, in_transcript, _ in seen):
         return True
     for step, by_hook, in_transcript, time in seen:
         if not event.live and not in_transcript:
-            ctx.db.execute("UPDATE sightings SET transcript_stamp = :stamp WHERE step = :step", stamp=stamp, step=step)
+            bookmarks.stamp_sighting(ctx, step, stamp, live=False)
             return True
         # A step from before the hooks were set up must not swallow a later retry.
         if not by_hook and event.live and (stamp == in_transcript or abs(_sent(event) - time) <= _HOOK_LAG):
-            ctx.db.execute("UPDATE sightings SET hook_stamp = :stamp WHERE step = :step", stamp=stamp, step=step)
+            bookmarks.stamp_sighting(ctx, step, stamp, live=True)
             return True
     return False
 

@@ -1,10 +1,14 @@
-"""When the analysis runs: at most once per interval, and in one process at a time."""
+"""The analysis that raises insights unasked: staleness, drift, risk and opportunity.
+
+It runs at most once per interval, and in one process at a time.
+"""
 
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from hardwon import kinds
 from hardwon.lessons.clashes import DISCREDITED
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
@@ -12,7 +16,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Insight, InsightType, Severity
 from hardwon.model.text import counted, one_line
 from hardwon.parsing.tokenizer import content_terms
-from hardwon.store import insights, leases, lessons, projects, traces
+from hardwon.store import counts, insights, leases, lessons, projects, traces
 from hardwon.store.context import Context
 
 _LEASE = "analysis"
@@ -66,7 +70,7 @@ SHARED_FROM = 0.25
 
 def detect(ctx: Context) -> Iterator[Insight]:
     names = projects.labels(ctx)
-    patterns = lessons.select(ctx, None, kinds=["pattern"])
+    patterns = lessons.select(ctx, None, kinds=[kinds.PATTERN.name])
     by_project: dict[str, list[Lesson]] = defaultdict(list)
     for pattern in patterns:
         by_project[pattern.project].append(pattern)
@@ -114,13 +118,10 @@ def _doubted(patterns: list[Lesson]) -> Iterator[Insight]:
 def _drifting(
     ctx: Context, names: dict[str, str], by_project: dict[str, list[Lesson]], words: dict[str, set[str]]
 ) -> Iterator[Insight]:
-    recent = ctx.db.all(
-        "SELECT id, project FROM traces WHERE outcome <> '' AND project <> '' ORDER BY ended DESC LIMIT :limit",
-        limit=DRIFT_TASKS,
-    )
     work: dict[str, list[str]] = defaultdict(list)
-    for trace_id, project in recent:
-        work[project] += [f"{step.action[:200]} {step.tool}" for step in traces.last_steps(ctx, trace_id, 200)]
+    for trace in traces.last_ended(ctx, DRIFT_TASKS):
+        done_there = traces.last_steps(ctx, trace.id, 200)
+        work[trace.project] += [f"{step.action[:200]} {step.tool}" for step in done_there]
     for project, steps in work.items():
         if len(steps) < DRIFT_STEPS or not words.get(project):
             continue
@@ -136,14 +137,8 @@ def _drifting(
 
 
 def _often_corrected(ctx: Context, names: dict[str, str]) -> Iterator[Insight]:
-    rows = ctx.db.all(
-        "SELECT lessons.project, traces.id, count(*) FROM lessons JOIN evidence ON evidence.lesson = lessons.id"
-        " JOIN traces ON traces.id = evidence.trace"
-        " WHERE lessons.kind = 'correction' AND state = 'active' AND evidence.kind IN ('observed', 'imported')"
-        " GROUP BY lessons.project, traces.id"
-    )
     totals: dict[str, int] = defaultdict(int)
-    for project, trace_id, count in rows:
+    for project, trace_id, count in counts.corrections_by_trace(ctx):
         totals[project] += count
         if count >= ENOUGH:
             message = f"Task {trace_id} needed {count} corrections. Draw a lesson from it."
@@ -155,11 +150,7 @@ def _often_corrected(ctx: Context, names: dict[str, str]) -> Iterator[Insight]:
 
 
 def _by_outcomes(ctx: Context, names: dict[str, str], by_project: dict[str, list[Lesson]]) -> Iterator[Insight]:
-    rows = ctx.db.all(
-        "SELECT project, count(*), count(CASE WHEN outcome = 'success' THEN 1 END) FROM traces"
-        " WHERE outcome <> '' AND project <> '' GROUP BY project"
-    )
-    for project, ended, succeeded in rows:
+    for project, ended, succeeded in counts.outcomes_by_project(ctx):
         if ended >= ENOUGH and 100 * succeeded < FAILING_BELOW * ended:
             message = f"In {names.get(project)}, {1 - succeeded / ended:.0%} of {ended} ended tasks did not succeed."
             yield _insight("risk", "E", project, "failures", message)

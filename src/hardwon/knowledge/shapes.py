@@ -13,37 +13,15 @@ LESSON_CHARS = 600
 
 TABLES = {
     "entity": "entities",
-    "anti": "entities",
     "observation": "observations",
-    "pattern": "patterns",
     "wiki": "wiki_pages",
     "insight": "insights",
     "trace": "traces",
     "step": "trace_steps",
-    "correction": "corrections",
-    "fix": "corrections",
-    "dead_end": "corrections",
-    "lint": "corrections",
-    "habit": "habits",
-    "preference": "habits",
-    "veto": "habits",
-}
+} | {kind.name: kind.table for kind in kinds.ALL}
 """The `tbl` of each kind of searchable record."""
 
-CODES = {
-    "pattern": "P",
-    "habit": "P",
-    "preference": "P",
-    "veto": "P",
-    "anti": "E",
-    "dead_end": "E",
-    "lint": "E",
-    "correction": "S",
-    "fix": "S",
-    "trace": "X",
-    "step": "X",
-    "insight": "I",
-}
+CODES = {"trace": "X", "step": "X", "insight": "I"} | {kind.name: kind.entity_type for kind in kinds.ALL}
 """The entity type that each kind of record other than an entity passes for."""
 
 
@@ -63,13 +41,13 @@ def anti_pattern(lesson: Lesson) -> Json:
 
 
 def correction(lesson: Lesson) -> Json:
-    wrong = _short(lesson.detail.get("wrong", ""))
+    wrong = _short(kinds.CORRECTION.detail(lesson).wrong)
     return {"id": lesson.id, "wrong": wrong, "fix": _short(lesson.text), "cause": _short(lesson.reason) or None}
 
 
 def instruction(lesson: Lesson) -> Json:
     """For the kinds that the original lacks: habits, and what was mined."""
-    key = {"nm": lesson.key} if lesson.kind == "habit" else {}
+    key = {"nm": lesson.key} if kinds.of(lesson).is_named_by_key else {}
     return {"id": lesson.id} | key | {"d": one_line(kinds.instruction(lesson), LESSON_CHARS), "n": lesson.confidence}
 
 

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from hardwon import kinds
 from hardwon.model.records import Json
-from hardwon.store import graph, lessons, projects
-from hardwon.store.context import IN_SCOPE, Context, in_scope
+from hardwon.store import counts, graph, lessons, projects
+from hardwon.store.context import Context
 
 
 def overview(ctx: Context) -> Json:
@@ -14,7 +15,7 @@ def overview(ctx: Context) -> Json:
 
 
 def _patterns(ctx: Context) -> Json:
-    patterns, labels = lessons.select(ctx, None, kinds=["pattern"]), projects.labels(ctx)
+    patterns, labels = lessons.select(ctx, None, kinds=[kinds.PATTERN.name]), projects.labels(ctx)
     return {
         "total": len(patterns),
         "avgConfidence": _ratio(sum(pattern.score for pattern in patterns), len(patterns)),
@@ -24,25 +25,19 @@ def _patterns(ctx: Context) -> Json:
 
 
 def of_traces(ctx: Context) -> Json:
-    rows = ctx.db.all(
-        "SELECT kind, outcome, count(*), count(CASE WHEN step_count > 0 THEN 1 END), sum(step_count) FROM traces"
-        f" WHERE {IN_SCOPE} GROUP BY kind, outcome",
-        **in_scope(ctx.narrow(None)),
-    )
-    counts: Counter[str] = Counter()
-    for kind, outcome, number, _, _ in rows:
-        counts[kind if kind == "conversation" else outcome] += number
+    groups = counts.trace_groups(ctx)
+    ended: Counter[str] = Counter()
+    for group in groups:
+        ended[group.kind if group.kind == "conversation" else group.outcome] += group.traces
     return {
-        "total": counts.total(),
-        "active": counts[""],
-        "completed": counts["success"],
-        "partial": counts["partial"],
-        "failed": counts["failure"],
-        "conversations": counts["conversation"],
-        "successRate": round(
-            _ratio(100 * counts["success"], counts["success"] + counts["partial"] + counts["failure"])
-        ),
-        "avgStepsPerTrace": _ratio(sum(int(row[4]) for row in rows), sum(row[3] for row in rows)),
+        "total": ended.total(),
+        "active": ended[""],
+        "completed": ended["success"],
+        "partial": ended["partial"],
+        "failed": ended["failure"],
+        "conversations": ended["conversation"],
+        "successRate": round(_ratio(100 * ended["success"], ended["success"] + ended["partial"] + ended["failure"])),
+        "avgStepsPerTrace": _ratio(sum(group.steps for group in groups), sum(group.with_steps for group in groups)),
     }
 
 

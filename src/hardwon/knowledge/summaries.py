@@ -15,16 +15,11 @@ def keep(ctx: Context, trace: Trace, answer: Step) -> None:
     is_stale = trace.summary and answer.time < trace.updated
     if answer.agent or is_stale or (is_slighter and not _worked_this_turn(ctx, answer)):
         return
-    files = ctx.db.column(
-        "SELECT path FROM steps WHERE trace = :trace AND path <> '' AND outcome IN ('passed', 'unknown') GROUP BY path"
-        " ORDER BY max(CASE kind WHEN 'edit' THEN 1 ELSE 0 END) DESC, max(number) DESC LIMIT :limit",
-        trace=trace.id,
-        limit=_MOST_FILES,
-    )
+    files = traces.files(ctx, trace.id, _MOST_FILES)
     summary = f"{clock.iso(answer.time)[:10]}: {answer.action}" + (f"\nFiles: {', '.join(files)}" if files else "")
     traces.save(ctx, trace._replace(summary=summary))
 
 
 def _worked_this_turn(ctx: Context, answer: Step) -> bool:
-    sql = "SELECT kind FROM steps WHERE trace = :trace AND number = :number"
-    return ctx.db.value(sql, trace=answer.trace, number=answer.number - 1) not in ("prompt", "answer")
+    before = traces.steps(ctx, answer.trace, after=answer.number - 2, limit=1)
+    return before[0].number == answer.number or before[0].kind not in ("prompt", "answer")

@@ -1,5 +1,6 @@
 """What an agent is handed at the end of a task, so that it can draw lessons from it."""
 
+from hardwon import kinds
 from hardwon.knowledge import analysis, shapes
 from hardwon.lessons import relevant
 from hardwon.model.records import Json, Step, Trace
@@ -29,14 +30,17 @@ def report(ctx: Context, trace: Trace, stored: bool) -> Json:
 
 def _context(ctx: Context, trace: Trace) -> Json:
     taught = lessons.many(ctx, [entry.lesson for entry in ledger.in_trace(ctx, trace.id, ["observed"])])
-    own = {lesson.id: shapes.correction(lesson) for lesson in taught if lesson.kind == "correction"}
+    own = {lesson.id: shapes.correction(lesson) for lesson in taught if kinds.CORRECTION.includes(lesson)}
     similar = relevant.similar_tasks(ctx, trace.description, trace.project, besides=trace.id)
-    related = relevant.lessons_for(ctx, trace.description, trace.project, ["pattern", "correction"], similar)
-    others = [shapes.correction(lesson) for lesson in related if lesson.kind == "correction" and lesson.id not in own]
+    wanted = [kinds.PATTERN.name, kinds.CORRECTION.name]
+    related = relevant.lessons_for(ctx, trace.description, trace.project, wanted, similar)
+    others = [
+        shapes.correction(lesson) for lesson in related if kinds.CORRECTION.includes(lesson) and lesson.id not in own
+    ]
     story = {"tid": trace.id, "d": trace.description, "outcome": trace.outcome, **steps_of(ctx, trace)}
     return {
         "trace": story | {"corrections": list(own.values())},
-        "related_patterns": [shapes.pattern(lesson) for lesson in related if lesson.kind == "pattern"][:10],
+        "related_patterns": [shapes.pattern(lesson) for lesson in related if kinds.PATTERN.includes(lesson)][:10],
         "related_corrections": [{"d": other["wrong"], "x": other["fix"]} for other in others[:5]],
         "prompt": _PROMPT if ctx.offers("mem_commit_synthesis") else "Tell the user what this task taught you.",
     }

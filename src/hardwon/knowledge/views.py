@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.knowledge import synthesis
 from hardwon.knowledge.shapes import CODES, Moment
 from hardwon.model import clock
@@ -76,11 +77,11 @@ def _view(ctx: Context, record: Record) -> View:
 
 def _lesson(ctx: Context, lesson: Lesson) -> View:
     first = next(iter(ledger.entries(ctx, lesson.id, ["observed", "verified", "imported"])), None)
-    stated = lesson.kind in ("pattern", "anti")
+    stated = lesson.kind in (kinds.PATTERN.name, kinds.ANTI_PATTERN.name)
     meta = {
         "kind": lesson.kind,
-        "description": lesson.text if lesson.kind == "habit" else "",
-        "wrong": lesson.detail.get("wrong"),
+        "description": lesson.text if kinds.of(lesson).is_named_by_key else "",
+        "wrong": kinds.CORRECTION.detail(lesson).wrong,
         "cause": lesson.reason,
         "cond": lesson.trigger.removeprefix("when:"),
         "c": lesson.score,
@@ -90,4 +91,4 @@ def _lesson(ctx: Context, lesson: Lesson) -> View:
         "source": "synthesis" if stated else first and first.origin,
         "trace_id": first and first.trace,
     }
-    return View(CODES[lesson.kind], lesson.key if lesson.kind == "habit" else lesson.text, lesson.first_seen, meta)
+    return View(CODES[lesson.kind], kinds.title(lesson), lesson.first_seen, meta)

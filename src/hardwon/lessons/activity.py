@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from hardwon import kinds
 from hardwon.lessons import records
 from hardwon.lessons.evidence import TO_PERSON
 from hardwon.model import clock
 from hardwon.model.lessons import COUNTED, MATURE, RAW, RULE, UNIVERSAL, Entry, Lesson, count_changes
 from hardwon.model.records import Json
-from hardwon.store import ledger, lessons, projects
-from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
+from hardwon.store import counts, ledger, lessons, projects
+from hardwon.store.context import Context, Scope
 
 GOOD_OUTCOME = 50
 """The value above which an outcome speaks for a lesson, and below which it speaks against."""
@@ -33,51 +34,39 @@ def history(ctx: Context, lesson: Lesson, days: float) -> list[Json]:
 
 def recently_seen(ctx: Context, scope: Scope, days: float) -> list[tuple[Lesson, int]]:
     """Active lessons with how often each was seen in the window, the most often first. Imports are not sightings."""
-    rows = ctx.db.all(
-        f"SELECT lesson, count(*) FROM evidence WHERE kind IN :kinds AND time >= :start AND {IN_SCOPE} GROUP BY lesson",
-        kinds=COUNTED,
-        start=_start(days),
-        **in_scope(ctx.narrow(scope)),
-    )
-    counts: dict[str, int] = dict(rows)
-    seen = [(lesson, counts[lesson.id]) for lesson in lessons.select(ctx, scope) if lesson.id in counts]
+    sightings = counts.sightings(ctx, scope, _start(days))
+    seen = [(lesson, sightings[lesson.id]) for lesson in lessons.select(ctx, scope) if lesson.id in sightings]
     return sorted(seen, key=lambda pair: -pair[1])
 
 
 def statistics(ctx: Context) -> Json:
     active = lessons.select(ctx, None)
     levels = Counter(lesson.level for lesson in active)
-    counts = [lesson.confidence for lesson in active]
+    confidences = [lesson.confidence for lesson in active]
     return {
         "total": len(active),
         "raw": levels[RAW],
         "mature": levels[MATURE],
         "rules": levels[RULE],
         "universal": levels[UNIVERSAL],
-        "avg_confidence": _ratio(sum(counts), len(counts)),
-        "max_confidence": max(counts, default=0),
+        "avg_confidence": _ratio(sum(confidences), len(confidences)),
+        "max_confidence": max(confidences, default=0),
         "by_category": dict(Counter(map(records.category_of, active)).most_common()),
     }
 
 
 def effectiveness(ctx: Context, days: float) -> Json:
     """`rate` is how often advice was seen again. Only `benefit` says whether it did any good."""
-    rows = ctx.db.all(
-        f"SELECT {ledger.COLUMNS} FROM evidence WHERE kind IN :kinds AND time >= :start ORDER BY time, id",
-        kinds=("shown", *COUNTED, "refuted", "outcome"),
-        start=_start(days),
-    )
     ledgers = defaultdict(list)
-    for entry in map(ledger.from_row, rows):
-        if ctx.sees(entry.project):
-            ledgers[entry.lesson].append(entry)
+    for entry in ledger.since(ctx, _start(days), ("shown", *COUNTED, "refuted", "outcome")):
+        ledgers[entry.lesson].append(entry)
     total: Counter[str] = Counter()
     patterns = []
     for lesson_id, entries in ledgers.items():
         tally = _tally(entries)
         if tally["suggested"] and (lesson := lessons.get(ctx, lesson_id)):
             total += tally
-            patterns.append({"pattern": records.pattern_of(lesson), **_rates(tally), "id": lesson.id})
+            patterns.append({"pattern": kinds.title(lesson), **_rates(tally), "id": lesson.id})
     patterns.sort(key=lambda row: (-row["suggested"], row["pattern"]))
     return _rates(total) | {"patterns": patterns}
 

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import LEVELS, MATURE, RAW, RULE, Entry, Lesson, level_for
+from hardwon.model.lessons import LEVELS, RAW, Entry, Lesson, level_for
 from hardwon.store import counters, ledger, lessons
 from hardwon.store.context import Context
 
@@ -24,7 +25,7 @@ def due_for_decay(ctx: Context) -> list[Decay]:
     due = []
     for lesson in lessons.select(ctx, None):
         periods = (clock.now() - lesson.last_seen) // period
-        if periods < 1 or lesson.guard or lesson.kind == "veto" or not may_change(ctx, lesson):
+        if periods < 1 or lesson.guard or not kinds.of(lesson).decays or not may_change(ctx, lesson):
             continue
         charged = (entry.time for entry in ledger.entries(ctx, lesson.id, ["decayed"]) if entry.value)
         since = max([lesson.last_seen, *charged])
@@ -47,16 +48,7 @@ def decay(ctx: Context, due: Decay) -> None:
 
 def misplaced(ctx: Context) -> list[tuple[Lesson, int]]:
     """Lessons whose stored level is not the one that today's thresholds give, each with that level."""
-    ids = ctx.db.column(
-        "SELECT id FROM lessons WHERE (level = :raw AND confidence >= :mature_at)"
-        " OR (level = :mature AND (confidence < :mature_at OR confidence >= :rule_at)) OR level >= :rule",
-        raw=RAW,
-        mature=MATURE,
-        rule=RULE,
-        mature_at=ctx.settings.mature_at,
-        rule_at=ctx.settings.rule_at,
-    )
-    found = [lesson for lesson_id in ids if (lesson := lessons.get(ctx, lesson_id)) and may_change(ctx, lesson)]
+    found = [lesson for lesson in lessons.near_thresholds(ctx) if may_change(ctx, lesson)]
     levels = [(lesson, level_for(lesson.confidence, lesson.projects, ctx.settings)) for lesson in found]
     return [(lesson, level) for lesson, level in levels if level != lesson.level]
 

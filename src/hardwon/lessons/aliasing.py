@@ -4,24 +4,24 @@ from hardwon import kinds
 from hardwon.kinds import contradictions
 from hardwon.lessons.observing import checked_key
 from hardwon.model.errors import InvalidInput, NotFound, Refused
-from hardwon.model.lessons import Identity, Lesson
+from hardwon.model.lessons import Lesson
 from hardwon.store import aliases, lessons, merging
 from hardwon.store.context import Context
 
 
 def alias(ctx: Context, old_key: str, target_key: str) -> Lesson:
     """Have `old_key` stand for the target from now on, and give the target all that was seen under it."""
-    identity = lessons.cleaned(Identity("habit", checked_key(old_key)))
+    identity = lessons.cleaned(kinds.HABIT.identity(checked_key(old_key)))
     with ctx.db.write():
         target = lessons.named(ctx, target_key.strip())
-        if not target or target.kind != "habit":
+        if not target or not kinds.HABIT.includes(target):
             raise NotFound(f"target: no habit has the key {target_key!r}. Observe it first, or check its spelling.")
         old = lessons.stored(ctx, identity.key) or lessons.stored(ctx, identity.id)
         if identity.key in (target.key, target.id):
             raise InvalidInput(f"That would make a cycle: {target_key!r} already stands for {target.key!r}.")
         if old and old.id == target.id:
             return target
-        if old and old.kind != "habit":
+        if old and not kinds.HABIT.includes(old):
             raise InvalidInput(f"pattern: {old_key!r} is not a habit, and only habits have aliases.")
         if contradictions.of_key(old.key if old else identity.key).contradicts(kinds.stance(target)):
             raise Refused(f"{old_key!r} contradicts {target.key!r}, so they stay apart. Forget the one that is wrong.")
@@ -31,20 +31,3 @@ def alias(ctx: Context, old_key: str, target_key: str) -> Lesson:
             ctx.require_writable(project)
         aliases.add(ctx, identity.id, target.id, identity.key)
     return target
-
-
-def spellings(ctx: Context, lesson: Lesson) -> list[str]:
-    query = "SELECT DISTINCT name FROM aliases WHERE target = :target AND name <> '' ORDER BY name"
-    return ctx.db.column(query, target=lesson.id)
-
-
-def orphans(ctx: Context) -> list[str]:
-    """Old keys whose habit is gone."""
-    return ctx.db.column(
-        "SELECT id FROM aliases WHERE name <> '' AND NOT EXISTS (SELECT 1 FROM lessons WHERE lessons.id = target)"
-    )
-
-
-def drop(ctx: Context, alias_ids: list[str]) -> None:
-    with ctx.db.write():
-        ctx.db.execute_many("DELETE FROM aliases WHERE id = :id", ({"id": alias_id} for alias_id in alias_ids))

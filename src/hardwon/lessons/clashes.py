@@ -1,26 +1,22 @@
-"""Which of two contradicting lessons leads in a project. Neither is changed, so the lead can pass back."""
+"""Clashes: which of two contradicting lessons leads in a project, and the insights that tell a person of them.
+
+Neither lesson is changed, so the lead can pass back.
+"""
 
 from collections.abc import Iterable, Sequence
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from hardwon import kinds
-from hardwon.lessons.records import pattern_of
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import COUNTED, Lesson
+from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Insight
 from hardwon.model.text import one_line
-from hardwon.store import insights, projects
+from hardwon.store import insights, ledger, projects
 from hardwon.store.context import Context
-from hardwon.store.lessons import COLUMNS, from_row
+from hardwon.store.lessons import contested_topics, on_topic
 
 DISCREDITED = 35
 """The score below which a lesson has failed too often to be recommended, however often it was repeated."""
-
-_BATCH = 500
-_SHARED: Final = (
-    "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
-    " (SELECT 1 FROM lessons other WHERE other.topic = one.topic AND other.id <> one.id AND other.state = 'active')"
-)
 
 
 class Clash(NamedTuple):
@@ -38,7 +34,7 @@ def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None, *, sco
     lessons = [
         lesson
         for lesson in lessons
-        if not lesson.doubt and (lesson.score >= DISCREDITED or (scored and lesson.kind == "pattern"))
+        if not lesson.doubt and (lesson.score >= DISCREDITED or (scored and kinds.PATTERN.includes(lesson)))
     ]
     beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
     return [lesson for lesson in lessons if lesson.id not in beaten]
@@ -46,13 +42,8 @@ def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None, *, sco
 
 def on_same_topics(ctx: Context, lessons: Iterable[Lesson] | None = None) -> list[list[Lesson]]:
     """The active lessons of each topic that has more than one: of the topics of `lessons`, or of all."""
-    if lessons is None:
-        shared = ctx.db.column(_SHARED)
-    else:
-        ids = [lesson.id for lesson in lessons]
-        batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-        shared = [topic for batch in batches for topic in ctx.db.column(f"{_SHARED} AND one.id IN :ids", ids=batch)]
-    return [_on_topic(ctx, topic) for topic in sorted(set(shared))]
+    ids = None if lessons is None else [lesson.id for lesson in lessons]
+    return [on_topic(ctx, topic) for topic in contested_topics(ctx, ids)]
 
 
 def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[Clash]:
@@ -71,21 +62,10 @@ def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[C
     return found
 
 
-def _on_topic(ctx: Context, topic: str) -> list[Lesson]:
-    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE topic = :topic AND state = 'active'", topic=topic)
-    return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
-
-
 def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[object, ...]:
     """A discredited lesson gives way. Then evidence from this project counts, the asker's own, and last the newer."""
     author = ctx.author or ctx.settings.author
-    rows = ctx.db.all(
-        "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
-        " GROUP BY project, author",
-        lesson=lesson.id,
-        kinds=(*COUNTED, "imported"),
-    )
-    claims = [(where == project, who == author, time) for where, who, time in rows]
+    claims = [(where == project, who == author, time) for where, who, time in ledger.latest_support(ctx, lesson.id)]
     return lesson.score >= DISCREDITED, max(claims, default=(False, False, 0)), lesson.id
 
 
@@ -118,7 +98,7 @@ def insight_id(clash: Clash) -> str:
 
 
 def describe(clash: Clash, labels: dict[str, str]) -> str:
-    leader, loser = (one_line(pattern_of(lesson), 120) for lesson in (clash.leader, clash.loser))
+    leader, loser = (one_line(kinds.title(lesson), 120) for lesson in (clash.leader, clash.loser))
     where = f" in {labels.get(clash.project, clash.project)}" if clash.project else ""
     return f'"{leader}" contradicts "{loser}"{where}. The first leads, and the second is not delivered.'
 

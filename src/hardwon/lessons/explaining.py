@@ -1,15 +1,15 @@
 """A lesson's evidence, in plain words."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from hardwon.learn.failures import figures
-from hardwon.lessons import activity, aliasing, clashes, records
+from hardwon.lessons import activity, clashes, records
 from hardwon.lessons.clashes import DISCREDITED
 from hardwon.model import clock
 from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Lesson, count_changes
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import counted, one_line
-from hardwon.store import ledger, projects, traces
+from hardwon.store import aliases, ledger, projects, traces
 from hardwon.store.context import Context
 
 _WORDS = {
@@ -26,8 +26,11 @@ _AUDIENCES = {"me": "It is personal, until `hardwon review --share`.", "machine"
 _QUOTED_CHARS = 200
 
 
-def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
-    """`summary` is a few sentences; `evidence` the newest `limit` entries, oldest first."""
+def explain(ctx: Context, lesson: Lesson, limit: int, record: Sequence[str] = ()) -> Json:
+    """Return a `summary` of a few sentences, and as `evidence` the newest `limit` entries, oldest first.
+
+    `record` says how the lesson has fared in use, where its learner keeps figures of its own.
+    """
     entries, labels = ledger.entries(ctx, lesson.id), projects.labels(ctx)
     disputed = [clash for clash in clashes.find(ctx, [lesson]) if lesson in (clash.leader, clash.loser)]
     summary = [
@@ -35,7 +38,7 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
         _reach(lesson, labels),
         _AUDIENCES.get(lesson.audience),
         "All of its evidence came in one burst, so it may not last." if records.is_burst(ctx, lesson) else "",
-        *(figures.in_words(figures.of_lesson(ctx, lesson)) if lesson.kind == "fix" else [_worth(lesson, entries)]),
+        *(record or [_worth(lesson, entries)]),
         *(clashes.describe(clash, labels) for clash in disputed),
     ]
     shown = entries[max(len(entries) - limit, 0) :]
@@ -43,7 +46,7 @@ def explain(ctx: Context, lesson: Lesson, limit: int) -> Json:
         "lesson": records.as_record(ctx, lesson)
         | {"kind": lesson.kind, "score": lesson.score, "audience": lesson.audience},
         "summary": list(filter(None, summary)),
-        "aliases": aliasing.spellings(ctx, lesson),
+        "aliases": aliases.old_keys(ctx, lesson.id),
         "evidence": described(ctx, entries, shown),
         "entries": len(entries),
     }

@@ -2,12 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+from hardwon import kinds
 from hardwon.kinds import habit_keys
 from hardwon.lessons import records
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, Identity, Lesson
+from hardwon.model.lessons import TRUSTED, Entry, Identity, Lesson
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import one_line
 from hardwon.store import gate, ledger, lessons, tombstones
@@ -34,8 +35,8 @@ def observe(ctx: Context, habit: Habit) -> tuple[Lesson, bool]:
     with ctx.db.write():
         identity, known = _identify(ctx, habit)
         content = _content(ctx, habit, known)
-        if known and known.kind == "habit" and known.doubt:
-            content["withheld"] = ""
+        if known and kinds.HABIT.includes(known) and known.doubt:
+            content |= TRUSTED
         lesson = ledger.record(ctx, identity, Entry("observed", habit.project, content=content))
     assert lesson, "an explicit observation outlives any tombstone"
     return lesson, known is None
@@ -80,22 +81,26 @@ def checked_key(text: str, argument: str = "pattern") -> str:
 def _identify(ctx: Context, habit: Habit) -> tuple[Identity, Lesson | None]:
     """The id or text of a lesson of another kind confirms that lesson, so all that `suggest` names can be observed."""
     known = records.find(ctx, habit.key)
-    return known.identity if known else lessons.cleaned(Identity("habit", checked_key(habit.key))), known
+    return known.identity if known else lessons.cleaned(kinds.HABIT.identity(checked_key(habit.key))), known
 
 
 def _content(ctx: Context, habit: Habit, known: Lesson | None) -> Json:
     # Redacted before it is cut, since half a secret is no longer recognised.
     explanation = one_line(gate.clean(habit.explain, limits.PROSE), ctx.settings.explain_chars)
     said = {
-        "reason" if known and known.kind != "habit" else "text": explanation,
+        "reason" if known and not kinds.of(known).is_named_by_key else "text": explanation,
         "category": records.named_category(habit.category),
         "source": habit.source.strip(),
-        "metadata": habit.metadata and {**(known.detail.get("metadata", {}) if known else {}), **habit.metadata},
+        "metadata": habit.metadata and {**(kinds.annotations(known).metadata if known else {}), **habit.metadata},
     }
     return {name: value for name, value in said.items() if value}
 
 
 def _holds_already(known: Lesson, project: str, confidence: int, content: Json) -> bool:
-    held = known.detail | {"text": known.text, "reason": known.reason, "category": records.category_of(known)}
+    held = kinds.annotations(known)._asdict() | {
+        "text": known.text,
+        "reason": known.reason,
+        "category": records.category_of(known),
+    }
     same_words = all(held.get(name) == value for name, value in content.items())
     return same_words and known.confidence >= confidence and project in known.reach

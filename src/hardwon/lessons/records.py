@@ -1,4 +1,4 @@
-"""A lesson of any kind in the shape of the instinct tools: the RECORD."""
+"""A lesson of any kind in the shape that the instinct tools return, and finding one by the name that they give it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -7,13 +7,11 @@ from hardwon.kinds import habit_keys
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS, MATURE, Lesson
 from hardwon.model.records import GLOBAL, Json
-from hardwon.store import lessons, projects
+from hardwon.store import ledger, lessons, projects
 from hardwon.store.context import Context
 
 BURST = 15 * clock.MINUTE
 """Evidence that all fell within this time shows insistence, not a habit that lasted."""
-
-_CATEGORY_OF_KIND = {"fix": "fix_pattern", "lint": "fix_pattern", "veto": "preference"}
 
 
 def as_records(ctx: Context, found: Sequence[Lesson]) -> list[Json]:
@@ -25,30 +23,22 @@ def as_record(ctx: Context, lesson: Lesson) -> Json:
     return as_records(ctx, [lesson])[0]
 
 
-def pattern_of(lesson: Lesson) -> str:
-    """What the instinct tools call a lesson: a habit by its key, any other by its text."""
-    return lesson.key if lesson.kind == "habit" else lesson.text
-
-
 def find(ctx: Context, pattern: str) -> Lesson | None:
     """The lesson with this key, id or text."""
     pattern = pattern.strip()
     if (lesson := lessons.named(ctx, pattern)) or habit_keys.parse(pattern).prefix:
         return lesson
     by_text = kinds.names(lambda kind: not kind.is_named_by_key)
-    query = "SELECT id FROM lessons WHERE kind IN :kinds AND text = :text ORDER BY id"
-    ids = ctx.db.column(query, kinds=by_text, text=pattern)
-    visible = [lesson for lesson_id in ids if (lesson := lessons.get(ctx, lesson_id))]
+    visible = lessons.with_text(ctx, pattern, by_text)
     here = projects.for_read(ctx)
     return max(visible, key=lambda lesson: here in lesson.projects, default=None)
 
 
 def category_of(lesson: Lesson) -> str:
-    if lesson.kind != "habit":
-        return _CATEGORY_OF_KIND.get(lesson.kind, lesson.kind)
-    return str(
-        lesson.detail.get("category") or habit_keys.CATEGORIES.get(habit_keys.parse(lesson.key).prefix, "sequence")
-    )
+    if not kinds.HABIT.includes(lesson):
+        return kinds.of(lesson).category or lesson.kind
+    prefix = habit_keys.parse(lesson.key).prefix
+    return kinds.annotations(lesson).category or habit_keys.CATEGORIES.get(prefix, "sequence")
 
 
 def named_category(name: str) -> str:
@@ -67,21 +57,21 @@ def is_burst(ctx: Context, lesson: Lesson) -> bool:
     """Whether it was promoted by one burst of observations. An imported count says nothing of its timing."""
     if lesson.level < MATURE or lesson.last_seen - lesson.first_seen > BURST:
         return False
-    return "imported" not in ctx.db.column("SELECT kind FROM evidence WHERE lesson = :id AND value > 1", id=lesson.id)
+    return not ledger.has_imported_count(ctx, lesson.id)
 
 
 def _record(ctx: Context, lesson: Lesson, labels: dict[str, str]) -> Json:
     places = [labels.get(project, project) for project in lesson.projects if project != GLOBAL and ctx.sees(project)]
     return {
-        "pattern": pattern_of(lesson),
+        "pattern": kinds.title(lesson),
         "category": category_of(lesson),
         "confidence": lesson.confidence,
         "promoted": lesson.level,
         "level": LEVELS[lesson.level],
         "project": "" if GLOBAL in lesson.projects else min(places, default=""),
-        "source": lesson.detail.get("source", ""),
-        "metadata": lesson.detail.get("metadata", {}),
-        "explain": lesson.text if lesson.kind == "habit" else lesson.reason,
+        "source": kinds.annotations(lesson).source,
+        "metadata": dict(kinds.annotations(lesson).metadata),
+        "explain": lesson.text if kinds.of(lesson).is_named_by_key else lesson.reason,
         "first_seen": clock.iso(lesson.first_seen),
         "last_seen": clock.iso(lesson.last_seen),
         "id": lesson.id,

@@ -1,5 +1,6 @@
 """What waits for a person's decision, and carrying the decision out."""
 
+from hardwon import kinds
 from hardwon.lessons import clashes
 from hardwon.lessons.clashes import DISCREDITED, Clash
 from hardwon.lessons.explaining import last_note
@@ -71,8 +72,8 @@ def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
 
 def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """What was one person's becomes the team's."""
-    if lesson.kind == "dead_end":
-        raise Refused("A dead end describes this machine for a few hours, and is never shared.")
+    if not kinds.of(lesson).can_be_shared:
+        raise Refused(f"A {lesson.kind.replace('_', ' ')} describes only this machine, and is never shared.")
     return ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], note=note, content={"audience": "team"}))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hardwon.lessons.records import pattern_of
+from hardwon import kinds
 from hardwon.model.lessons import Lesson
 from hardwon.store import lessons
 from hardwon.store.context import Context
@@ -31,10 +31,10 @@ def search(ctx: Context, query: str) -> list[Lesson]:
 
 
 def _fields(lesson: Lesson) -> list[tuple[int, str]]:
-    explanation = f"{lesson.text} {lesson.reason} {lesson.detail.get('wrong', '')}"
-    metadata = to_json(lesson.detail["metadata"]) if "metadata" in lesson.detail else ""
+    explanation = f"{lesson.text} {lesson.reason} {kinds.CORRECTION.detail(lesson).wrong}"
+    metadata = to_json(attached) if (attached := kinds.annotations(lesson).metadata) else ""
     return [
-        (_KEY, pattern_of(lesson).casefold()),
+        (_KEY, kinds.title(lesson).casefold()),
         (_EXPLANATION, explanation.casefold()),
         (_METADATA, metadata.casefold()),
     ]

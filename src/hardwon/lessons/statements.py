@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.model import limits
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
@@ -19,15 +20,15 @@ class Statement(NamedTuple):
 
 def pattern(project: str, text: str, condition: str = "") -> Statement:
     content = _filled(text=text, trigger=f"when:{condition.strip()}" if condition.strip() else "")
-    return Statement(Identity("pattern", _key(text), project), content)
+    return Statement(kinds.PATTERN.identity(_key(text), project), content)
 
 
 def anti_pattern(project: str, text: str, cause: str = "") -> Statement:
-    return Statement(Identity("anti", _key(text), project), _filled(text=text, reason=cause))
+    return Statement(kinds.ANTI_PATTERN.identity(_key(text), project), _filled(text=text, reason=cause))
 
 
 def correction(project: str, wrong: str, fix: str, cause: str = "") -> Statement:
-    identity = Identity("correction", f"{_key(wrong)} => {_key(fix)}", project)
+    identity = kinds.CORRECTION.identity(f"{_key(wrong)} => {_key(fix)}", project)
     return Statement(identity, _filled(wrong=wrong, text=fix, reason=cause))
 
 
@@ -47,7 +48,11 @@ def reword(ctx: Context, lesson: Lesson, text: str, condition: str = "") -> Less
     changes = {name: value for name, value in statement.content.items() if getattr(lesson, name) != value}
     with ctx.db.write():
         twin = statement.identity._replace(kind=lesson.kind)
-        if "text" in changes and lesson.kind in ("pattern", "anti") and not lessons.stored(ctx, twin.id):
+        if (
+            "text" in changes
+            and lesson.kind in (kinds.PATTERN.name, kinds.ANTI_PATTERN.name)
+            and not lessons.stored(ctx, twin.id)
+        ):
             aliases.add(ctx, twin.id, lesson.id)
         return ledger.append(ctx, lesson, Entry("edited", lesson.project, content=changes)) if changes else lesson
 

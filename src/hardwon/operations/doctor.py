@@ -8,7 +8,7 @@ from hardwon.model.errors import StoreError
 from hardwon.model.settings import Settings, unknown_keys
 from hardwon.model.text import counted
 from hardwon.operations.status import capture_report
-from hardwon.store import repair
+from hardwon.store import counts, repair
 from hardwon.store.context import Context
 from hardwon.store.opening import connect
 from hardwon.store.search.semantic import embedding
@@ -36,7 +36,7 @@ def of_store(settings: Settings) -> Iterator[Check]:
 
 def _of_sound_store(ctx: Context) -> Iterator[Check]:
     with ctx.db.write():  # to see that it can be written
-        lessons, steps = ctx.db.value("SELECT count(*) FROM lessons"), ctx.db.value("SELECT count(*) FROM steps")
+        lessons, steps = counts.rows(ctx, "lessons"), counts.rows(ctx, "steps")
     name = "PostgreSQL" if ctx.settings.on_postgres else ctx.settings.database
     yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
     if notice := embedding.notice(ctx):

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from hardwon import kinds
+from hardwon.learn.failures import figures
 from hardwon.lessons import clashes, explaining, records, review
 from hardwon.loops import lifecycle
 from hardwon.model.errors import NotFound
@@ -19,7 +21,9 @@ Decision = Annotated[Literal["approve", "retire", "share"], Arg(spellings=(("kee
 @operation
 def why(ctx: Context, id: str, limit: Count = 20) -> Json:
     """Where a lesson came from, and what happened when it was used. `id` may be a habit's key or a lesson's text."""
-    return explaining.explain(ctx, _require(ctx, id), limit)
+    lesson = _require(ctx, id)
+    record = figures.in_words(figures.of_lesson(ctx, lesson)) if kinds.FIX.includes(lesson) else []
+    return explaining.explain(ctx, lesson, limit, record)
 
 
 @operation
@@ -32,7 +36,7 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
         return [record | {"reason": reason} for record, (_, reason) in zip(listed, found, strict=True)]
 
     held, stale = with_reasons(review.held(ctx, scope)), with_reasons(review.stale(ctx, scope))
-    clashes = [
+    clashing = [
         {
             "project": labels.get(clash.project, ""),
             "leader": records.as_record(ctx, clash.leader),
@@ -40,7 +44,7 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
         }
         for clash in review.clashing(ctx, scope)
     ]
-    return {"held": held, "clashes": clashes, "stale": stale, "count": len(held) + len(clashes) + len(stale)}
+    return {"held": held, "clashes": clashing, "stale": stale, "count": len(held) + len(clashing) + len(stale)}
 
 
 @operation

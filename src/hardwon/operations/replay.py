@@ -18,7 +18,7 @@ from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings
-from hardwon.store import projects
+from hardwon.store import counts, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import open_sqlite
 
@@ -76,7 +76,7 @@ def _report(ctx: Context, listener: _Listener) -> Json:
     return {
         "conversations": len(listener.steps),
         "steps": listener.steps.total(),
-        "failures": ctx.db.value("SELECT count(*) FROM failures"),
+        "failures": counts.rows(ctx, "failures"),
         "briefings": len(listener.hints) - len(hints),
         "hints": len(hints),
         "fixes": figures.of_fixes(ctx, None),

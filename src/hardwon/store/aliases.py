@@ -17,3 +17,21 @@ def add(ctx: Context, alias: str, target: str, name: str = "") -> None:
 
 def of(ctx: Context, target: str) -> list[str]:
     return ctx.db.column("SELECT id FROM aliases WHERE target = :target ORDER BY id", target=target)
+
+
+def old_keys(ctx: Context, target: str) -> list[str]:
+    """Return the other keys that a habit has gone by."""
+    sql = "SELECT DISTINCT name FROM aliases WHERE target = :target AND name <> '' ORDER BY name"
+    return ctx.db.column(sql, target=target)
+
+
+def orphans(ctx: Context) -> list[str]:
+    """Return the ids of old keys whose habit is gone."""
+    return ctx.db.column(
+        "SELECT id FROM aliases WHERE name <> '' AND NOT EXISTS (SELECT 1 FROM lessons WHERE lessons.id = target)"
+    )
+
+
+def drop(ctx: Context, ids: list[str]) -> None:
+    with ctx.db.write():
+        ctx.db.execute_many("DELETE FROM aliases WHERE id = :id", ({"id": alias} for alias in ids))

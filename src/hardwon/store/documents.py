@@ -1,5 +1,6 @@
 """What is searchable of each kind of record. Writers call in here, so the index and the watches miss nothing."""
 
+from hardwon import kinds
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Entity, Insight, Observation, Step, Trace, WikiPage
 from hardwon.store import watches
@@ -18,7 +19,9 @@ def of_step(trace: Trace, step: Step) -> Document:
 
 
 def of_lesson(lesson: Lesson) -> Document:
-    title = _lines(lesson.key if lesson.kind == "habit" else "", lesson.detail.get("wrong", ""), lesson.text)
+    title = _lines(
+        lesson.key if kinds.of(lesson).is_named_by_key else "", kinds.CORRECTION.detail(lesson).wrong, lesson.text
+    )
     body = _lines(lesson.reason, lesson.trigger.partition(":")[2])
     return Document(lesson.id, lesson.kind, lesson.reach, title, body, lesson.last_seen, strength=lesson.confidence)
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Final
 
+from hardwon import kinds
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Edge, Entity, Observation
@@ -17,7 +18,8 @@ COLUMNS: Final = "id, type, name, project, description, metadata, tags, created,
 # An anti-pattern is a lesson that the graph shows as an entity of type E.
 _NODES: Final = (
     "(SELECT id, type, name, project, created, updated FROM entities UNION ALL"
-    " SELECT id, 'E', text, project, first_seen, last_seen FROM lessons WHERE kind = 'anti' AND state = 'active') nodes"
+    " SELECT id, 'E', text, project, first_seen, last_seen FROM lessons"
+    f" WHERE kind = '{kinds.ANTI_PATTERN.name}' AND state = 'active') nodes"
 )
 
 

@@ -86,3 +86,8 @@ def _save(ctx: Context, insight: Insight) -> None:
         index.drop(ctx, [insight.id])
     else:
         index.put(ctx, documents.of_insight(insight))
+
+
+def subjects_from(ctx: Context, source: str) -> list[list[str]]:
+    """Return the subjects of each insight that this source raised, dismissed or not."""
+    return list(map(json.loads, ctx.db.column("SELECT subjects FROM insights WHERE source = :source", source=source)))

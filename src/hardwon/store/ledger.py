@@ -91,6 +91,31 @@ def sources(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[tu
     return ctx.db.all("SELECT trace, id FROM evidence WHERE lesson = :id AND kind IN :kinds", id=lesson_id, kinds=kinds)
 
 
+def has_imported_count(ctx: Context, lesson_id: str) -> bool:
+    sql = "SELECT 1 FROM evidence WHERE lesson = :id AND kind = 'imported' AND value > 1 LIMIT 1"
+    return ctx.db.one(sql, id=lesson_id) is not None
+
+
+def latest_support(ctx: Context, lesson_id: str) -> list[tuple[str, str, int]]:
+    """Return, for each project and author, when they last added to the lesson's count."""
+    return ctx.db.all(
+        "SELECT project, author, max(time) FROM evidence WHERE lesson = :lesson AND kind IN :kinds"
+        " GROUP BY project, author",
+        lesson=lesson_id,
+        kinds=(*COUNTED, "imported"),
+    )
+
+
+def since(ctx: Context, start: int, kinds: Sequence[EntryKind]) -> list[Entry]:
+    """Return the entries of all lessons from a time on, oldest first."""
+    rows = ctx.db.all(
+        f"SELECT {COLUMNS} FROM evidence WHERE kind IN :kinds AND time >= :start ORDER BY time, id",
+        kinds=kinds,
+        start=start,
+    )
+    return [entry for entry in map(from_row, rows) if ctx.sees(entry.project)]
+
+
 def in_trace(ctx: Context, trace: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:
     rows = ctx.db.all(
         f"SELECT {COLUMNS} FROM evidence WHERE trace = :trace AND kind IN :kinds ORDER BY time, id",

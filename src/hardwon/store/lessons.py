@@ -7,7 +7,7 @@ from typing import Final
 from hardwon import kinds
 from hardwon.model import limits
 from hardwon.model.errors import NotFound
-from hardwon.model.lessons import RAW, Entry, Identity, Lesson, State, fold
+from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Identity, Lesson, State, fold
 from hardwon.store import aliases, gate
 from hardwon.store.context import Context, Scope, in_scope
 from hardwon.store.database import Row
@@ -21,6 +21,11 @@ IN_SCOPE: Final = (
     " (SELECT 1 FROM lesson_reach WHERE lesson_reach.lesson = lessons.id AND lesson_reach.project IN :scope))"
 )
 """Takes the parameters of `context.in_scope`."""
+_BATCH = 500
+_CONTESTED: Final = (
+    "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
+    " (SELECT 1 FROM lessons other WHERE other.topic = one.topic AND other.id <> one.id AND other.state = 'active')"
+)
 
 
 def from_row(row: Row) -> Lesson:
@@ -65,7 +70,7 @@ def find(ctx: Context, identity: Identity) -> Lesson | None:
 
 def named(ctx: Context, reference: str) -> Lesson | None:
     """By id, or by a habit's key."""
-    return get(ctx, reference) or find(ctx, Identity("habit", reference))
+    return get(ctx, reference) or find(ctx, kinds.HABIT.identity(reference))
 
 
 def require(ctx: Context, reference: str, argument: str = "id") -> Lesson:
@@ -140,3 +145,40 @@ def retired_but_exported(ctx: Context, scope: Scope) -> list[tuple[Lesson, list[
     for row in rows:
         files.setdefault(row[0], (from_row(row[:-1]), []))[1].append(row[-1])
     return list(files.values())
+
+
+def with_text(ctx: Context, text: str, kinds: Sequence[str]) -> list[Lesson]:
+    ids = ctx.db.column(
+        "SELECT id FROM lessons WHERE kind IN :kinds AND text = :text ORDER BY id", kinds=kinds, text=text
+    )
+    return [lesson for lesson_id in ids if (lesson := get(ctx, lesson_id))]
+
+
+def contested_topics(ctx: Context, ids: Sequence[str] | None) -> list[str]:
+    """Return the topics of these lessons, or of all, on which another lesson is active."""
+    if ids is None:
+        return sorted(set(ctx.db.column(_CONTESTED)))
+    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    return sorted(
+        {topic for batch in batches for topic in ctx.db.column(f"{_CONTESTED} AND one.id IN :ids", ids=batch)}
+    )
+
+
+def on_topic(ctx: Context, topic: str) -> list[Lesson]:
+    """Return the active lessons on a topic."""
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE topic = :topic AND state = 'active'", topic=topic)
+    return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
+
+
+def near_thresholds(ctx: Context) -> list[Lesson]:
+    """Return the lessons whose stored level may not be the one that today's settings give."""
+    ids = ctx.db.column(
+        "SELECT id FROM lessons WHERE (level = :raw AND confidence >= :mature_at)"
+        " OR (level = :mature AND (confidence < :mature_at OR confidence >= :rule_at)) OR level >= :rule",
+        raw=RAW,
+        mature=MATURE,
+        rule=RULE,
+        mature_at=ctx.settings.mature_at,
+        rule_at=ctx.settings.rule_at,
+    )
+    return [lesson for lesson_id in ids if (lesson := get(ctx, lesson_id))]

@@ -6,6 +6,7 @@ Words are matched as substrings and not through the search index, which holds on
 from collections.abc import Sequence
 from typing import Final, Generic, Literal, NamedTuple, TypeVar
 
+from hardwon import kinds
 from hardwon.model.lessons import Entry, Lesson, fold
 from hardwon.model.records import Entity, Trace
 from hardwon.store import graph, ledger, lessons, traces
@@ -91,8 +92,9 @@ def newest_lessons(ctx: Context, scope: Scope, limit: int) -> list[Lesson]:
 def habit_ids(ctx: Context, scope: Scope) -> list[str]:
     """Of the active ones, the best proven first."""
     return ctx.db.column(
-        f"SELECT id FROM lessons WHERE kind = 'habit' AND state = 'active' AND {lessons.IN_SCOPE}"
+        f"SELECT id FROM lessons WHERE kind = :habit AND state = 'active' AND {lessons.IN_SCOPE}"
         " ORDER BY confidence DESC, first_seen",
+        habit=kinds.HABIT.name,
         **in_scope(ctx.narrow(scope)),
     )
 
@@ -100,7 +102,7 @@ def habit_ids(ctx: Context, scope: Scope) -> list[str]:
 def of_held_lessons(ctx: Context, scope: Scope, window: Window) -> Page[Lesson]:
     """Fixes come first, since they are held for being risky."""
     source = f"lessons WHERE state = 'held' AND {lessons.IN_SCOPE}"
-    order = f"kind <> 'fix', {_ORDERS['proven']}, id"
+    order = f"kind <> '{kinds.FIX.name}', {_ORDERS['proven']}, id"
     page = _page(ctx, lessons.COLUMNS, source, order, window, in_scope(ctx.narrow(scope)))
     return page.holding([lessons.as_seen(ctx, lessons.from_row(row)) for row in page.rows])
 
@@ -112,16 +114,17 @@ def of_doubted_lessons(
 
     What was mined only a few times is not worth a person's time for being idle.
     """
+    named = {"habit": kinds.HABIT.name, "mined": kinds.names(lambda kind: kind.is_mined)}
     in_doubt = "(score < :score OR (detail LIKE :withheld AND detail NOT LIKE :trusted))"
     page = _page(
         ctx,
         lessons.COLUMNS,
-        "lessons WHERE state = 'active' AND NOT (kind = 'habit' AND level = 0)"
-        f" AND ((last_seen < :seen AND NOT (kind IN ('fix', 'lint') AND level = 0)) OR {in_doubt})"
+        "lessons WHERE state = 'active' AND NOT (kind = :habit AND level = 0)"
+        f" AND ((last_seen < :seen AND NOT (kind IN :mined AND level = 0)) OR {in_doubt})"
         f" AND {lessons.IN_SCOPE}",
         f"{in_doubt} DESC, confidence DESC, last_seen, id",
         window,
-        {"seen": seen_before, "score": score_below, **_WITHHELD, **in_scope(ctx.narrow(scope))},
+        {"seen": seen_before, "score": score_below, **named, **_WITHHELD, **in_scope(ctx.narrow(scope))},
     )
     return page.holding([lessons.from_row(row) for row in page.rows])
 

@@ -67,10 +67,16 @@ def latest(ctx: Context, scope: Scope, limit: int, offset: int = 0) -> list[Trac
     return [Trace(*row) for row in rows]
 
 
-def count_tasks(ctx: Context, scope: Scope) -> int:
-    """Count the tasks and loops."""
-    sql = f"SELECT count(*) FROM traces WHERE kind <> 'conversation' AND {IN_SCOPE}"
-    return int(ctx.db.value(sql, **in_scope(ctx.narrow(scope))))
+def last_ended(ctx: Context, limit: int) -> list[Trace]:
+    """Return the tasks that ended most recently, less those of no project."""
+    sql = f"SELECT {COLUMNS} FROM traces WHERE outcome <> '' AND project <> '' ORDER BY ended DESC LIMIT :limit"
+    return [Trace(*row) for row in ctx.db.all(sql, limit=limit)]
+
+
+def set_conversation(ctx: Context, trace_id: str, conversation: str) -> None:
+    """Note the conversation that a task was started in, unless that is known."""
+    sql = "UPDATE traces SET conversation = :conversation WHERE id = :id AND conversation = ''"
+    ctx.db.execute(sql, conversation=conversation, id=trace_id)
 
 
 def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
@@ -121,3 +127,13 @@ def steps(ctx: Context, trace_id: str, *, after: int = 0, limit: int = 2**31) ->
 def last_steps(ctx: Context, trace_id: str, limit: int) -> list[Step]:
     """The newest `limit` steps, oldest first."""
     return steps_where(ctx, "trace = :trace ORDER BY number DESC LIMIT :limit", trace=trace_id, limit=limit)[::-1]
+
+
+def files(ctx: Context, trace_id: str, limit: int) -> list[str]:
+    """Return the files that a trace touched: those that it edited first, and the latest first."""
+    return ctx.db.column(
+        "SELECT path FROM steps WHERE trace = :trace AND path <> '' AND outcome IN ('passed', 'unknown') GROUP BY path"
+        " ORDER BY max(CASE kind WHEN 'edit' THEN 1 ELSE 0 END) DESC, max(number) DESC LIMIT :limit",
+        trace=trace_id,
+        limit=limit,
+    )

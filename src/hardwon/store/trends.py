@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hardwon.kinds import FIX
 from hardwon.store import lessons
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
@@ -65,7 +66,7 @@ def hints(ctx: Context, scope: Scope, period: Period, *, aside: str) -> dict[str
     rows = ctx.db.all(
         "SELECT (time - :start) / :width, kind, count(*) FROM (SELECT kind, min(time) AS time FROM evidence"
         f"  WHERE kind IN :kinds AND note <> :aside AND {IN_SCOPE} AND time >= :start AND time < :end"
-        "  AND EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND lessons.kind = 'fix')"
+        f"  AND EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND lessons.kind = '{FIX.name}')"
         "  GROUP BY kind, lesson, CASE WHEN trace = '' THEN id ELSE trace END) firsts GROUP BY 1, 2",
         kinds=kinds,
         aside=aside,
@@ -85,7 +86,7 @@ def unsolved(ctx: Context, scope: Scope, period: Period, limit: int) -> list[Cos
         "  WHERE failures.project = met.project AND failures.error = met.error AND EXISTS"
         "  (SELECT 1 FROM evidence JOIN lessons ON lessons.id = evidence.lesson WHERE evidence.step = failures.step"
         "   AND evidence.step <> '' AND evidence.kind || '' IN ('observed', 'recurred')"
-        "   AND lessons.kind || '' = 'fix' AND state = 'active'))"
+        f"   AND lessons.kind || '' = '{FIX.name}' AND state = 'active'))"
         " ORDER BY 5 DESC, 2 LIMIT :limit",
         limit=limit,
         **_parameters(ctx, scope, period),

@@ -12,6 +12,7 @@ from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
 from hardwon.operations.declare import Name, operation
+from hardwon.operations.oversight import why
 from hardwon.operations.tools.feedback import forget
 from hardwon.store import ledger, lessons, listings, merging, projects
 from hardwon.store.context import Context
@@ -20,7 +21,7 @@ from hardwon.store.records import require_writable
 
 Level = Literal["raw", "mature", "rule", "universal"]
 
-_MERGEABLE: tuple[str, ...] = ("habit", "pattern", "anti", "correction", "preference")
+_MERGEABLE = (*kinds.in_section("rules"), kinds.PREFERENCE.name)
 """The others are known by their error or command, so their miner would part them again."""
 _CANDIDATES = 8
 
@@ -58,7 +59,7 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
     A lesson may stand in every briefing, which would bury where it came from, so those are listed only on request.
     """
     lesson = _require(ctx, id)
-    told, entries = explaining.explain(ctx, lesson, limit=0), ledger.entries(ctx, lesson.id)
+    told, entries = why(ctx, lesson.id, limit=0), ledger.entries(ctx, lesson.id)
     telling = [entry for entry in entries if entry.kind != "shown" or entry.step]
     evidence = Window(page, ROWS).of((entries if briefings else telling)[::-1])
     return {
@@ -69,7 +70,7 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
         "briefings": briefings,
         "briefed": len(entries) - len(telling),
         "can_guard": lesson.state == "active" and guards.can_guard(lesson),
-        "can_share": lesson.audience != "team" and lesson.kind != "dead_end",
+        "can_share": lesson.audience != "team" and kinds.of(lesson).can_be_shared,
         "can_merge": lesson.kind in _MERGEABLE,
     }
 
@@ -82,7 +83,7 @@ def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reas
         require_writable(ctx, lesson)
         # A browser sends every line end as CRLF.
         words = {"text": "\n".join(text.strip().splitlines()), "reason": "\n".join(reason.strip().splitlines())}
-        if not words["text"] and lesson.kind != "habit":
+        if not words["text"] and not kinds.of(lesson).is_named_by_key:
             raise InvalidInput("A lesson needs a text. To stop it being delivered, retire it.")
         if changes := {name: value for name, value in words.items() if value != getattr(lesson, name)}:
             lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
@@ -118,7 +119,7 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
             raise Refused("Only habits, patterns, corrections and preferences are merged, each with its own kind.")
         if kinds.stance(old).contradicts(kinds.stance(kept)):
             raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
-        merged = aliasing.alias(ctx, old.key, kept.id) if old.kind == "habit" else merging.merge(ctx, old, kept)
+        merged = aliasing.alias(ctx, old.key, kept.id) if kinds.HABIT.includes(old) else merging.merge(ctx, old, kept)
         # The moved entries may speak of these too, and a merge must not share or guard a lesson unasked.
         settings = {name: getattr(kept, name) for name in ("audience", "trigger", "guard")}
         if undone := {name: value for name, value in settings.items() if value != getattr(merged, name)}:

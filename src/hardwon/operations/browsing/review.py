@@ -1,6 +1,5 @@
 """The queues of what waits for a person, and the preview of a rule file."""
 
-import json
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -89,8 +88,7 @@ def write_rules(
 def _duplicated(ctx: Context, scope: Scope, window: Window, pairs: list[Duplicate]) -> Page[Duplicate]:
     """Those in scope that nobody has kept apart, with the habit that is now the better proven as the target."""
     in_scope = set(listings.habit_ids(ctx, scope)) if pairs else set()
-    decisions = ctx.db.column("SELECT subjects FROM insights WHERE source = :source", source=_KEPT_APART)
-    apart = {frozenset(json.loads(subjects)) for subjects in decisions}
+    apart = set(map(frozenset, insights.subjects_from(ctx, _KEPT_APART)))
     page = window.of([pair for pair in pairs if _ids(pair) & in_scope and _ids(pair) not in apart])
     current = []
     for pair in page.rows:

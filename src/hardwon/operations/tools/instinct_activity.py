@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from hardwon import kinds
 from hardwon.learn.failures import figures
 from hardwon.learn.habits import chains
 from hardwon.lessons import activity, ageing, proven, records
@@ -29,7 +30,7 @@ def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
     lesson = records.find(ctx, pattern)
     changes = activity.history(ctx, lesson, days) if lesson else []
     return {
-        "pattern": lesson.key if lesson and lesson.kind == "habit" else pattern,
+        "pattern": lesson.key if lesson and kinds.of(lesson).is_named_by_key else pattern,
         "history": changes,
         "data_points": len(changes),
         "projects": sorted({change["project"] for change in changes} - {""}),

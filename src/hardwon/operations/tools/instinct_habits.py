@@ -14,7 +14,7 @@ from hardwon.model.records import Json
 from hardwon.model.text import counted
 from hardwon.operations.arguments import Arg, coerce
 from hardwon.operations.declare import Count, Name, prompt, tool
-from hardwon.store import lessons, projects
+from hardwon.store import aliases, lessons, projects
 from hardwon.store.context import Context
 
 Pattern = Annotated[str, Arg(synonyms=("key", "id"))]
@@ -99,7 +99,7 @@ def get_instinct(ctx: Context, pattern: Pattern) -> Json:
         return {"error": "Pattern not found", "pattern": pattern}
     if lesson.state == "held" and ctx.origin != "user":
         return {"error": "Held until a person approves it with `hardwon review`", "pattern": pattern}
-    return records.as_record(ctx, lesson) | {"aliases": aliasing.spellings(ctx, lesson)}
+    return records.as_record(ctx, lesson) | {"aliases": aliases.old_keys(ctx, lesson.id)}
 
 
 @tool("instinct", read_only=True)

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
+from hardwon import kinds
 from hardwon.learn.habits import chains, duplicates
 from hardwon.learn.habits.duplicates import Duplicate
-from hardwon.lessons import activity, ageing, aliasing, clashes, records
+from hardwon.lessons import activity, ageing, aliasing, clashes
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import tool
-from hardwon.store import ledger
+from hardwon.store import aliases, ledger
 from hardwon.store.context import Context
 
 Similarity = Annotated[float, Arg(synonyms=("threshold", "dedup_threshold"), most=1)]
@@ -94,11 +95,11 @@ def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: P
     archived = {decay.lesson.id for decay in due if decay.left == 0}
     found = [pair for pair in duplicates.find(ctx, dedup_threshold) if not {pair.lesson.id, pair.target.id} & archived]
     certain = [pair for pair in found if pair.certain and ageing.may_change(ctx, pair.lesson, pair.target)]
-    orphans = aliasing.orphans(ctx)
+    orphans = aliases.orphans(ctx)
     if not dry_run:
         for pair in certain:
             aliasing.alias(ctx, pair.lesson.key, pair.target.key)
-        aliasing.drop(ctx, orphans)
+        aliases.drop(ctx, orphans)
         clashes.report(ctx)
     return {
         "decay": {"decayed": len(due), "deleted": len(archived)},
@@ -123,7 +124,7 @@ def _decayed(decay: ageing.Decay) -> Json:
     action = "decay" if decay.left else "archive"
     return {
         "action": action,
-        "pattern": records.pattern_of(decay.lesson),
+        "pattern": kinds.title(decay.lesson),
         "from": decay.lesson.confidence,
         "to": decay.left,
     }

@@ -2,6 +2,7 @@
 
 from typing import Annotated, get_args
 
+from hardwon import kinds
 from hardwon.delivery import task_briefing
 from hardwon.knowledge import recall, shapes, statistics
 from hardwon.lessons import relevant

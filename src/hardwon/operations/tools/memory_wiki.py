@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import Annotated, NamedTuple
 
+from hardwon import kinds
 from hardwon.knowledge import shapes
 from hardwon.lessons import clashes
 from hardwon.model import clock, limits
@@ -64,9 +65,9 @@ def mem_regenerate_wiki(ctx: Context, j: Project = "") -> Json:
         return [(lesson, {"j": labels.get(lesson.project) or None}) for lesson in ranked]
 
     context = {
-        "pat": [shapes.pattern(lesson) | project for lesson, project in best("pattern", 200)],
-        "cor": [shapes.correction(lesson) | project for lesson, project in best("correction", 20)],
-        "anti": [shapes.anti_pattern(lesson) | project for lesson, project in best("anti", 20)],
+        "pat": [shapes.pattern(lesson) | project for lesson, project in best(kinds.PATTERN.name, 200)],
+        "cor": [shapes.correction(lesson) | project for lesson, project in best(kinds.CORRECTION.name, 20)],
+        "anti": [shapes.anti_pattern(lesson) | project for lesson, project in best(kinds.ANTI_PATTERN.name, 20)],
         "entity_counts": graph.counts(ctx),
         "existing_wiki": _pages(ctx, wiki.latest(ctx, projects.only(ctx, j))),
     }
