@@ -20,12 +20,12 @@ from hardwon.clients import prompts
 from hardwon.clients.recordings import Recording
 from hardwon.clients.setup.documents import document_for
 from hardwon.exchange.archive import format
-from hardwon.exchange.importing import import_path
 from hardwon.exchange.rules import block
 from hardwon.exchange.sync import wire
-from hardwon.loops.document import Brain
+from hardwon.loops.document import Document
 from hardwon.model.errors import InvalidInput, Refused, SettingsError
 from hardwon.model.files import TextFile
+from hardwon.operations.importing import import_path
 from hardwon.operations.session import local_context
 from hardwon.parsing import commands, lint, outcomes, requests, risk, signatures, tokenizer
 from hardwon.store import gate
@@ -244,11 +244,11 @@ READERS = {
     ),
     "marked block": Reader(lambda text: block.find(text, "AGENTS.md"), _PROSE, 1_000),
     "rule import": _of_texts(_importer("AGENTS.md"), lambda texts: "".join(f"- {text}\n" for text in texts), 50),
-    "loop file": _of_texts(lambda text: Brain.parse(text, "one.md").entries(), _loop_file, 100),
+    "loop file": _of_texts(lambda text: Document.parse(text, "one.md").entries(), _loop_file, 100),
     "loop import": _of_texts(_importer("one.md"), _loop_file, 50),
     "archive": _of_texts(_importer("memory.jsonl"), _archive, 100),
     "instinct's JSON": _of_texts(_importer("list.json"), _listing, 50),
-    "sync file": _of_texts(lambda text: wire.read_lesson(wire.read_document(text)), _shared, 20),
+    "sync file": _of_texts(wire.read_file, _shared, 20),
     "transcript": _of_texts(_transcript, _conversation, 100),
     "command": Reader(_command, _each("CI=1 npm test -- 'case %d' 2>&1 | tail -5 && "), 10),
     "output": Reader(_output, _each("src/a%d.py:3:1: E501 line too long\nValueError: bad row %d\n"), 20),

@@ -6,8 +6,8 @@ import pytest
 from support.filled import fill, state, take
 from support.machine import Machine
 
-from hardwon.exchange.archive.writing import export
 from hardwon.model.errors import InvalidInput, Refused
+from hardwon.operations.archives import export
 from hardwon.store import reindex, tables
 
 
@@ -136,7 +136,6 @@ def test_an_archive_is_read_however_it_was_saved(machine, tools, other):
             lambda lines: [line.replace('"tags":"[]"', '"tags":7') for line in lines],
             "tags is not valid: it must be text",
         ),
-        (lambda lines: [line.replace('"watches"', '"clocks"') for line in lines], "'clocks'"),
     ],
 )
 def test_an_unsound_archive_is_refused_whole(machine, tools, other, spoil, cause):
@@ -174,6 +173,23 @@ def test_a_damaged_compressed_archive_is_refused_whole(machine, tools, other, sp
     with pytest.raises(InvalidInput, match=r"damaged or cut short|not valid"):
         take(other, packed)
     assert not any(rows(other).values())
+
+
+def test_what_only_a_newer_version_knows_is_skipped_and_a_later_import_adds_it(machine, tools, other):
+    fill(tools)
+    path = exported(machine)
+    text = path.read_text()
+    for known, new in [("watches", "clocks"), ("pattern", "recipe"), ("rated", "paused")]:
+        text = text.replace(f'"{known}"', f'"{new}"')
+    newer = path.with_name("newer.jsonl")
+    newer.write_text(text.replace('"origin":', '"mood":"glad","origin":'))
+    report = take(other, newer)
+    assert report.counts["other records"]["errors"] == len(rows(machine)["watches"])
+    assert all(name in " ".join(report.lines()) for name in ("'clocks'", "'recipe'", "'mood'", "Upgrade"))
+    arrived = {lesson["kind"] for lesson in rows(other)["lessons"]}
+    assert arrived == {lesson["kind"] for lesson in rows(machine)["lessons"]} - {"pattern"}
+    take(other, path)
+    assert rows(other)["lessons"] == rows(machine)["lessons"]
 
 
 def test_a_dash_is_not_taken_for_a_file_name(machine):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from support.filled import fill, state, take
 
-from hardwon.exchange.backups import back_up, restore
 from hardwon.lessons.observing import Habit, observe
 from hardwon.model.errors import InvalidInput, Refused
+from hardwon.operations.backups import back_up, restore
 from hardwon.store import repair
 
 PAGE = 4096

@@ -5,7 +5,7 @@ import pytest
 from support.filled import state, take
 from support.originals import LOOP, Database
 
-from hardwon.exchange.originals import finding, fingerprints
+from hardwon.exchange.originals import finding, instinct
 from hardwon.model.errors import InvalidInput
 
 
@@ -173,7 +173,7 @@ class TestInstinct:
             record = agent.call("suggest")["suggestions"][0]
         assert (record["pattern"], record["projects"], record["level"]) == ("pref:quotes=double", ["shop"], "rule")
         with machine.context() as ctx, pytest.raises(InvalidInput, match="another project"):
-            fingerprints.assign(ctx, "f1", "elsewhere")
+            instinct.assign_fingerprint(ctx, "f1", "elsewhere")
 
     @pytest.mark.parametrize("wrap", [lambda rows: rows, lambda rows: {"instincts": rows, "count": 1}])
     def test_its_listing_is_read_too(self, machine, tools, wrap):

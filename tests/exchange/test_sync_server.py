@@ -8,11 +8,13 @@ import pytest
 from support.http import serving
 from support.postgres import free_port
 
-from hardwon.exchange.sync import hub, journal, links, remote, wire
+from hardwon.exchange.sync import journal, links, remote, wire
+from hardwon.exchange.sync.server import answer
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import sharing, tokens
 from hardwon.store import forgetting, ledger, lessons, projects
+from hardwon.store.sync import Link, every_link
 
 REMOTE = "git@example.com:acme/shop.git"
 HABIT = Identity("habit", "seq:lint->test")
@@ -97,24 +99,24 @@ class Cut(Exception):
 
 
 class Peer:
-    """A store with its own id for the project, which talks to a hub in this process through real JSON."""
+    """A store with its own id for the project, which talks to a server in this process through real JSON."""
 
     def __init__(self, ctx, place):
         self.ctx, self.project = ctx, projects.register(ctx, place)
-        links.add(ctx, links.Link(self.project, "hub"))
+        links.add(ctx, Link(self.project, "server"))
 
     def sync(self, server, breaks=lambda: False):
         def post(request):
             if breaks():
                 raise Cut
             asked = wire.read_request(json.dumps(wire.dump(request)).encode())
-            reply = json.dumps(hub.answer(server.ctx, asked, may_write=True))
+            reply = json.dumps(answer(server.ctx, asked, may_write=True))
             if breaks():
                 raise Cut
             return wire.read_reply(reply.encode())
 
         with suppress(Cut):
-            return remote.sync(self.ctx, links.every(self.ctx)[0], post)
+            return remote.sync(self.ctx, every_link(self.ctx)[0], post)
 
     def act(self, chance):
         kind, key = chance.choice([("habit", "seq:a->b"), ("habit", "seq:c->d"), ("pattern", "one"), ("fix", "two")])
@@ -138,7 +140,7 @@ def peers(machine, person):
     with ExitStack() as stack:
 
         def make(name, place=None):
-            ctx = stack.enter_context((machine if name == "hub" else person(name)).context())
+            ctx = stack.enter_context((machine if name == "server" else person(name)).context())
             return Peer(ctx, place or Place("shop", f"/{name}/shop"))
 
         yield make
@@ -148,7 +150,7 @@ def peers(machine, person):
 def test_stores_converge_under_any_order_of_broken_and_repeated_syncs(peers, clock, monkeypatch, seed):
     chance = random.Random(seed)
     monkeypatch.setattr(journal, "PAGE", chance.choice([1, 3, 500]))
-    server, laptops = peers("hub"), [peers(name) for name in ("ana", "bo", "cy")]
+    server, laptops = peers("server"), [peers(name) for name in ("ana", "bo", "cy")]
     for _ in range(80):
         clock.advance(seconds=chance.choice([-2, 0, 1, 5]))
         if chance.random() < 0.6:
@@ -165,11 +167,11 @@ def test_stores_converge_under_any_order_of_broken_and_repeated_syncs(peers, clo
 
 
 def test_a_sync_carries_only_what_is_new(peers):
-    server, ana = peers("hub"), peers("ana")
+    server, ana = peers("server"), peers("ana")
     ledger.record(ana.ctx, HABIT, *[Entry("observed", ana.project)] * 600)
     ana.sync(server)
     ledger.record(server.ctx, HABIT, Entry("observed", server.project))
-    reply = hub.answer(server.ctx, remote.request(ana.ctx, links.every(ana.ctx)[0], []), may_write=True)
+    reply = answer(server.ctx, remote.request(ana.ctx, every_link(ana.ctx)[0], []), may_write=True)
     assert [len(lesson["evidence"]) for lesson in reply["lessons"]] == [1]
     assert lessons.find(server.ctx, HABIT).confidence == 601
 
@@ -177,13 +179,13 @@ def test_a_sync_carries_only_what_is_new(peers):
 def test_a_new_server_at_the_same_address_gets_everything_again(peers):
     ana, replacement = peers("ana"), peers("replacement")
     ledger.record(ana.ctx, HABIT, Entry("observed", ana.project))
-    ana.sync(peers("hub"))
+    ana.sync(peers("server"))
     ana.sync(replacement)
     assert replacement.state() == ana.state()
 
 
 def test_a_teams_forget_spares_a_habits_evidence_in_other_projects(peers):
-    server, ana = peers("hub"), peers("ana")
+    server, ana = peers("server"), peers("ana")
     diary = projects.for_write(ana.ctx, "diary")
     ledger.record(ana.ctx, HABIT, Entry("observed", ana.project), Entry("observed", diary))
     ana.sync(server)
@@ -193,7 +195,7 @@ def test_a_teams_forget_spares_a_habits_evidence_in_other_projects(peers):
 
 
 def test_linking_again_after_forgetting_the_project_fetches_the_teams_lessons_and_erases_none(peers):
-    server, ana = peers("hub"), peers("ana")
+    server, ana = peers("server"), peers("ana")
     ledger.record(ana.ctx, HABIT, Entry("observed", ana.project))
     ana.sync(server)
     forgetting.forget_project(ana.ctx, ana.project)
@@ -207,7 +209,7 @@ def test_linking_again_after_forgetting_the_project_fetches_the_teams_lessons_an
 
 
 def test_what_a_newcomer_forgot_before_joining_is_not_erased_for_the_team(peers, person):
-    server = peers("hub")
+    server = peers("server")
     ledger.record(server.ctx, HABIT, Entry("observed", server.project))
     with person("ana").context() as ctx:
         forgetting.forget(ctx, ledger.record(ctx, HABIT, Entry("observed", projects.for_write(ctx, "diary"))))
@@ -218,7 +220,7 @@ def test_what_a_newcomer_forgot_before_joining_is_not_erased_for_the_team(peers,
 
 
 def test_two_repositories_of_one_name_stay_apart(peers):
-    server = peers("hub")
+    server = peers("server")
     ana, bo = (peers(name, Place("shop", remote=f"example.com/{name}/shop")) for name in ("ana", "bo"))
     ledger.record(ana.ctx, HABIT, Entry("observed", ana.project))
     assert (ana.sync(server)["sent"], bo.sync(server)["received"]) == (1, 0)
@@ -227,7 +229,7 @@ def test_two_repositories_of_one_name_stay_apart(peers):
 @pytest.mark.postgres
 def test_a_write_that_began_first_and_commits_last_is_not_missed(machine, postgres_url, peers):
     machine.env["HARDWON_DB"] = postgres_url
-    server, ana = peers("hub"), peers("ana")
+    server, ana = peers("server"), peers("ana")
     ana.sync(server)
     later = Identity("habit", "seq:began->later")
     with machine.context() as slow, machine.context() as quick, ThreadPoolExecutor() as threads:

@@ -11,12 +11,12 @@ from support import samples
 from support.filled import contents, fill
 
 from hardwon.clients.recordings import Recording
-from hardwon.exchange.archive.writing import export
-from hardwon.exchange.importing import import_path
 from hardwon.exchange.rules import block
 from hardwon.exchange.sync import wire
-from hardwon.loops.document import Brain
+from hardwon.loops.document import Document
 from hardwon.model.errors import InvalidInput, Refused
+from hardwon.operations.archives import export
+from hardwon.operations.importing import import_path
 from hardwon.parsing import shell, tokenizer
 
 ODD_VALUES = st.sampled_from(
@@ -111,10 +111,10 @@ def test_any_markdown_is_imported_as_rules_or_refused(machine, ctx, text):
 def test_anything_typed_into_a_loop_file_is_kept_or_refused(typed, at):
     text = samples.LOOP_FILE[:at] + typed + samples.LOOP_FILE[at:]
     with suppress(InvalidInput):
-        brain = Brain.parse(text, "loop.md")
-        again = Brain.parse(brain.text, "loop.md")
-        assert brain.text.split() == text.split()
-        assert (again.state(), again.entries()) == (brain.state(), brain.entries())
+        document = Document.parse(text, "loop.md")
+        again = Document.parse(document.text, "loop.md")
+        assert document.text.split() == text.split()
+        assert (again.state(), again.entries()) == (document.state(), document.entries())
 
 
 def test_any_archive_is_taken_whole_or_not_at_all(machine, tools, ctx):
@@ -139,10 +139,12 @@ def test_any_listing_of_patterns_is_imported_or_refused(machine, ctx, listing):
 @given(spoiled(samples.SHARED))
 def test_any_shared_file_is_refused_or_can_be_passed_on_unchanged(document):
     try:
-        lesson = wire.read_lesson(wire.read_document(json.dumps(document)))
+        lesson = wire.read_file(json.dumps(document))
     except InvalidInput:
         return
-    assert wire.read_lesson(json.loads(json.dumps(wire.dump_lesson(lesson), ensure_ascii=False).encode())) == lesson
+    if lesson.entries or lesson.forgotten:
+        again = wire.read_lesson(json.loads(json.dumps(wire.dump_lesson(lesson), ensure_ascii=False).encode()))
+        assert again._replace(skipped=lesson.skipped, unknown_fields=lesson.unknown_fields) == lesson
 
 
 @pytest.mark.parametrize("client", samples.TRANSCRIPTS)

@@ -7,10 +7,10 @@ from support.machine import Machine
 
 from hardwon.clients.recordings import Recording
 from hardwon.clients.setup.documents import document_for
-from hardwon.exchange.importing import import_path
 from hardwon.exchange.sync import folder
 from hardwon.model.errors import InvalidInput, SettingsError
 from hardwon.model.files import read_text
+from hardwon.operations.importing import import_path
 
 SAVINGS = {
     "BOM, CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),

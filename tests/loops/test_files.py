@@ -146,8 +146,8 @@ def test_what_a_crash_or_a_stale_editor_left_out_is_added_by_the_next_call(loop)
 
 
 def test_a_save_in_the_middle_of_a_call_is_kept(loop, machine):
-    with machine.context() as ctx, editing.editing(ctx, "task") as book:
-        book.add(Entry("step", "make", "ok"))
+    with machine.context() as ctx, editing.editing(ctx, "task") as editor:
+        editor.add(Entry("step", "make", "ok"))
         loop.edit("large files", "small files")
     assert "small files" in loop.file.read_text() and numbers(loop.file.read_text()) == [1]
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from hardwon.loops import entries, markup
-from hardwon.loops.document import ACTIVE, Brain
+from hardwon.loops.document import ACTIVE, Document
 from hardwon.loops.entries import Entry
 from hardwon.model.errors import InvalidInput
 
@@ -37,12 +37,12 @@ def test_escaping_can_always_be_undone(text):
 @settings(max_examples=150)
 @given(texts, st.lists(steps | others, max_size=4))
 def test_any_text_comes_back_from_the_file_and_forges_nothing(objective, written):
-    brain = Brain.new("task", objective, 1)
+    document = Document.new("task", objective, 1)
     for number, entry in enumerate(written, 1):
-        brain = brain.with_added(ACTIVE, entries.render(entry._replace(number=number, time=number)))
+        document = document.with_added(ACTIVE, entries.render(entry._replace(number=number, time=number)))
 
-    saved = brain.text.encode().decode()
-    read = Brain.parse(saved, "task.md")
+    saved = document.text.encode().decode()
+    read = Document.parse(saved, "task.md")
 
     assert read.objective == objective
     assert [entry._replace(number=0, time=0) for entry in read.entries()] == written
@@ -52,11 +52,11 @@ def test_any_text_comes_back_from_the_file_and_forges_nothing(objective, written
 
 @given(texts.filter(bool), texts)
 def test_front_matter_reads_the_same_in_any_yaml_parser(session_id, strategy):
-    brain = Brain.new(session_id, "x", 1)
-    brain = brain.with_state(brain.state()._replace(strategy=strategy, current_step=3))
+    document = Document.new(session_id, "x", 1)
+    document = document.with_state(document.state()._replace(strategy=strategy, current_step=3))
 
-    assert Brain.parse(brain.text, "x").state()[:4] == (session_id, "IN_PROGRESS", 3, strategy)
-    loaded = YAML(typ="safe").load(brain.front)
+    assert Document.parse(document.text, "x").state()[:4] == (session_id, "IN_PROGRESS", 3, strategy)
+    loaded = YAML(typ="safe").load(document.front)
     assert (loaded["session_id"], loaded.get("self_heal_strategy", "")) == (session_id, strategy)
 
 
@@ -68,10 +68,10 @@ YAML_PIECES += ["[", "]", "{", "}", "'", '"', "|", ">-", "# c", "3", "BLOCKED", 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(YAML_PIECES), max_size=10).map("".join))
 def test_front_matter_is_either_refused_by_line_or_survives_a_change(typed):
-    brain = Brain.parse(f"---\nsession_id: task\n{typed}\n---\n", "task.md")
+    document = Document.parse(f"---\nsession_id: task\n{typed}\n---\n", "task.md")
     try:
-        state = brain.state()._replace(current_step=9, strategy="", updated=5)
-        changed = brain.with_state(state)
+        state = document.state()._replace(current_step=9, strategy="", updated=5)
+        changed = document.with_state(state)
     except InvalidInput as error:
         assert re.match(r"task\.md, line \d+: ", str(error))
     else:

@@ -1,6 +1,6 @@
 """A store with some of everything in it, and a way to compare two stores."""
 
-from hardwon.exchange.importing import import_path
+from hardwon.operations.importing import import_path
 from hardwon.store import tables
 
 

@@ -22,9 +22,19 @@ class Report:
         self.counts.setdefault(kind, Counter())[fate] += number
 
     def skip(self, kind: str, which: str, reason: str) -> None:
-        """A record that could not be taken. The others still are."""
+        """Count a record that could not be imported, and say why."""
         self.counts.setdefault(kind, Counter())["errors"] += 1
         self.notes.append(f"Skipped {which}: {reason}")
+
+    def skip_unknown(self, kind: str, what: str) -> None:
+        """Count a record that only a newer hardwon can import."""
+        self.counts.setdefault(kind, Counter())["errors"] += 1
+        self.note_unknown(what)
+
+    def note_unknown(self, what: str) -> None:
+        note = f"Skipped {what}, which this version does not know. Upgrade hardwon and import again."
+        if note not in self.notes[:_MOST_NOTES]:
+            self.notes.append(note)
 
     def total(self, fate: str) -> int:
         return sum(counts[fate] for counts in self.counts.values())

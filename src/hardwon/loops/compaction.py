@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 from hardwon.loops import entries, journal, retries
-from hardwon.loops.document import ACTIVE, HISTORY, STARTED, Brain
+from hardwon.loops.document import ACTIVE, HISTORY, STARTED, Document
 from hardwon.loops.entries import Block, Entry
 from hardwon.loops.markup import count_words, escape
 from hardwon.model import limits
@@ -26,33 +26,33 @@ _RULED_OUT = "**Ruled out** (these failed, and have not passed since)"
 _RULED_OUT_LINE = r"- Step (\d{1,9}) failed: "
 
 
-def compact(ctx: Context, trace: Trace, brain: Brain, summary: Entry) -> Brain:
-    journal.absorb(ctx, trace, brain)
-    blocks = [*brain.blocks(), Block(entries.render(summary), summary)]
+def compact(ctx: Context, trace: Trace, document: Document, summary: Entry) -> Document:
+    journal.absorb(ctx, trace, document)
+    blocks = [*document.blocks(), Block(entries.render(summary), summary)]
     summaries = _newest([block for block in blocks if block.entry and block.entry.kind == "summary"], SUMMARY_WORDS)
     exchanges = _newest([block for block in blocks if block.entry and block.entry.is_exchange], EXCHANGE_WORDS)
     kept = exchanges + summaries
     notes = [_persons_words(ctx, trace, block) for block in blocks if block not in kept]
     history = [*notes, _ruled_out(ctx, trace, blocks), *(block.markdown for block in kept)]
     placeholder = _COMPACTED + (_SEARCHABLE if ctx.offers("mem_recall") else "")
-    return brain.with_section(HISTORY, "\n\n".join(filter(None, history))).with_section(ACTIVE, placeholder)
+    return document.with_section(HISTORY, "\n\n".join(filter(None, history))).with_section(ACTIVE, placeholder)
 
 
-def without(brain: Brain, entry: Entry) -> Brain:
-    """The brain with no word of this entry."""
+def without(document: Document, entry: Entry) -> Document:
+    """Return the document with this entry, and any line that cites it, removed."""
     for heading in (ACTIVE, HISTORY):
-        section = brain.section(heading)
+        section = document.section(heading)
         for markdown, shown in entries.blocks(section):
             if shown and (shown.kind, shown.identity) == (entry.kind, entry.identity):
                 section = section.replace(markdown, "")
         if entry.failed:
             section = re.sub(rf"(?m)^- Step {entry.number} failed: .*\n?", "", section)
-        brain = brain.with_section(heading, section.strip())
-    return brain
+        document = document.with_section(heading, section.strip())
+    return document
 
 
 def _newest(blocks: list[Block], words: int) -> list[Block]:
-    """As many as fit, and the last in any case."""
+    """Return the newest blocks that fit in `words`, and the last in any case."""
     kept: list[Block] = []
     for block in reversed(blocks):
         words -= count_words(block.markdown)

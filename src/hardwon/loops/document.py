@@ -26,7 +26,7 @@ _GUIDE = """\
 5. When the work is over, call `complete_loop`."""
 
 
-class Brain(NamedTuple):
+class Document(NamedTuple):
     front: str
     body: str
     """From the `---` that closes the front matter."""
@@ -52,6 +52,14 @@ class Brain(NamedTuple):
     def objective(self) -> str:
         return unescape(self.section(OBJECTIVE))
 
+    @property
+    def status(self) -> str:
+        return front_matter.quick_status(self.front)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in front_matter.OPEN
+
     def state(self) -> front_matter.State:
         """The front matter, checked. Its step number is never below one that the text shows."""
         state = front_matter.read(self.front, self.source)
@@ -65,7 +73,7 @@ class Brain(NamedTuple):
         return [block.entry for block in self.blocks() if block.entry]
 
     def open_blockers(self) -> list[str]:
-        """What was asked since the last answer or step."""
+        """Return what the person was asked since the last answer or step."""
         asked: list[str] = []
         for entry in self.entries():
             if entry.kind != "summary":
@@ -73,7 +81,7 @@ class Brain(NamedTuple):
         return asked
 
     def section(self, heading: str) -> str:
-        """Trimmed; empty if it is missing."""
+        """Return a section's text, trimmed, or "" if it is missing."""
         span = self._span(heading)
         return self.body[slice(*span)].strip() if span else ""
 

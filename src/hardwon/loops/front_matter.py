@@ -68,8 +68,8 @@ def scalar(text: str) -> str:
     return re.sub(unprintable, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
-def glance_at_status(front: str) -> str:
-    """The status without a YAML parser, which a hook cannot afford to load."""
+def quick_status(front: str) -> str:
+    """Read the status without a YAML parser, which a hook cannot afford to load."""
     found = re.search(r"""(?m)^["']?status["']? *:\s*["']?([\w -]*)""", front)
     return _status(found[1] if found else "")
 

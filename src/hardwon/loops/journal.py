@@ -1,22 +1,16 @@
 """Every entry that a loop ever had, kept in the store beside its trace. The file shows only part of them."""
 
-from typing import Final
-
 from hardwon.loops import entries
-from hardwon.loops.document import Brain
+from hardwon.loops.document import Document
 from hardwon.loops.entries import Entry
 from hardwon.loops.front_matter import OPEN, State
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import normalise
 from hardwon.model.records import Step, Trace, TraceOutcome
-from hardwon.store import gate, traces
+from hardwon.store import gate, loops, traces
 from hardwon.store.context import Context
-from hardwon.store.database import Row
-
-_SELECT: Final = "SELECT number, time, markdown FROM loop_entries WHERE trace = :trace"
-_EVERY_KIND: Final = "kind IN ('step', 'blocker', 'answer', 'summary')"
-"""Always true, but it lets the key's later columns be used."""
+from hardwon.store.loops import StoredEntry
 
 _OUTCOMES: dict[str, tuple[TraceOutcome, ...]] = {"COMPLETED": ("success", "partial"), "FAILED": ("failure",)}
 _EVENTS = {
@@ -31,9 +25,9 @@ def add(ctx: Context, trace: Trace, entry: Entry, markdown: str) -> Step | None:
     # From what the file shows of it, so that reading the same file again adds nothing to the trace.
     step_id = derived_id(trace.id, entry.kind, *entry.identity)
     step = traces.add_step(ctx, trace, as_step(trace, entry)._replace(id=step_id))
-    row = {"trace": trace.id, "step": step_id, "kind": entry.kind, "number": entry.number, "time": entry.time}
+    stored = StoredEntry(entry.number, entry.time, markdown)
     attempt = attempt_of(entry) if entry.kind == "step" else ""
-    ctx.db.insert("loop_entries", row | {"attempt": attempt, "failed": int(entry.failed), "markdown": markdown})
+    loops.add_entry(ctx, trace.id, step_id, entry.kind, stored, attempt=attempt, failed=entry.failed)
     return step
 
 
@@ -46,18 +40,18 @@ def as_step(trace: Trace, entry: Entry) -> Step:
     )
 
 
-def absorb(ctx: Context, trace: Trace, brain: Brain) -> None:
-    """Take in the entries that a person or another program wrote."""
-    for block in brain.blocks():
+def absorb(ctx: Context, trace: Trace, document: Document) -> None:
+    """Store the entries that a person or another program wrote."""
+    for block in document.blocks():
         if block.entry and not as_written(ctx, trace, block.entry):
             markdown = gate.clean(block.markdown, limits.TEXT)
             add(ctx, trace, block.entry._replace(time=block.entry.time or trace.started), markdown)
 
 
-def follow_file(ctx: Context, trace_id: str, brain: Brain, state: State) -> Trace:
+def follow_file(ctx: Context, trace_id: str, document: Document, state: State) -> Trace:
     """Give the trace the objective and the status that the file has."""
     trace = traces.require(ctx, trace_id)
-    followed = trace._replace(description=brain.objective or trace.description)
+    followed = trace._replace(description=document.objective or trace.description)
     if state.status in OPEN:
         followed = followed._replace(outcome="", ended=0)
     elif trace.outcome not in _OUTCOMES[state.status]:
@@ -66,39 +60,29 @@ def follow_file(ctx: Context, trace_id: str, brain: Brain, state: State) -> Trac
 
 
 def as_written(ctx: Context, trace: Trace, entry: Entry) -> str:
-    """The Markdown that this entry of the file had at first; "" if it is new here."""
+    """Return the Markdown that this entry was first stored with, or "" if it is not stored."""
     if entry.is_exchange:
         markdown = entries.render(entry)
-        rows = ctx.db.all(
-            f"{_SELECT} AND kind = :kind AND markdown = :markdown", trace=trace.id, kind=entry.kind, markdown=markdown
-        )
-    else:
-        rows = ctx.db.all(
-            f"{_SELECT} AND kind = :kind AND number = :number ORDER BY abs(time - :time)",
-            trace=trace.id,
-            kind=entry.kind,
-            number=entry.number,
-            time=entry.time,
-        )
-    return str(rows[0][2]) if rows else ""
+        return markdown if loops.has_entry(ctx, trace.id, entry.kind, markdown) else ""
+    stored = loops.entry_at(ctx, trace.id, entry.kind, entry.number, near=entry.time)
+    return stored.markdown if stored else ""
 
 
-def missing(ctx: Context, trace: Trace, brain: Brain, state: State) -> list[Entry]:
-    """The latest entries, as far as the file has never seen them: after a crash, or a save from a stale editor."""
+def missing(ctx: Context, trace: Trace, document: Document, state: State) -> list[Entry]:
+    """Return the stored entries that the file lacks, as after a crash or a save from a stale editor."""
     unseen = []
-    for row in reversed(_since(ctx, trace, state.current_step)):
+    for row in reversed(loops.entries_since(ctx, trace.id, state.current_step)):
         entry = _entry(row)
-        if entry.number == state.current_step and (
-            entry.kind == "step" or state.updated is None or entry.time <= state.updated or row[2] in brain.body
-        ):
+        is_shown = state.updated is None or entry.time <= state.updated or row.markdown in document.body
+        if entry.number == state.current_step and (entry.kind == "step" or is_shown):
             break
         unseen.append(entry)
     return unseen[::-1]
 
 
 def next_time(ctx: Context, trace: Trace, step: int) -> int:
-    """Later than the last entry, whatever the clock does, so that `last_updated` tells what a file has seen."""
-    return max(clock.now(), trace.started + 1, *(row[1] + 1 for row in _since(ctx, trace, step)))
+    """Return a time after the last entry's, whatever the clock says, so `last_updated` shows what a file has."""
+    return max(clock.now(), trace.started + 1, *(row.time + 1 for row in loops.entries_since(ctx, trace.id, step)))
 
 
 def attempt_of(step: Entry) -> str:
@@ -106,54 +90,38 @@ def attempt_of(step: Entry) -> str:
 
 
 def steps_since(ctx: Context, trace: Trace, number: int) -> list[Entry]:
-    """From that step on, oldest first."""
-    return [entry for entry in map(_entry, _since(ctx, trace, number)) if entry.kind == "step"]
+    """Return the steps from that number on, oldest first."""
+    return [entry for entry in map(_entry, loops.entries_since(ctx, trace.id, number)) if entry.kind == "step"]
 
 
 def failures(ctx: Context, trace: Trace, limit: int) -> list[Entry]:
     """The latest failed steps, oldest first."""
-    rows = ctx.db.all(f"{_SELECT} AND failed = 1 ORDER BY number DESC LIMIT :limit", trace=trace.id, limit=limit)
-    return [_entry(row) for row in reversed(rows)]
+    return [_entry(row) for row in loops.failures(ctx, trace.id, limit)]
 
 
 def failures_of(ctx: Context, trace: Trace, step: Entry, *, after: int, limit: int) -> list[Entry]:
     """The latest failures of this step's action, oldest first."""
-    rows = ctx.db.all(
-        f"{_SELECT} AND attempt = :attempt AND failed = 1 AND number > :after ORDER BY number DESC LIMIT :limit",
-        trace=trace.id,
-        attempt=attempt_of(step),
-        after=after,
-        limit=limit,
-    )
-    return [_entry(row) for row in reversed(rows)]
+    return [_entry(row) for row in loops.failures_of(ctx, trace.id, attempt_of(step), after=after, limit=limit)]
 
 
 def last_pass(ctx: Context, trace: Trace, step: Entry) -> int:
     """The number at which this step's action last passed; 0 for never."""
-    sql = "SELECT max(number) FROM loop_entries WHERE trace = :trace AND attempt = :attempt AND failed = 0"
-    return int(ctx.db.value(sql, trace=trace.id, attempt=attempt_of(step)) or 0)
+    return loops.last_pass(ctx, trace.id, attempt_of(step))
 
 
 def last_blocker(ctx: Context, trace: Trace) -> int:
-    sql = "SELECT max(number) FROM loop_entries WHERE trace = :trace AND kind = 'blocker'"
-    return int(ctx.db.value(sql, trace=trace.id) or 0)
+    return loops.last_blocker(ctx, trace.id)
 
 
 def step_at(ctx: Context, trace: Trace, number: int) -> Entry | None:
-    row = ctx.db.one(f"{_SELECT} AND kind = 'step' AND number = :number", trace=trace.id, number=number)
+    row = loops.entry_at(ctx, trace.id, "step", number)
     return _entry(row) if row else None
 
 
 def entry_of(ctx: Context, step: Step) -> Entry | None:
-    row = ctx.db.one(f"{_SELECT} AND step = :step", trace=step.trace, step=step.id)
+    row = loops.entry_of_step(ctx, step.trace, step.id)
     return _entry(row) if row else None
 
 
-def _since(ctx: Context, trace: Trace, number: int) -> list[Row]:
-    return ctx.db.all(
-        f"{_SELECT} AND {_EVERY_KIND} AND number >= :number ORDER BY number, time", trace=trace.id, number=number
-    )
-
-
-def _entry(row: Row) -> Entry:
-    return entries.parse(row[2])[0]._replace(number=row[0], time=row[1])
+def _entry(row: StoredEntry) -> Entry:
+    return entries.parse(row.markdown)[0]._replace(number=row.number, time=row.time)

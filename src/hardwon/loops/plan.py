@@ -6,15 +6,16 @@ This runs in a hook, so it takes no file lock. A step that it overwrites in a ra
 import re
 from collections.abc import Sequence
 
-from hardwon.loops import skimming, storage
-from hardwon.loops.document import PLAN, Brain
+from hardwon.loops import storage
+from hardwon.loops.document import PLAN, Document
 from hardwon.loops.markup import escape, tidy, unescape
-from hardwon.loops.storage import Loop
 from hardwon.model import clock, limits
 from hardwon.model.files import TextFile
 from hardwon.model.records import Trace
 from hardwon.model.text import one_line
+from hardwon.store import loops
 from hardwon.store.context import Context
+from hardwon.store.loops import Loop
 
 _MARK = " <!-- from the client -->"
 _UNTICKED = r"(?m)^[ \t]*[-*] \[ \] (.+)$"
@@ -29,41 +30,34 @@ def set_plan(ctx: Context, conversation: Trace, objective: str, open_items: Sequ
             return
         saved = storage.read(ctx, loop) if loop else None
         if loop and saved and saved.text.strip():
-            brain = storage.parse(ctx, loop, saved)
+            document = storage.parse(ctx, loop, saved)
         elif items and not loop:
             name = f"plan-{conversation.id}"
-            loop = storage.save(ctx, Loop(name, conversation.id, storage.new_file_name(ctx, name)))
-            brain = Brain.new(name, tidy(objective, limits.ACTION), clock.now())
+            loop = loops.save(ctx, Loop(name, conversation.id, storage.new_file_name(ctx, name)))
+            document = Document.new(name, tidy(objective, limits.ACTION), clock.now())
         else:
             return
-        planned = brain.with_section(PLAN, _checklist(brain.section(PLAN), items))
+        planned = document.with_section(PLAN, _checklist(document.section(PLAN), items))
         if loop.trace == conversation.id:
             planned = _open_while_work_remains(planned)
-        if planned != brain:
+        if planned != document:
             storage.write(ctx, loop, planned, saved or TextFile())
 
 
 def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
     """The unticked items, as the file has them now; None if there is no file to ask."""
     loop = _loop_of(ctx, conversation)
-    brain = skimming.brain_of(ctx, loop) if loop else None
-    if not brain:
+    document = storage.read_quietly(ctx, loop) if loop else None
+    if not document:
         return None
-    if not skimming.is_open(brain):
+    if not document.is_open:
         return []
-    return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, brain.section(PLAN))]
+    return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, document.section(PLAN))]
 
 
 def _loop_of(ctx: Context, conversation: Trace) -> Loop | None:
     """The loop that was made for the conversation, else an open one that the agent started in it."""
-    if own := storage.of_trace(ctx, conversation.id):
-        return own
-    row = ctx.db.one(
-        f"{storage.SELECT} WHERE conversation = :conversation AND conversation <> '' AND kind = 'loop' AND outcome = ''"
-        " ORDER BY updated DESC LIMIT 1",
-        conversation=conversation.conversation,
-    )
-    return Loop(*row) if row else None
+    return loops.of_trace(ctx, conversation.id) or loops.open_in_conversation(ctx, conversation.conversation)
 
 
 def _checklist(section: str, items: list[str]) -> str:
@@ -73,6 +67,6 @@ def _checklist(section: str, items: list[str]) -> str:
     return "\n".join(mirrored + [line for line in lines if not line.endswith(_MARK)])
 
 
-def _open_while_work_remains(brain: Brain) -> Brain:
-    status = "IN_PROGRESS" if re.search(_UNTICKED, brain.section(PLAN)) else "COMPLETED"
-    return brain._replace(front=re.sub("(?m)^status: (IN_PROGRESS|COMPLETED)$", f"status: {status}", brain.front))
+def _open_while_work_remains(document: Document) -> Document:
+    status = "IN_PROGRESS" if re.search(_UNTICKED, document.section(PLAN)) else "COMPLETED"
+    return document._replace(front=re.sub("(?m)^status: (IN_PROGRESS|COMPLETED)$", f"status: {status}", document.front))

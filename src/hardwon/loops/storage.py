@@ -1,34 +1,25 @@
-"""Where loops are kept: a row each, and the Markdown in a file or, where there are no files, in that row."""
+"""Reading and writing a loop's Markdown: in a file or, on a server, in the loop's row."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import TYPE_CHECKING
 
 from hardwon.model import files, limits
 from hardwon.model.errors import InvalidInput, Refused, StoreBusy, StoreError
 from hardwon.model.files import TextFile
 from hardwon.model.ids import derived_id
-from hardwon.store import gate
-from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
+from hardwon.store import gate, loops
+from hardwon.store.context import Context, Scope
+from hardwon.store.loops import Loop
 
 if TYPE_CHECKING:
-    from hardwon.loops.document import Brain
-
-SELECT: Final = "SELECT session_id, trace, file, markdown, imported FROM loops JOIN traces ON traces.id = loops.trace"
+    from hardwon.loops.document import Document
 
 _PATIENCE_SECONDS = 60
 _LONGEST_NAME = 80
 _WINDOWS_DEVICE = r"(?i)con|prn|aux|nul|(?:com|lpt)\d"
-
-
-class Loop(NamedTuple):
-    session_id: str
-    trace: str
-    file: str
-    markdown: str = ""
-    imported: str = ""
 
 
 def has_files(ctx: Context) -> bool:
@@ -53,7 +44,7 @@ def path(ctx: Context, loop: Loop) -> str:
 
 
 def check_id(session_id: str) -> None:
-    """An id is stored as it is given, so it must be one that the gate leaves alone."""
+    """Refuse an id that is not one short line, or that redaction would change, since ids are stored as given."""
     if session_id.splitlines() != [session_id] or gate.clean(session_id, limits.NAME) != session_id:
         raise InvalidInput(
             f"session_id must be one line of at most {limits.NAME} characters, with no control character and "
@@ -61,38 +52,17 @@ def check_id(session_id: str) -> None:
         )
 
 
-def find(ctx: Context, session_id: str) -> Loop | None:
-    """Whoever is asking: an id is taken for all projects."""
-    row = ctx.db.one(f"{SELECT} WHERE session_id = :session_id", session_id=session_id)
-    return Loop(*row) if row else None
-
-
-def of_trace(ctx: Context, trace_id: str) -> Loop | None:
-    row = ctx.db.one(f"{SELECT} WHERE trace = :trace", trace=trace_id)
-    return Loop(*row) if row else None
-
-
 def latest(ctx: Context, scope: Scope) -> list[Loop]:
-    """Those that the caller can reach, most recently active first."""
-    rows = ctx.db.all(
-        f"{SELECT} WHERE {IN_SCOPE} AND (:files = 1 OR file = '') ORDER BY updated DESC, session_id",
-        files=int(has_files(ctx)),
-        **in_scope(ctx.narrow(scope)),
-    )
-    return [Loop(*row) for row in rows]
-
-
-def save(ctx: Context, loop: Loop) -> Loop:
-    ctx.db.insert("loops", loop._asdict(), replace_on="session_id")
-    return loop
+    """Return the loops that the caller can reach, most recently active first."""
+    return [loop for loop in loops.latest(ctx, scope) if can_reach(ctx, loop)]
 
 
 def new_file_name(ctx: Context, session_id: str) -> str:
-    """The id itself where that is safe on every system and free in any case; "" where there are no files."""
+    """Return a file name that is free and valid on every system, or "" where loops have no files."""
     if not has_files(ctx):
         return ""
     plain = plain_name(session_id)
-    taken = ctx.db.column("SELECT file FROM loops WHERE session_id <> :session_id", session_id=session_id)
+    taken = loops.file_names(ctx, except_of=session_id)
     if re.fullmatch(_WINDOWS_DEVICE, plain) or f"{plain}.md".lower() in map(str.lower, taken + file_names(ctx)):
         return f"{plain}-{derived_id('loop file', session_id)}.md"
     return f"{plain}.md"
@@ -103,7 +73,7 @@ def plain_name(session_id: str) -> str:
 
 
 def file_names(ctx: Context) -> list[str]:
-    """The Markdown files of the folder. An empty one is what a crash leaves, and holds nobody's name."""
+    """Return the names of the folder's Markdown files, without the empty ones that a crash leaves."""
     with _explained(folder(ctx)), suppress(FileNotFoundError), os.scandir(folder(ctx)) as found:
         return sorted(item.name for item in found if item.name.endswith(".md") and _has_content(item))
     return []
@@ -115,7 +85,7 @@ def is_gone(ctx: Context, loop: Loop) -> bool:
 
 
 def read(ctx: Context, loop: Loop) -> TextFile | None:
-    """None once the person has deleted the file."""
+    """Return the loop's saved text, or None if its file has been deleted."""
     if not loop.file:
         return TextFile(loop.markdown)
     with _explained(path(ctx, loop)), suppress(FileNotFoundError):
@@ -123,21 +93,28 @@ def read(ctx: Context, loop: Loop) -> TextFile | None:
     return None
 
 
-def parse(ctx: Context, loop: Loop, saved: TextFile) -> "Brain":
-    from hardwon.loops.document import Brain
+def parse(ctx: Context, loop: Loop, saved: TextFile) -> "Document":
+    from hardwon.loops.document import Document
 
-    return Brain.parse(saved.text, path(ctx, loop) if loop.file else f"The loop {loop.session_id!r}")
+    return Document.parse(saved.text, path(ctx, loop) if loop.file else f"The loop {loop.session_id!r}")
 
 
-def write(ctx: Context, loop: Loop, brain: "Brain", like: TextFile) -> None:
+def read_quietly(ctx: Context, loop: Loop) -> "Document | None":
+    """Return the loop's text without locking or writing, as a hook must; None if it is gone or cannot be read."""
+    with suppress(InvalidInput):
+        if can_reach(ctx, loop) and (saved := read(ctx, loop)):
+            return parse(ctx, loop, saved)
+    return None
+
+
+def write(ctx: Context, loop: Loop, document: "Document", like: TextFile) -> None:
     """Save it with the encoding and line ends of `like`."""
     if not loop.file:
-        with ctx.db.write():
-            ctx.db.execute("UPDATE loops SET markdown = :text WHERE trace = :trace", text=brain.text, trace=loop.trace)
+        loops.set_markdown(ctx, loop.trace, document.text)
         return
     with _explained(path(ctx, loop)):
         files.make_private_folder(folder(ctx))
-        files.replace_file(path(ctx, loop), like.encode(brain.text.replace("\n", like.newline)), private=True)
+        files.replace_file(path(ctx, loop), like.encode(document.text.replace("\n", like.newline)), private=True)
 
 
 def remove_file(ctx: Context, loop: Loop) -> None:
@@ -147,7 +124,7 @@ def remove_file(ctx: Context, loop: Loop) -> None:
 
 
 def remove_leftovers(ctx: Context, loop: Loop) -> None:
-    """The half-written copies that a killed process left."""
+    """Delete the half-written copies that a killed process left."""
     with _explained(path(ctx, loop)), suppress(FileNotFoundError):
         for name in os.listdir(folder(ctx)):
             if name.startswith(f".{loop.file}.") and name.endswith(".tmp"):
@@ -156,7 +133,7 @@ def remove_leftovers(ctx: Context, loop: Loop) -> None:
 
 @contextmanager
 def lock(ctx: Context) -> Iterator[None]:
-    """One change to the folder at a time. It outlasts the commit, so it is taken outside any write."""
+    """Lock the folder of loops. The lock must outlast the commit, so take it outside any write."""
     if not has_files(ctx):
         yield
         return

@@ -1,34 +1,34 @@
 """What the start of a conversation needs of loops. They are parsed only where that cannot be avoided."""
 
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.remarks import Remark
+from hardwon.model.text import one_line
+from hardwon.store import loops
 from hardwon.store.context import Context
+from hardwon.store.loops import Loop
+
+if TYPE_CHECKING:
+    from hardwon.loops.document import Document
 
 _LOOKED_AT = 5
 
 
 def reminders(ctx: Context, project: str, branch: str) -> list[Remark]:
-    """Where the branch's latest open loop stands, the most needed first."""
-    rows = ctx.db.all(
-        "SELECT session_id, trace, file, markdown FROM loops JOIN traces ON traces.id = loops.trace"
-        " WHERE kind = 'loop' AND outcome = '' AND project = :project AND branch = :branch"
-        " AND updated > :since ORDER BY updated DESC, session_id LIMIT :limit",
-        project=project,
-        branch=branch,
-        since=clock.now() - ctx.settings.handoff_days * clock.DAY,
-        limit=_LOOKED_AT,
-    )
-    if not rows:
+    """Describe where the branch's latest open loop stands, the most needed first."""
+    since = clock.now() - ctx.settings.handoff_days * clock.DAY
+    recent = loops.open_on_branch(ctx, project, branch, since=since, limit=_LOOKED_AT)
+    if not recent:
         return []
-    # Usually no loop is open, and the hook is spared these.
-    from hardwon.loops import skimming, storage
+    # Usually no loop is open, and the hook is spared this import.
+    from hardwon.loops import storage
 
-    for loop in (storage.Loop(*row) for row in rows):
-        if (brain := skimming.brain_of(ctx, loop)) and skimming.is_open(brain):
-            return [Remark(line, heading="Open loop") for line in skimming.describe(loop, brain)]
+    for loop in recent:
+        if (document := storage.read_quietly(ctx, loop)) and document.is_open:
+            return [Remark(line, heading="Open loop") for line in _describe(loop, document)]
     return []
 
 
@@ -36,9 +36,24 @@ def lists_just(ctx: Context, trace: str, items: list[str]) -> bool:
     """Whether the trace's loop is plainly open with these items unticked, as a mirrored plan is until it is edited."""
     from hardwon.loops import storage
 
-    loop, lines = storage.of_trace(ctx, trace), []
+    loop, lines = loops.of_trace(ctx, trace), []
     with suppress(InvalidInput):
         if loop and storage.can_reach(ctx, loop) and (saved := storage.read(ctx, loop)):
             lines = saved.text.splitlines()
     unticked = [line.partition("[ ] ")[2].partition(" <!--")[0] for line in lines if "[ ] " in line]
     return "status: IN_PROGRESS" in lines and unticked == items
+
+
+def _describe(loop: Loop, document: "Document") -> list[str]:
+    newest = {entry.kind: entry for entry in document.entries()}
+    lines = [f'"{loop.session_id}" (read_loop shows all of it): {one_line(document.objective, 180)}']
+    if document.status == "BLOCKED":
+        asked = one_line(" ".join(document.open_blockers()), 160)
+        lines.append(f"BLOCKED until the user answers (then resume_loop): {asked}")
+    elif answer := newest.get("answer"):
+        lines.append(f"The user's last answer: {one_line(answer.text, 160)}")
+    if step := newest.get("step"):
+        lines.append(f"Last step ({step.number}{', failed' if step.failed else ''}): {one_line(step.text, 120)}")
+    elif summary := newest.get("summary"):
+        lines.append(f"Summary up to step {summary.number}: {one_line(summary.text, 180)}")
+    return lines

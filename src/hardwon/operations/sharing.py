@@ -6,14 +6,15 @@ from pathlib import Path
 
 from hardwon import kinds
 from hardwon.exchange.sync import folder, links, remote, shared, transport
-from hardwon.exchange.sync.links import GIT, Link
+from hardwon.exchange.sync.links import GIT
 from hardwon.model.errors import HardwonError, InvalidInput, Refused
 from hardwon.model.lessons import fold
 from hardwon.model.records import GLOBAL, Json
 from hardwon.store import projects
 from hardwon.store.context import Context
+from hardwon.store.sync import Link, every_link, remove_link
 
-_COUNTS = ("sent", "received", "forgotten", "held")
+_COUNTS = ("sent", "received", "forgotten", "held", *shared.GAPS)
 
 
 def share_through_git(ctx: Context) -> None:
@@ -31,16 +32,16 @@ def accept_repository(ctx: Context) -> None:
 
 
 def awaiting_acceptance(ctx: Context) -> list[str] | None:
-    """What the current repository's lessons say; None unless it shares lessons that the person has yet to accept."""
+    """Return the wording of the lessons that the repository offers, or None if nothing waits to be accepted."""
     root = folder.of(ctx)
-    if not root or not folder.has_opted_in(root) or Link(projects.for_read(ctx) or GLOBAL, GIT) in links.every(ctx):
+    if not root or not folder.has_opted_in(root) or Link(projects.for_read(ctx) or GLOBAL, GIT) in every_link(ctx):
         return None
     offered = [item for item in shared.gathered(folder.read(root).files.values()) if item.entries]
     return [kinds.instruction(fold(item.name, item.identity(GLOBAL), item.entries, ctx.settings)) for item in offered]
 
 
 def share_with_server(ctx: Context, url: str, token: str = "", project: str = "") -> None:
-    """Nothing is kept unless the server admits the token. Linking again sends and fetches everything afresh."""
+    """Link a project to a server, if it admits the token. Linking again sends and fetches everything afresh."""
     link = Link(_project(ctx, project), transport.server_url(url))
     token = token.strip() or links.token_for(ctx, link)
     transport.post(link.target, token, remote.request(ctx, link, []))
@@ -49,20 +50,23 @@ def share_with_server(ctx: Context, url: str, token: str = "", project: str = ""
 
 
 def stop_sharing(ctx: Context, project: str = "") -> list[str]:
-    """Returns whom it was shared with. Lessons that were exchanged stay, on both sides."""
+    """Remove a project's links, and return their targets. Lessons that were exchanged stay, on both sides."""
     chosen = _project(ctx, project)
-    ended = [link for link in links.every(ctx) if link.project == chosen]
+    ended = [link for link in every_link(ctx) if link.project == chosen]
     for link in ended:
-        links.remove(ctx, link)
+        remove_link(ctx, link)
         links.keep_token(ctx, link, "")
     return [link.target for link in ended]
 
 
 def sync(ctx: Context, project: str = "") -> list[Json]:
-    """With the current repository, and with the server of each project or of the named one. One may fail alone."""
+    """Sync with the current repository and with each project's server, or only the named project's.
+
+    Returns a report for each link. One that fails does not stop the others.
+    """
     reports, labels, here = [], projects.labels(ctx), projects.for_read(ctx)
     wanted = _project(ctx, project) if project else None
-    for link in links.every(ctx):
+    for link in every_link(ctx):
         root = folder.of(ctx) if link == Link(here or GLOBAL, GIT) else None
         if wanted not in (None, link.project) or (link.target == GIT and not (root and folder.has_opted_in(root))):
             continue

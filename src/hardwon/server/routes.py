@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from hardwon.exchange.sync import hub, wire
+from hardwon.exchange.sync import server, wire
 from hardwon.model import limits
 from hardwon.model.errors import HardwonError, InvalidInput, Refused
 from hardwon.model.records import Json
@@ -36,7 +36,7 @@ def beside_mcp(store: Store) -> list[Route]:
             asked, token = wire.read_request(body), request.state.token
             with store.connection() as db:
                 ctx = admitted(Context(db, store.settings), request.scope, writes=bool(asked.lessons))
-                return hub.answer(ctx, asked, may_write=not (token and token.read_only))
+                return server.answer(ctx, asked, may_write=not (token and token.read_only))
 
         try:
             return JSONResponse(await anyio.to_thread.run_sync(answer, await request.body()))

@@ -36,6 +36,7 @@ _CHOICES = {
     ("evidence", "kind"): get_args(EntryKind),
 }
 _NATURAL_ORDERS = {"steps": ("trace", "number"), "wiki_pages": ("project", "section", "version")}
+"""For numbered rows: the columns within which the number is unique, then the number."""
 
 
 class Table(NamedTuple):
@@ -74,14 +75,14 @@ class Table(NamedTuple):
 
 @cache
 def every() -> dict[str, Table]:
-    """Each after those that it refers to. The search index is left out, since it can be made again."""
+    """Return the tables, each after those that it refers to, and without the search index."""
     with tempfile.TemporaryDirectory() as folder, closing(open_sqlite(os.path.join(folder, "empty.db"))) as db:
         names = db.column("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
         return {name: _described(db, name) for name in names if not name.startswith((_INDEX_PREFIX, "sqlite_"))}
 
 
 def rows(db: Database, table: Table) -> Iterator[Json]:
-    """All of them, a page at a time. Called inside a snapshot or a write."""
+    """Yield all rows, read a page at a time. Call it inside a snapshot or a write."""
     order = _NATURAL_ORDERS.get(table.name) or table.key or tuple(table.columns)
     select, sort = f"SELECT {_listed(*table.columns)} FROM {table.name}", f"ORDER BY {_listed(*order)} LIMIT {_PAGE}"
     later = f"WHERE ({_listed(*order)}) > ({', '.join(f':{column}' for column in order)})"
@@ -106,6 +107,34 @@ def has_parents(db: Database, table: Table, row: Json) -> bool:
         if None not in key.values() and not find(db, every()[name], key):
             return False
     return True
+
+
+def count(db: Database, name: str) -> int:
+    return int(db.value(f"SELECT count(*) FROM {every()[name].name}"))
+
+
+def replace(db: Database, table: Table, row: Json) -> bool:
+    """Write a row over the one that has its key."""
+    return db.insert(table.name, row, replace_on=_listed(*table.key))
+
+
+def add(db: Database, table: Table, row: Json) -> bool:
+    """Insert a row, and return whether it was new. A step or a page whose number is taken gets the next one."""
+    if db.insert(table.name, row):
+        return True
+    if table.name not in _NATURAL_ORDERS:
+        return False
+    *within, column = _NATURAL_ORDERS[table.name]
+    same = " AND ".join(f"{name} = :{name}" for name in within)
+    last = db.value(f"SELECT max({column}) FROM {table.name} WHERE {same}", **{name: row[name] for name in within})
+    if table.name == "steps":
+        db.execute("UPDATE traces SET step_count = :n WHERE id = :id AND step_count < :n", n=last + 1, id=row["trace"])
+    return db.insert(table.name, row | {column: last + 1})
+
+
+def make_self_contained(db: Database) -> None:
+    """Fold a SQLite database's write-ahead log into its file, so that the file can be moved alone."""
+    db.execute("PRAGMA journal_mode = DELETE")
 
 
 def replace_all(source: Database, target: Database) -> None:

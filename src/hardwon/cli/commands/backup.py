@@ -2,7 +2,7 @@ import click
 
 from hardwon.cli import output
 from hardwon.cli.session import open_context
-from hardwon.exchange.backups import back_up
+from hardwon.operations.backups import back_up
 
 
 @click.command()

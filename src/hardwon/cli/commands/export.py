@@ -2,8 +2,8 @@ import click
 
 from hardwon.cli import output
 from hardwon.cli.session import open_context
-from hardwon.exchange.archive.writing import export
 from hardwon.model.text import counted
+from hardwon.operations.archives import export
 
 
 @click.command()

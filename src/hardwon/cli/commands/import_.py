@@ -4,8 +4,8 @@ import click
 
 from hardwon.cli import output
 from hardwon.cli.session import open_context
-from hardwon.exchange.importing import import_path
-from hardwon.exchange.originals import fingerprints
+from hardwon.exchange.originals import instinct
+from hardwon.operations.importing import import_path
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -40,7 +40,7 @@ def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
     ctx = open_context()
     for fingerprint, project in mappings:
         folder = os.path.expanduser(project)
-        fingerprints.assign(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
+        instinct.assign_fingerprint(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
     report = import_path(ctx, path)
     if as_json:
         output.print_json(report.as_json())

@@ -1,8 +1,8 @@
 import click
 
 from hardwon.cli import output
-from hardwon.exchange.backups import restore
 from hardwon.model.text import counted
+from hardwon.operations.backups import restore
 from hardwon.store.opening import load_settings
 
 

@@ -107,5 +107,15 @@ def _print_report(report: Json, as_json: bool) -> None:
         output.note(f"Held as risky: {counted(report['held'], 'lesson')}. See `hardwon review`.")
     if report["read_only"]:
         output.note("The token is read-only, so nothing was sent.")
+    if report["skipped"]:
+        output.note(f"Skipped {_evidence(report['skipped'])} from a newer hardwon. Upgrade, and the next sync gets it.")
+    if report["unknown_fields"]:
+        output.note(f"Ignored {counted(report['unknown_fields'], 'field')} that only a newer hardwon uses.")
+    if report["unsent"]:
+        output.note(f"The server's hardwon is too old for {_evidence(report['unsent'])}. It is sent after an upgrade.")
     for problem in report["problems"]:
         output.note(f"Skipped {problem}" if through_git else f"Error: {problem}")
+
+
+def _evidence(count: int) -> str:
+    return f"{counted(count, 'piece')} of evidence"

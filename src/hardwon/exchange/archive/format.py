@@ -7,12 +7,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from hardwon import __version__
+from hardwon import __version__, kinds
+from hardwon.exchange.report import Report
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import sniff_encoding
+from hardwon.model.lessons import Entry, EntryKind, Origin
 from hardwon.model.records import Json
 from hardwon.store import tables
 from hardwon.store.tables import Table
@@ -71,12 +73,12 @@ def ending(count: int) -> Json:
 
 
 def line(record: Json) -> bytes:
-    """In ASCII, so that no tool finds a line end inside it."""
+    """Encode a record as one line of ASCII, so that no tool finds a line end inside it."""
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
 
 def is_archive(path: str) -> bool:
-    """Raises InvalidInput for a gzip file that cannot be unpacked far enough to tell."""
+    """Whether the file starts as an archive. Raises InvalidInput for a gzip file too damaged to tell."""
     try:
         return next(_objects(path), (0, {}))[1].get("format") == NAME
     except _BadlyPacked:
@@ -85,8 +87,12 @@ def is_archive(path: str) -> bool:
         return False
 
 
-def records(path: str) -> Iterator[Record]:
-    """Raises InvalidInput on reaching what shows the archive to be unsound."""
+def records(path: str, report: Report | None = None) -> Iterator[Record]:
+    """Yield the records, skipping what only a newer hardwon knows and noting that in `report`.
+
+    Raises InvalidInput on reaching a line that shows the archive to be damaged.
+    """
+    report = report or Report(NAME, path)
     objects = _objects(path)
     version = next(objects)[1].get("version")
     if type(version) is not int or version < 1:
@@ -102,7 +108,8 @@ def records(path: str) -> Iterator[Record]:
                 )
             break
         try:
-            yield _record(found)
+            if record := _record(found, report):
+                yield record
         except InvalidInput as error:
             raise InvalidInput(f"{path}, line {number}: {error}. Nothing was imported.") from error
     else:
@@ -111,21 +118,39 @@ def records(path: str) -> Iterator[Record]:
         raise InvalidInput(f"{path}, line {further[0]}: the archive ended on line {number}. Import each by itself.")
 
 
-def _record(found: Json) -> Record:
+def _record(found: Json, report: Report) -> Record | None:
     name, row = found.get("table"), found.get("row")
     if not isinstance(name, str) or not isinstance(row, dict):
         raise InvalidInput("a record needs a table and a row")
     if not (table := archived().get(name)):
-        raise InvalidInput(f"this hardwon knows no records of the table {name[:60]!r}")
+        report.skip_unknown("other records", f"records of the table {name[:60]!r}")
+        return None
     evidence = found.get("evidence") if name == "lessons" else []
     if not isinstance(evidence, list):
         raise InvalidInput("a lesson needs a list of evidence")
-    return Record(table, table.checked(row), [_entry(item) for item in evidence])
+    if name == "lessons" and (unknown := _unknown(row, "kind", kinds.names())):
+        report.skip_unknown(name, f"lessons {unknown}")
+        return None
+    for column in row.keys() - tables.every()[name].columns.keys():
+        report.note_unknown(f"the field {column[:60]!r} of {name}")
+    entries = [entry for item in evidence if (entry := _entry(item, report))]
+    return None if evidence and not entries else Record(table, table.checked(row), entries)
 
 
-def _entry(item: object) -> Json:
+def _unknown(row: Json, column: str, known: tuple[str, ...]) -> str:
+    """Describe the column's value if it is a name that this version does not know, else return ""."""
+    value = row.get(column)
+    return f"whose {column} is {value[:60]!r}" if isinstance(value, str) and value and value not in known else ""
+
+
+def _entry(item: object, report: Report) -> Json | None:
     if not isinstance(item, dict):
         raise InvalidInput("an entry of evidence must be an object")
+    if unknown := _unknown(item, "kind", get_args(EntryKind)) or _unknown(item, "origin", get_args(Origin)):
+        report.skip_unknown("evidence", f"evidence {unknown}")
+        return None
+    for column in item.keys() - set(Entry._fields):
+        report.note_unknown(f"the field {column[:60]!r} of evidence")
     row = tables.every()["evidence"].checked(item | {"content": json.dumps(item.get("content"))})
     if not all(isinstance(item["content"].get(name, ""), str) for name in _WORDS):
         raise InvalidInput("a lesson's words must be text")

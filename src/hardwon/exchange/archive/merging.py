@@ -5,12 +5,25 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
+from hardwon.exchange.archive import format
 from hardwon.exchange.archive.format import Record
-from hardwon.exchange.report import Fate
+from hardwon.exchange.report import Fate, Report
 from hardwon.model import limits
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Json
-from hardwon.store import aliases, forgetting, gate, ledger, lessons, projects, records, tables, tombstones
+from hardwon.store import (
+    aliases,
+    forgetting,
+    gate,
+    ledger,
+    lessons,
+    project_keys,
+    projects,
+    records,
+    reindex,
+    tables,
+    tombstones,
+)
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
 from hardwon.store.tables import Table
@@ -19,11 +32,23 @@ _MENTIONS = {"edges": ("source", "target"), "aliases": ("target",), "watches": (
 """Columns that hold the id of a record of any kind."""
 _CHANGED = {"traces": "updated", "entities": "updated", "insights": "dismissed"}
 """For rows that change: the column by which the later of two is known."""
-_NUMBERED = {"steps": ("number", ("trace",)), "wiki_pages": ("version", ("project", "section"))}
-"""For rows that are numbered: the column, and those within which it is unique."""
 
 
-class Merger:
+def merge(ctx: Context, path: str, key_rows: list[Json], report: Report) -> None:
+    """Add all of the archive but its loops to the store, in one write. `key_rows` are its rows of project keys."""
+    merger = _Merger(ctx)
+    with ctx.db.write():
+        merger.recognise_projects(key_rows)
+        for record in format.records(path):
+            if record.table.name != "loops":
+                report.count(record.table.name, merger.take(record))
+        if merger.written:
+            reindex.refresh(ctx, merger.written)
+    if merger.erased:
+        forgetting.scrub(ctx)
+
+
+class _Merger:
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self.renamed: dict[str, str] = {}
@@ -32,15 +57,14 @@ class Merger:
         """The ids of the rows that were added or replaced, which the search index has yet to see."""
         self.erased = False
 
-    def recognise_projects(self, project_keys: list[Json]) -> None:
-        """One that is here under another id is known by its remote or folder, or by a name that is all it has."""
+    def recognise_projects(self, key_rows: list[Json]) -> None:
+        """Match the archive's projects to ours by remote or folder, or by name if a project has nothing else."""
         keys_of = defaultdict(list)
-        for row in project_keys:
+        for row in key_rows:
             keys_of[row["project"]].append(gate.clean(row["key"], limits.TEXT))
         for project in keys_of.keys() - {known.id for known in projects.every(self.ctx)}:
             located = [key for key in keys_of[project] if key.startswith(("remote:", "git:", "folder:"))]
-            query = "SELECT DISTINCT project FROM project_keys WHERE key IN :keys"
-            fits = self.ctx.db.column(query, keys=located or keys_of[project])
+            fits = project_keys.projects_with(self.ctx, located or keys_of[project])
             fits = [known for known in fits if self._may_be_one_repository(known, located)]
             if len(fits) == 1:
                 self.renamed[project] = fits[0]
@@ -58,7 +82,7 @@ class Merger:
         if here := tables.find(self.ctx.db, table, {column: row[column] for column in table.key or ("id",)}):
             written = self._update(table, here, row)
         else:
-            written = self._insert(table, row)
+            written = tables.add(self.ctx.db, table, row)
         if written and "id" in row:
             self.written.add(row["id"])
         return "imported" if written and not here else "updated"
@@ -70,7 +94,7 @@ class Merger:
         return not theirs or not ours or bool(theirs & ours)
 
     def _prepared(self, table: Table, row: Json) -> Json:
-        """Through the gate, and with ids as they are here."""
+        """Return the row redacted, and with the ids that this store uses."""
         row = {column: _cleaned(value) for column, value in row.items()}
         references = ["project", *table.parents.get("lessons", ()), *_MENTIONS.get(table.name, ())]
         references += ["id"] if table.name == "projects" else []
@@ -107,23 +131,7 @@ class Merger:
             return False
         if table.name == "traces":
             row["step_count"] = max(row["step_count"], here["step_count"])
-        return self.ctx.db.insert(table.name, row, replace_on="id")
-
-    def _insert(self, table: Table, row: Json) -> bool:
-        db = self.ctx.db
-        if db.insert(table.name, row):
-            return True
-        if table.name not in _NUMBERED:
-            return False
-        # Both stores went on from the same number. What is here keeps its place.
-        column, within = _NUMBERED[table.name]
-        same = " AND ".join(f"{name} = :{name}" for name in within)
-        last = db.value(f"SELECT max({column}) FROM {table.name} WHERE {same}", **{name: row[name] for name in within})
-        if table.name == "steps":
-            db.execute(
-                "UPDATE traces SET step_count = :n WHERE id = :id AND step_count < :n", n=last + 1, id=row["trace"]
-            )
-        return db.insert(table.name, row | {column: last + 1})
+        return tables.replace(self.ctx.db, table, row)
 
 
 @lru_cache(maxsize=256, typed=True)  # Row after row repeats its trace, tool and outcome.

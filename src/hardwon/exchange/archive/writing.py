@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from hardwon.exchange.archive import format
-from hardwon.loops.importing import exported
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
 from hardwon.store import ledger, tables
@@ -17,8 +16,8 @@ from hardwon.store.context import Context
 _EFFORT = 6
 
 
-def export(ctx: Context, path: str) -> Counter[str]:
-    """All of the file or none of it. Returns how many records of each table it holds."""
+def write(ctx: Context, path: str, loops: Iterator[Json]) -> Counter[str]:
+    """Write the store's rows and these loops, all or nothing. Returns how many records of each table it holds."""
     if os.path.exists(path) and not (os.path.isfile(path) and (not os.path.getsize(path) or format.is_archive(path))):
         raise Refused(f"{path} exists and is not an archive, so it is not replaced. Give another file name.")
     target = os.path.realpath(path)
@@ -30,7 +29,7 @@ def export(ctx: Context, path: str) -> Counter[str]:
             packing = gzip.GzipFile("", "wb", _EFFORT, file) if path.endswith(".gz") else nullcontext(file)
             with packing as lines, ctx.db.snapshot():
                 lines.write(format.line(format.header()))
-                for record in _records(ctx):
+                for record in _records(ctx, loops):
                     lines.write(format.line(record))
                     counts[record["table"]] += 1
                 lines.write(format.line(format.ending(counts.total())))
@@ -41,15 +40,11 @@ def export(ctx: Context, path: str) -> Counter[str]:
     return counts
 
 
-def _records(ctx: Context) -> Iterator[Json]:
+def _records(ctx: Context, loops: Iterator[Json]) -> Iterator[Json]:
     for table in format.archived().values():
-        for row in _loops(ctx) if table.name == "loops" else tables.rows(ctx.db, table):
+        for row in loops if table.name == "loops" else tables.rows(ctx.db, table):
             record: Json = {"table": table.name, "row": row}
             if table.name == "lessons":
                 entries = ledger.entries(ctx, row["id"])
                 record["evidence"] = [entry._asdict() | {"content": entry.content or {}} for entry in entries]
             yield record
-
-
-def _loops(ctx: Context) -> Iterator[Json]:
-    return ({"session_id": loop.session_id, "trace": loop.trace, "markdown": text} for loop, text in exported(ctx))

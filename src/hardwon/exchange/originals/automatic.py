@@ -6,11 +6,11 @@ from hardwon.store.context import Context
 
 
 def import_original(ctx: Context) -> None:
-    """Run at each start. While the database stays as it is, this costs a look at its size and one query."""
+    """Import the database if it has changed. Otherwise this costs a look at its size and one query."""
     path = ctx.settings.original_database
     if not path or finding.is_imported(ctx, path):
         return
-    from hardwon.exchange.importing import import_database
+    from hardwon.exchange.originals.databases import import_database
 
     report = import_database(ctx, path)
     if report.total("errors"):

@@ -8,20 +8,23 @@ import math
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 from hardwon.exchange.originals.finding import stamp
+from hardwon.exchange.report import Fate, Report
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, StoreBusy
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import well_formed
-from hardwon.store import projects
+from hardwon.store import gate, projects
 from hardwon.store.context import Context
 from hardwon.store.repair import copy_files
 
 _ATTEMPTS = 20
+_BATCH = 200
 
 
 class Foreign:
@@ -74,7 +77,7 @@ def number(value: Any, default: float) -> float:
 
 
 def time(value: Any) -> int:
-    """From ISO 8601 or from seconds since 1970; 0 if it is neither, and never in the future."""
+    """Parse ISO 8601 or seconds since 1970. Returns 0 if it is neither, and never in the future."""
     with suppress(ValueError, OverflowError):
         moment = round(value * clock.SECOND) if isinstance(value, int | float) else clock.parse(text(value))
         return max(min(moment, clock.now()), 0)
@@ -82,7 +85,7 @@ def time(value: Any) -> int:
 
 
 def json_object(value: Any) -> Json:
-    """From an object or its JSON text; empty for anything else."""
+    """Return the object that a value is or holds as JSON, or an empty one."""
     with suppress(ValueError, RecursionError):
         decoded = value if isinstance(value, dict) else json.loads(text(value), parse_constant=str)
         return decoded if isinstance(decoded, dict) else {}
@@ -90,8 +93,22 @@ def json_object(value: Any) -> Json:
 
 
 def project_of(ctx: Context, row: Json) -> str:
-    """A row that names none is global, wherever the import is run."""
+    """Return the row's project. A row that names none is global, wherever the import is run."""
     return projects.for_write(ctx, text(row.get("project")), fallback=GLOBAL)
+
+
+def take_all(ctx: Context, report: Report, kind: str, rows: Iterable[Json], take: Callable[[Json], Fate]) -> None:
+    """Import rows in short writes, so that agents are not held up. A bad row is reported and stops no other."""
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _BATCH)):
+        with ctx.db.write():
+            for row in batch:
+                try:
+                    with ctx.db.write():
+                        report.count(kind, take(row))
+                except InvalidInput as error:
+                    name = gate.clean(str(row.get("pattern") or row.get("id") or "a row"), 80)
+                    report.skip(kind, f"{name} in {kind}", str(error))
 
 
 def _steady_copy(path: str, folder: str) -> str:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from hardwon.exchange.originals.batches import take_all
-from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
+from hardwon import kinds
+from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, take_all, text, time
 from hardwon.exchange.report import Fate, Report
 from hardwon.lessons import aliasing
 from hardwon.lessons.observing import Habit, import_habit
+from hardwon.model import limits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import UNIVERSAL, Entry, Identity, Lesson
+from hardwon.model.lessons import UNIVERSAL, Entry, Lesson
 from hardwon.model.records import GLOBAL, Json
-from hardwon.store import ledger, lessons, projects, tombstones
+from hardwon.store import gate, ledger, lessons, project_keys, projects, tombstones
 from hardwon.store.context import Context
 
 PRODUCT = "instinct"
@@ -37,7 +38,7 @@ def sole_list(document: Any) -> list[Any] | None:
 
 
 def listed_records(document: Any) -> list[Json] | None:
-    """None unless it is a list of patterns."""
+    """Return the patterns that a JSON document lists, or None if it lists none."""
     items = sole_list(document)
     if items is None or (items and not any(isinstance(item, dict) and "pattern" in item for item in items)):
         return None
@@ -73,6 +74,21 @@ def import_database(ctx: Context, source: Foreign, path: str) -> Report:
         f"Left out: the table {name}, which is not understood." for name in tables if name not in spellings + logs
     ]
     return report
+
+
+def assign_fingerprint(ctx: Context, fingerprint: str, name: str) -> None:
+    """Make `fingerprint` a name of the project, which also gets the habits that were imported under it before."""
+    key = f"name:{gate.clean(fingerprint.strip(), limits.NAME)}"
+    with ctx.db.write():
+        project = projects.for_write(ctx, name)
+        if not project:
+            raise InvalidInput(f"--map: {name!r} is no project. Give a project's name or folder.")
+        earlier = projects.find_named(ctx, fingerprint)
+        if earlier and earlier != project:
+            if projects.keys_of(ctx, earlier) != [key]:
+                raise InvalidInput(f"--map: {fingerprint!r} already stands for another project.")
+            project_keys.dissolve(ctx, earlier, into=project)
+        project_keys.add(ctx, project, key)
 
 
 def _pattern(ctx: Context, sightings: Mapping[str, list[Json]], row: Json) -> Fate:
@@ -124,7 +140,7 @@ def _history(ctx: Context, lesson: Lesson, log: list[Json], ceiling: int) -> lis
 
 
 def _alias(ctx: Context, row: Json) -> Fate:
-    if tombstones.forgotten_at(ctx, *(Identity("habit", key).id for key in row.values())):
+    if tombstones.forgotten_at(ctx, *(kinds.HABIT.identity(key).id for key in row.values())):
         return "forgotten"
     old, target = lessons.named(ctx, row["pattern"]), lessons.named(ctx, row["target"])
     if old and old == target:

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import get_args
 
-from hardwon.exchange.originals.batches import take_all
-from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, text, time
+from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, take_all, text, time
 from hardwon.exchange.report import Fate, Report
 from hardwon.lessons import statements
 from hardwon.model import clock, limits

@@ -32,7 +32,7 @@ class _Marker(NamedTuple):
 
 
 def find(text: str, name: str) -> Block | None:
-    """Refuses a text in which it is unclear where the block starts or ends."""
+    """Return our block, if there is one. Refuses a text in which it is unclear where the block starts or ends."""
     markers = _markers(text)
     if not markers:
         return None
@@ -61,7 +61,7 @@ def append(text: str, new: str, newline: str) -> str:
 
 
 def prepend(text: str, new: str, newline: str) -> str:
-    """As early as can be, which is after the front matter."""
+    """Insert the block at the top, below any front matter."""
     head = front_matter(text)
     if head:
         return append(head, new, newline) + text[len(head) :]
@@ -86,7 +86,7 @@ def front_matter(text: str) -> str:
 
 
 def _markers(text: str) -> list[_Marker]:
-    """Those in a code fence are examples. A fence that never closes hides nothing, since we append below it."""
+    """Find the markers outside code fences. A fence that never closes hides nothing, since we append below it."""
     markers: list[_Marker] = []
     fence, before_fence, offset = "", 0, 0
     for number, line in enumerate(text.split("\n"), 1):

@@ -34,7 +34,7 @@ class Draft(NamedTuple):
 
 
 def rules(ctx: Context, project: str = "", *, personal: bool = False) -> list[Lesson]:
-    """What may stand in a rule file, best first. A project's files are shared, so they get only the team's lessons."""
+    """Return the rules for a file, best first. A project's files are shared, so they get only the team's lessons."""
     audiences = ("team", "me") if personal else ("team",)
     return [lesson for lesson in proven(ctx, project, RULE) if lesson.audience in audiences]
 
@@ -45,7 +45,7 @@ def as_new_file(ctx: Context, file: RuleFile, candidates: Sequence[Lesson]) -> t
 
 
 def draft(ctx: Context, location: Location) -> Draft:
-    """What `write` would do, without doing it."""
+    """Return what `write` would write, without changing anything."""
     saved = read_text(location.path) if os.path.exists(location.path) else None
     text = saved.text if saved else None
     found = block.find(text or "", location.path)

@@ -40,7 +40,7 @@ class Instruction(NamedTuple):
     """As it stands in the file."""
 
 
-class _Setting(NamedTuple):
+class _Surroundings(NamedTuple):
     heading: str = ""
     lead: str = ""
     """The words that introduce the list, such as "When opening a pull request:"."""
@@ -59,10 +59,10 @@ def lines(tree: SyntaxTreeNode) -> list[str]:
 
 
 def instructions(tree: SyntaxTreeNode) -> list[Instruction]:
-    return list(_walk(tree, _Setting()))
+    return list(_walk(tree, _Surroundings()))
 
 
-def _walk(parent: SyntaxTreeNode, setting: _Setting) -> Iterator[Instruction]:
+def _walk(parent: SyntaxTreeNode, setting: _Surroundings) -> Iterator[Instruction]:
     lead = setting.lead
     following = [*parent.children[1:], None]
     for node, after in zip(parent.children, following, strict=False):
@@ -80,11 +80,11 @@ def _walk(parent: SyntaxTreeNode, setting: _Setting) -> Iterator[Instruction]:
             introduces = after is not None and after.type.endswith("_list") and _is_lead(last)
             lead = _joined(setting.lead, _plain(last)) if introduces else setting.lead
             for statement in statements if introduces else [*statements, last]:
-                yield from _judged(statement, _command(after) if statement is last else "", setting)
+                yield from _as_instruction(statement, _command(after) if statement is last else "", setting)
 
 
-def _statements(paragraph: str, setting: _Setting) -> list[str]:
-    """Outside lists people also write one rule a line, which Markdown takes for one paragraph."""
+def _statements(paragraph: str, setting: _Surroundings) -> list[str]:
+    """Split a paragraph into statements, since people also write one rule a line without a list."""
     if setting.listed:
         return [paragraph]
     statements: list[list[str]] = []
@@ -105,7 +105,7 @@ def _command(node: SyntaxTreeNode | None) -> str:
     return "" if "\n" in code or "`" in code else code
 
 
-def _judged(quote: str, command: str, setting: _Setting) -> Iterator[Instruction]:
+def _as_instruction(quote: str, command: str, setting: _Surroundings) -> Iterator[Instruction]:
     words = _plain(quote)
     if words.endswith(":") and command:
         words += f" `{command}`"
@@ -118,7 +118,7 @@ def _judged(quote: str, command: str, setting: _Setting) -> Iterator[Instruction
     yield Instruction(text, " ".join(quote.split()))
 
 
-def _is_instruction(words: str, setting: _Setting) -> bool:
+def _is_instruction(words: str, setting: _Surroundings) -> bool:
     prose = re.sub(r"`[^`]*`", "code", words)
     if _DIRECTIVE.search(prose):
         return True

@@ -14,7 +14,7 @@ from hardwon.lessons.observing import Habit, import_habit
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, Identity, fold
+from hardwon.model.lessons import Entry, fold
 from hardwon.store import ledger, lessons, projects, tombstones
 from hardwon.store.context import Context
 
@@ -25,7 +25,7 @@ _COUNTED = re.compile(r"`([^`]+)`\W{0,3} ?[(\[](?:(\w+), )?conf(?:idence)?\W{1,3
 
 
 def import_rule_file(ctx: Context, location: Location) -> Report:
-    """Its lessons belong to the project that holds it, and to all projects if it is the user's own."""
+    """Import a rule file. Its lessons belong to its project, or to all projects if it is the user's own."""
     if not os.path.isfile(location.path):
         raise NotFound(f"path: there is no file {location.path}.")
     # Text copied from a web page has no-break spaces, after which Markdown sees no list item.
@@ -37,19 +37,19 @@ def import_rule_file(ctx: Context, location: Location) -> Report:
         text, ours = block.remove(text, found), text[found.start : found.end].splitlines()
     tree = handwritten.parse(text.removeprefix(block.front_matter(text)))
     with ctx.db.write():
-        reading = _Reading(ctx._replace(place=location.place), location)
+        importer = _Importer(ctx._replace(place=location.place), location)
         for own in filter(None, (read_bullet(line.rstrip()) for line in ours)):
-            reading.take_back(own)
+            importer.take_own_line(own)
         for line in handwritten.lines(tree):
-            reading.take_keys(line)
+            importer.take_keys(line)
         for instruction in handwritten.instructions(tree):
             if not _KEY.search(instruction.quote) and not _COUNTED.match(instruction.quote):
-                reading.take_words(instruction)
+                importer.take_words(instruction)
         clashes.report(ctx)
-    return reading.report
+    return importer.report
 
 
-class _Reading:
+class _Importer:
     def __init__(self, ctx: Context, location: Location) -> None:
         self.ctx = ctx
         self.project = projects.for_write(ctx)
@@ -57,9 +57,9 @@ class _Reading:
         self.personal = location.personal
         self.report = Report("rule file", location.path)
 
-    def take_back(self, own: Bullet) -> None:
+    def take_own_line(self, own: Bullet) -> None:
         """Our own output is no evidence. It counts only in a store that lacks the lesson, such as a teammate's."""
-        lesson_id = own.lesson or Identity("habit", own.key).id
+        lesson_id = own.lesson or kinds.HABIT.identity(own.key).id
         kind = "habits" if own.key else "rules"
         if lessons.stored(self.ctx, lesson_id):
             self.report.count(kind, "updated")
@@ -102,7 +102,7 @@ class _Reading:
 
     def _explanation(self, own: Bullet) -> str:
         """What the line says beyond the words that its key alone would be given."""
-        bare = fold("", Identity("habit", own.key), [], self.ctx.settings)
+        bare = fold("", kinds.HABIT.identity(own.key), [], self.ctx.settings)
         if own.words == kinds.instruction(bare):
             return ""
         return own.words.removeprefix(kinds.instruction(bare._replace(text="\0")).partition("\0")[0])

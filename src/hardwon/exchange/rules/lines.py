@@ -26,10 +26,10 @@ class Bullet(NamedTuple):
 
 
 def bullet(lesson: Lesson, *, with_count: bool = False) -> str:
-    """The line ends in a mark by which it is known again: a habit's key, or else the lesson's id."""
+    """Return a list item that ends in a mark by which it is recognised: a habit's key, or else the lesson's id."""
     words = inert(one_line(kinds.instruction(lesson), LONGEST))
     key = f"`{lesson.key}`"
-    by_key = lesson.kind == "habit" and "`" not in lesson.key and inert(key) == key
+    by_key = kinds.of(lesson).is_named_by_key and "`" not in lesson.key and inert(key) == key
     notes = ", ".join(filter(None, (key if by_key else "", f"confidence {lesson.confidence}" if with_count else "")))
     return " ".join(filter(None, ("-", words, notes and f"({notes})", "" if by_key else id_mark(lesson.id))))
 
@@ -45,7 +45,7 @@ def read_bullet(line: str) -> Bullet | None:
 
 
 def inert(text: str) -> str:
-    """One visible line that opens or closes no comment or fence, and has no client include a file by `@path`."""
+    """Return one visible line that opens or closes no comment or fence, and has no client include a file by `@path`."""
     visible = "".join(c for c in " ".join(text.split()) if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf"))
     visible = visible.replace("<!--", "&lt;!--").replace("-->", "--&gt;")
     escaped = re.sub(rf"{_CODE_SPAN}|`|(?<![^\s(\[*_\"'])@[^\s`]+", _as_text, visible)

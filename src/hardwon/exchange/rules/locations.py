@@ -57,7 +57,7 @@ def of_target(ctx: Context, target: str, *, personal: bool = False) -> Location:
 
 
 def to_read(ctx: Context, path: str) -> Location:
-    """A person may name any file; an agent, only a rule file of its project or of the user."""
+    """Locate a file to read. A person may name any file; an agent, only a rule file of its project or of the user."""
     if ctx.remote:
         raise Refused("Rule files are not read or written over HTTP. Use export_platform or import_patterns instead.")
     if not path.strip() or "\0" in path:
@@ -83,7 +83,7 @@ def to_read(ctx: Context, path: str) -> Location:
 
 
 def to_write(ctx: Context, path: str) -> Location:
-    """The same, but a new CLAUDE.md gives way to the AGENTS.md that it would hide."""
+    """Locate a file to write. A new CLAUDE.md gives way to the AGENTS.md that it would hide."""
     location = to_read(ctx, path)
     claude = target_named("claude")
     folder, name = os.path.split(location.path)
@@ -96,7 +96,7 @@ def to_write(ctx: Context, path: str) -> Location:
 
 
 def is_rule_file(path: str) -> bool:
-    """By its name or, for a link, by that of the file behind it."""
+    """Whether the file, or the one that it links to, is named like a rule file."""
     real = Path(os.path.realpath(path))
     return real.name.lower().endswith(_ENDINGS) and ".git" not in map(str.lower, real.parts)
 
@@ -118,7 +118,7 @@ def _not_a_rule_file(path: str) -> Refused:
 
 
 def _format_of(real: Path) -> RuleFile:
-    """By the real name, so that a link has the limits of the file that it points to."""
+    """Return the format and limits of a rule file, given its path with links resolved."""
     for file in targets():
         if fnmatch(real.as_posix(), "*/" + file.path.replace("hardwon", "*")):
             return file

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from hardwon import clients
+from hardwon import clients, kinds
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.lessons import Lesson, normalise
@@ -15,7 +15,7 @@ _LARGEST_BYTES = 512 * 1024
 
 
 def already_stated(ctx: Context, client: str, lesson_ids: Iterable[str]) -> set[str]:
-    """Those of the lessons that `client` reads in its rule files anyway."""
+    """Return the ids of those lessons that `client` reads in its rule files anyway."""
     wanted = list(lesson_ids)
     if ctx.remote or not wanted:
         return set()
@@ -24,7 +24,7 @@ def already_stated(ctx: Context, client: str, lesson_ids: Iterable[str]) -> set[
 
 
 def stated_in(text: str, candidates: Iterable[Lesson]) -> set[str]:
-    """By our mark on a line, by the words that the lesson was imported from, or by a line that says just that."""
+    """Return the ids of the lessons that `text` holds: by our mark, their imported words, or a whole line."""
     words = normalise(text)
     # Whole lines, since "Never use npm" holds the words "use npm".
     lines = {normalise(line.replace("**", "").lstrip("-*+0123456789.) \t")) for line in text.splitlines()} - {""}
@@ -32,14 +32,19 @@ def stated_in(text: str, candidates: Iterable[Lesson]) -> set[str]:
         lesson.id
         for lesson in candidates
         if id_mark(lesson.id) in text
-        or (lesson.kind == "habit" and (f"`{lesson.key}`" in text or normalise(lesson.key) in lines))
-        or (lesson.kind != "anti" and normalise(lesson.text) in lines)
-        or (lesson.detail.get("quote") and normalise(lesson.detail["quote"]) in words)
+        or (kinds.of(lesson).is_named_by_key and (f"`{lesson.key}`" in text or normalise(lesson.key) in lines))
+        or (not kinds.ANTI_PATTERN.includes(lesson) and normalise(lesson.text) in lines)
+        or _is_quoted(lesson, words)
     }
 
 
 def id_mark(lesson_id: str) -> str:
     return f"<!-- {lesson_id} -->"
+
+
+def _is_quoted(lesson: Lesson, words: str) -> bool:
+    quote = kinds.annotations(lesson).quote
+    return bool(quote) and normalise(quote) in words
 
 
 def _loaded_texts(ctx: Context, client: str) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 A file is written once, is named after its content, and is never edited. So no merge can conflict, not even between
 two branches of one person. Only a forgotten lesson's files are deleted.
+
+Evidence that needs a format after the first goes into `lessons/format-N/`, where hardwon 0.1 does not look.
 """
 
 import json
@@ -11,8 +13,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.exchange.sync import journal, receiving, shared, wire
-from hardwon.exchange.sync.shared import DECISIONS, FINDINGS, RESULTS, Shared
+from hardwon.exchange.sync.shared import TRAVELLING, Shared
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import read_text, replace_file
 from hardwon.model.ids import derived_id
@@ -20,7 +23,6 @@ from hardwon.model.records import Json
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
-_WRITTEN = (*FINDINGS, *DECISIONS, *RESULTS)
 _ABOUT = """\
 # Lessons for coding agents
 
@@ -39,12 +41,12 @@ class Contents(NamedTuple):
 
 
 def of(ctx: Context) -> Path | None:
-    """Where the current repository's lessons are, or would be."""
+    """Return the folder in which the current repository's lessons are or would be, if there is a repository."""
     if not ctx.place or not ctx.place.git_dir:
         return None
     root = Path(ctx.place.folder).resolve() / ".hardwon"
     # A cloned link could make us read, write and delete anywhere.
-    for path in (root, root / "lessons"):
+    for path in (root, root / "lessons", *root.glob("lessons/format-*")):
         if path.resolve() != path:
             raise Refused(f"{path} is a link. hardwon shares lessons only through a plain folder.")
     return None if root == Path(ctx.settings.home).resolve() else root
@@ -61,11 +63,11 @@ def has_opted_in(root: Path) -> bool:
 
 def read(root: Path) -> Contents:
     contents = Contents({}, [])
-    for path in sorted(root.glob("lessons/*.json")):
+    for path in sorted([*root.glob("lessons/*.json"), *root.glob("lessons/format-*/*.json")]):
         try:
             if path.is_symlink() or not path.is_file():
                 raise InvalidInput("not a plain file")
-            contents.files[path] = wire.read_lesson(wire.read_document(read_text(path).text))
+            contents.files[path] = wire.read_file(read_text(path).text)
         except (InvalidInput, OSError) as error:
             cause = str(error).replace(str(path), "the file")
             contents.problems.append(f"{path.relative_to(root.parent).as_posix()}: {cause}")
@@ -73,17 +75,17 @@ def read(root: Path) -> Contents:
 
 
 def sync(ctx: Context, project: str, root: Path, files: dict[Path, Shared]) -> Counter[str]:
-    """Counts what `receiving.receive` does, and the lessons `sent`."""
+    """Take in the files and write our news. Counts as `receiving.receive` does, the lessons `sent`, and the gaps."""
     journal.catch_up(ctx, project, relay=False)
-    tally = receiving.receive(ctx, project, files.values())
+    tally = receiving.receive(ctx, project, files.values()) + shared.gaps_in(files.values())
     there = shared.gathered(files.values())
     written = {(item.name, entry.id) for item in there for entry in item.entries}
     buried = {item.name: item.forgotten for item in there if item.forgotten}
     named = {item.name for item in there if item.entries}
     for item in _own(ctx, project):
-        news = [entry for entry in item.entries if entry.kind in _WRITTEN and (item.name, entry.id) not in written]
-        # Merely using a lesson changes no file: its results wait until there is something else to say of it.
-        has_news = any(entry.kind not in RESULTS for entry in news)
+        unwritten = (entry for entry in item.entries if (item.name, entry.id) not in written)
+        news = [entry for entry in unwritten if TRAVELLING[entry.kind].in_git != "never"]
+        has_news = any(TRAVELLING[entry.kind].in_git == "at once" for entry in news)
         # Forgetting what the repository never held is nobody else's business.
         if has_news or (item.name in named and item.forgotten > buried.get(item.name, 0)):
             _write(root, item._replace(entries=tuple(news)), _title(ctx, project, item))
@@ -91,13 +93,14 @@ def sync(ctx: Context, project: str, root: Path, files: dict[Path, Shared]) -> C
         if item.forgotten:
             buried[item.name] = item.forgotten
     for path, item in files.items():
-        if item.entries and max(entry.time for entry in item.entries) <= buried.get(item.name, 0):
+        # An entry that we cannot read may be later than the tombstone, so its file is a newer version's to delete.
+        if item.entries and not item.skipped and max(entry.time for entry in item.entries) <= buried.get(item.name, 0):
             path.unlink(missing_ok=True)
     return tally
 
 
 def _own(ctx: Context, project: str) -> list[Shared]:
-    """The whole journal, since the branch that is checked out may lack any part of it."""
+    """Return the whole journal, since the branch that is checked out may lack any part of it."""
     found, page = [], journal.Page([], 0, more=True)
     while page.more:
         page = journal.read(ctx, project, page.position, relay=False)
@@ -109,21 +112,29 @@ def _title(ctx: Context, project: str, item: Shared) -> str:
     if item.forgotten:
         return "forgotten"
     lesson = lessons.stored(ctx, item.identity(project).id)
-    words = lesson.text if lesson and lesson.kind != "habit" else item.key
+    words = lesson.text if lesson and not kinds.of(lesson).is_named_by_key else item.key
     return "-".join([item.kind, *re.findall(r"[a-z0-9]+", words.lower())])[:50].rstrip("-")
 
 
 def _write(root: Path, item: Shared, title: str) -> None:
-    text = _laid_out({"format": wire.FORMAT} | wire.dump_lesson(item))
+    """Write a file for each format among the entries, so that older versions get all that they can read."""
+    for number in {shared.format_of(item, entry) for entry in item.entries} or {1}:
+        part = item._replace(entries=tuple(entry for entry in item.entries if shared.format_of(item, entry) == number))
+        folder = root / "lessons" if number == 1 else root / "lessons" / f"format-{number}"
+        _write_file(folder, title, {"format": number} | wire.dump_lesson(part))
+
+
+def _write_file(folder: Path, title: str, document: Json) -> None:
+    text = _laid_out(document)
     # Characters that a reviewer cannot see are spelled out.
     text = "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)
-    path = root / "lessons" / f"{title}.{derived_id(text)}.json"
+    path = folder / f"{title}.{derived_id(text)}.json"
     path.unlink(missing_ok=True)  # a link of this name must not be followed
     replace_file(path, text.encode())
 
 
 def _laid_out(document: Json) -> str:
-    """One line for each entry, so that two files have no lines in common.
+    """Return JSON with one line for each entry, so that two files have no lines in common.
 
     Git takes a deleted file and a new one that are half alike for a rename, which conflicts with a teammate's deletion.
     """

@@ -7,10 +7,11 @@ A reader that remembers the last position it saw therefore misses nothing.
 from collections.abc import Container
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.exchange.sync import shared
 from hardwon.exchange.sync.shared import Shared
 from hardwon.model.lessons import Entry, Identity, Lesson, is_explicit
-from hardwon.store import counters, forgetting, ledger, lessons, tombstones
+from hardwon.store import counters, forgetting, ledger, lessons, sync, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
 
@@ -26,27 +27,14 @@ class Page(NamedTuple):
 
 
 def read(ctx: Context, project: str, since: int, *, relay: bool) -> Page:
-    """What came after `since`. A server is a `relay`: it passes on what it received too."""
-    asked = {"project": project, "since": since, "most": PAGE}
+    """Return the page that follows position `since`. A server is a `relay`: it passes on what it received too."""
     with ctx.db.snapshot():
-        forgotten = ctx.db.all(
-            "SELECT position, name, forgotten FROM shared_lessons"
-            " WHERE project = :project AND position > :since ORDER BY position LIMIT :most",
-            **asked,
-        )
-        evidence = ctx.db.all(
-            f"SELECT s.position, lessons.kind, lessons.key, {ledger.COLUMNS} FROM shared_evidence s"
-            " JOIN evidence ON evidence.lesson = s.lesson AND evidence.id = s.entry"
-            " JOIN lessons ON lessons.id = s.lesson"
-            " WHERE s.project = :project AND s.position > :since AND (:relay = 1 OR s.received = 0)"
-            " AND lessons.audience = 'team' ORDER BY s.position LIMIT :most",
-            relay=relay,
-            **asked,
-        )
+        forgotten = sync.tombstones_after(ctx, project, since, PAGE)
+        evidence = sync.entries_after(ctx, project, since, PAGE, received_too=relay)
         latest = _latest(ctx)
     found = {position: Shared(name, forgotten=time) for position, name, time in forgotten}
-    for position, kind, key, *row in evidence:
-        found[position] = Shared(shared.name_of(kind, key), kind, key, (shared.portable(ledger.from_row(tuple(row))),))
+    for position, kind, key, entry in evidence:
+        found[position] = Shared(shared.name_of(kind, key), kind, key, (shared.portable(entry),))
     taken, size = [], 0
     for position in sorted(found):
         taken.append(found[position])
@@ -57,40 +45,26 @@ def read(ctx: Context, project: str, since: int, *, relay: bool) -> Page:
 
 
 def join(ctx: Context, project: str) -> None:
-    """Sharing starts here. What was forgotten until now was a private matter, and must erase nothing of the team's."""
+    """Mark where sharing starts. What was forgotten before was private, and must erase nothing of the team's."""
     counters.put(ctx, f"joined:{project}", _latest(ctx))
 
 
 def readmit(ctx: Context, project: str, identity: Identity) -> None:
     """Let in the team's copy of a lesson that was forgotten here before the sharing began."""
-    sql = "DELETE FROM tombstones WHERE id = :id AND revision <= :joined"
-    ctx.db.execute(sql, id=identity.id, joined=_joined(ctx, project))
+    sync.drop_old_tombstone(ctx, identity.id, until=_joined(ctx, project))
 
 
 def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
-    """Enter what has changed in the store. A laptop keeps back a held lesson until its owner has approved it."""
+    """Add the store's changes to the journal. A laptop keeps back a held lesson until its owner has approved it."""
     mark = f"shared:{project}"
     while counters.get(ctx, mark) < _latest(ctx):
         with ctx.db.write():
             since = counters.get(ctx, mark)
-            for name, time in ctx.db.all(
-                "SELECT s.name, t.time FROM tombstones t JOIN shared_lessons s ON s.lesson = t.id"
-                " WHERE t.revision > :since AND s.project = :project",
-                since=max(since, _joined(ctx, project)),
-                project=project,
-            ):
+            for name, time in sync.forgotten_here(ctx, project, max(since, _joined(ctx, project))):
                 forget(ctx, project, name, time)
-            changed = ctx.db.all(
-                f"SELECT revision, {lessons.COLUMNS} FROM lessons WHERE revision > :since AND (project = :project"
-                f" OR (kind = 'habit' AND {lessons.IN_SCOPE})) ORDER BY revision LIMIT :most",
-                since=since,
-                project=project,
-                everywhere=0,
-                scope=[project],
-                most=_LESSONS_A_WRITE,
-            )
-            for row in changed:
-                _enter_lesson(ctx, project, lessons.from_row(row[1:]), relay)
+            changed = sync.changed_lessons(ctx, project, since, _LESSONS_A_WRITE)
+            for _, lesson in changed:
+                _enter_lesson(ctx, project, lesson, relay)
             reached = changed[-1][0] if len(changed) == _LESSONS_A_WRITE else _latest(ctx)
             counters.put(ctx, mark, reached)
         if len(changed) < _LESSONS_A_WRITE:
@@ -100,16 +74,9 @@ def catch_up(ctx: Context, project: str, *, relay: bool) -> None:
 def introduce(ctx: Context, project: str, identity: Identity) -> int:
     """Tie a lesson to its shared name, so that a later `forget` can travel. Returns when it was last forgotten."""
     name = shared.name_of(identity.kind, identity.key)
-    ctx.db.execute(
-        "INSERT INTO shared_lessons VALUES (:project, :name, :lesson, 0, 0) ON CONFLICT (project, name)"
-        " DO UPDATE SET lesson = :lesson WHERE shared_lessons.lesson = ''",
-        project=project,
-        name=name,
-        lesson=identity.id,
-    )
-    sql = "SELECT time FROM tombstones WHERE id = :id AND revision > :joined"
-    forget(ctx, project, name, ctx.db.value(sql, id=identity.id, joined=_joined(ctx, project)) or 0)
-    return _tombstone(ctx, project, name)[1]
+    sync.name_lesson(ctx, project, name, identity.id)
+    forget(ctx, project, name, sync.forgotten_at(ctx, identity.id, since=_joined(ctx, project)))
+    return sync.named(ctx, project, name)[1]
 
 
 def forget(ctx: Context, project: str, name: str, time: int, *, from_relay: bool = False) -> bool:
@@ -118,25 +85,18 @@ def forget(ctx: Context, project: str, name: str, time: int, *, from_relay: bool
     Which later entries outlive it depends on when the lesson's revival became known. A relay settles that for all:
     on its tombstone we drop what we had received, and it sends the survivors again.
     """
-    lesson_id, known = _tombstone(ctx, project, name)
+    lesson_id, known = sync.named(ctx, project, name)
     if time < known or (time == known and not from_relay):
         return False
-    position = counters.advance(ctx, counters.REVISION)
-    row = {"project": project, "name": name, "lesson": lesson_id, "forgotten": time, "position": position}
-    ctx.db.insert("shared_lessons", row, replace_on="project, name")
+    sync.add_tombstone(ctx, project, name, lesson_id, time)
     lesson = lessons.stored(ctx, lesson_id)
     if not lesson or lesson.identity.id != lesson_id or not shared.is_for_the_team(lesson):
         return False
-    erased = _prune(ctx, project, lesson, time, _entered(ctx, project, lesson.id, received=True) if from_relay else ())
+    void = sync.entry_ids(ctx, project, lesson.id, only_received=True) if from_relay else ()
+    erased = _prune(ctx, project, lesson, time, void)
     # The survivors follow the tombstone, led by the statement that revived the lesson.
     for entry in sorted(evidence_of(ctx, project, lesson), key=lambda entry: not is_explicit(entry)):
-        ctx.db.execute(
-            "UPDATE shared_evidence SET position = :next WHERE lesson = :lesson AND entry = :id AND project = :project",
-            next=counters.advance(ctx, counters.REVISION),
-            lesson=lesson.id,
-            id=entry.id,
-            project=project,
-        )
+        sync.move_to_end(ctx, project, lesson.id, entry.id)
     return erased
 
 
@@ -147,22 +107,21 @@ def evidence_of(ctx: Context, project: str, lesson: Lesson) -> list[Entry]:
 def enter(ctx: Context, project: str, lesson_id: str, entries: list[Entry], *, received: bool) -> None:
     # A statement first, so that a page which ends among these still revives a forgotten lesson.
     for entry in sorted(entries, key=lambda entry: (not is_explicit(entry), not entry.content, entry.time)):
-        row = {"project": project, "lesson": lesson_id, "entry": entry.id, "received": received}
-        ctx.db.insert("shared_evidence", row | {"position": counters.advance(ctx, counters.REVISION)})
+        sync.add_entry(ctx, project, lesson_id, entry.id, received=received)
 
 
 def _enter_lesson(ctx: Context, project: str, lesson: Lesson, relay: bool) -> None:
     if not shared.is_for_the_team(lesson):
         # Should it become the team's again, all of it is news.
-        ctx.db.execute("DELETE FROM shared_evidence WHERE lesson = :lesson AND received = 0", lesson=lesson.id)
+        sync.withdraw_own_entries(ctx, lesson.id)
         return
-    if lesson.kind == "habit" and project not in lesson.projects:
+    if kinds.of(lesson).is_named_by_key and project not in lesson.projects:
         return
     if forgotten := introduce(ctx, project, lesson.identity):
         _prune(ctx, project, lesson, forgotten)
     if lesson.state == "held" and not relay:
         return
-    known, new, retired = _entered(ctx, project, lesson.id), [], False
+    known, new, retired = sync.entry_ids(ctx, project, lesson.id), [], False
     for entry in evidence_of(ctx, project, lesson):
         retired |= entry.kind == "retired"
         if entry.id not in known and shared.is_news(entry, was_retired=retired):
@@ -171,31 +130,23 @@ def _enter_lesson(ctx: Context, project: str, lesson: Lesson, relay: bool) -> No
 
 
 def _prune(ctx: Context, project: str, lesson: Lesson, forgotten: int, void: Container[str] = ()) -> bool:
-    """A team's tombstone erases that team's evidence alone: a habit lives on in the other projects that have it."""
+    """Erase the evidence that a team's tombstone covers, and return whether there was any.
+
+    A habit lives on in the other projects that have it.
+    """
     evidence = evidence_of(ctx, project, lesson)
     kept = {entry.id for entry in ledger.surviving((e for e in evidence if e.id not in void), forgotten)}
     doomed = [entry for entry in evidence if entry.id not in kept]
-    if lesson.kind != "habit":
+    spans_projects = kinds.of(lesson).is_named_by_key
+    if not spans_projects:
         tombstones.leave(ctx, lesson.identity.id, forgotten)
     if not doomed:
         return False
-    if not kept and (lesson.kind != "habit" or lesson.projects == [project]):
+    if not kept and (not spans_projects or lesson.projects == [project]):
         forgetting.erase(ctx, lesson)
         return True
-    ctx.db.execute_many("DELETE FROM evidence WHERE lesson = :lesson AND id = :id", map(Entry._asdict, doomed))
-    ledger.refold(ctx, lesson)
+    sync.erase_evidence(ctx, lesson, doomed)
     return True
-
-
-def _entered(ctx: Context, project: str, lesson_id: str, *, received: bool = False) -> set[str]:
-    """The ids of the lesson's entries in the journal: all, or only those that were `received`."""
-    sql = "SELECT entry FROM shared_evidence WHERE lesson = :lesson AND project = :project AND received >= :received"
-    return set(ctx.db.column(sql, lesson=lesson_id, project=project, received=received))
-
-
-def _tombstone(ctx: Context, project: str, name: str) -> tuple[str, int]:
-    sql = "SELECT lesson, forgotten FROM shared_lessons WHERE project = :project AND name = :name"
-    return ctx.db.one(sql, project=project, name=name) or ("", 0)
 
 
 def _joined(ctx: Context, project: str) -> int:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from hardwon import kinds
 from hardwon.exchange.sync import journal, shared
 from hardwon.exchange.sync.shared import Shared
 from hardwon.lessons import safety
@@ -12,7 +13,7 @@ from hardwon.store.context import Context
 
 
 def receive(ctx: Context, project: str, parts: Iterable[Shared], *, from_relay: bool = False) -> Counter[str]:
-    """Counts the lessons that `received` evidence, that were `held` for review, and that were `forgotten`."""
+    """Store what arrived, and count the lessons that `received` evidence, were `held` and were `forgotten`."""
     tally: Counter[str] = Counter()
     for item in shared.gathered(parts):
         with ctx.db.write():
@@ -52,7 +53,7 @@ def _merge(ctx: Context, project: str, item: Shared) -> list[str]:
 
 
 def _doubt(before: Lesson | None, after: Lesson) -> str:
-    """Why a person must look at it first. An approval or a guard covers only the words that its owner saw."""
+    """Return why a person must review it, or "". An approval or a guard covers only the words that were seen."""
     if before and _words(before) == _words(after):
         return ""
     if danger := safety.risk_of(after):
@@ -61,4 +62,4 @@ def _doubt(before: Lesson | None, after: Lesson) -> str:
 
 
 def _words(lesson: Lesson) -> tuple[object, ...]:
-    return lesson.text, lesson.reason, lesson.trigger, lesson.detail.get("command")
+    return lesson.text, lesson.reason, lesson.trigger, kinds.FIX.detail(lesson).command

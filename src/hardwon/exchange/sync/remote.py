@@ -10,12 +10,12 @@ from contextlib import suppress
 from functools import partial
 from math import inf
 
-from hardwon.exchange.sync import journal, links, receiving, wire
-from hardwon.exchange.sync.links import Link
-from hardwon.exchange.sync.shared import Shared
+from hardwon.exchange.sync import journal, links, receiving, shared, wire
+from hardwon.exchange.sync.shared import GAPS, Shared
 from hardwon.model.errors import HardwonError, Refused
-from hardwon.store import leases, log, projects
+from hardwon.store import counters, leases, log, projects
 from hardwon.store.context import Context
+from hardwon.store.sync import Link, every_link, save_positions
 
 Post = Callable[[wire.Request], wire.Reply]
 
@@ -23,44 +23,56 @@ _SLICE_SECONDS = 20
 
 
 def sync(ctx: Context, link: Link, post: Post, deadline: float = inf) -> Counter[str]:
-    """Counts what `receiving.receive` does, the lessons `sent`, and 1 for `read_only` if the token may not send."""
+    """Exchange pages until both sides have everything, or the deadline passes.
+
+    Counts what `receiving.receive` does, the lessons `sent`, and 1 for `read_only` if the token may not send. The
+    GAPS are totals since the link began, so that a person also hears of those that a background sync met.
+    """
     tally: Counter[str] = Counter()
+    gaps = Counter({name: counters.get(ctx, f"{name}:{link.project}") for name in GAPS})
     sent: set[str] = set()
-    restarts = 0
-    # The first request only asks, so that we learn whose journal it is and whether we may write.
+    restarts, server_reads = 0, 1
+    # The first request only asks, so that we learn whose journal it is, what it reads and whether we may write.
     page = journal.Page([], link.sent, more=False)
     while time.monotonic() < deadline:
-        reply = post(request(ctx, link, page.lessons))
-        if reply.journal != link.journal or reply.position < link.received:
+        outgoing, unsent = shared.readable_in(server_reads, page.lessons)
+        reply = post(request(ctx, link, outgoing))
+        server_reads = reply.reads
+        if _journal_of(reply) != link.journal or reply.position < link.received:
             # A journal that is new to us, or was restored from a backup: our positions mean nothing in it.
             if (restarts := restarts + 1) > 1:
-                raise Refused(f"The replicas behind {link.target} do not share one database.")
-            link, page = Link(link.project, link.target, reply.journal), journal.Page([], 0, more=False)
+                raise Refused(f"The replicas behind {link.target} do not share one database and one version.")
+            link, page = Link(link.project, link.target, _journal_of(reply)), journal.Page([], 0, more=False)
+            gaps.clear()
             continue
         journal.catch_up(ctx, link.project, relay=False)
         tally += receiving.receive(ctx, link.project, reply.lessons, from_relay=True)
-        sent |= {item.name for item in page.lessons}
+        sent |= {item.name for item in outgoing}
+        gaps += shared.gaps_in(reply.lessons) + Counter(skipped=reply.left_out, unsent=unsent + reply.skipped)
         link = link._replace(sent=page.position, received=reply.position)
-        links.advance(ctx, link)
+        with ctx.db.write():
+            save_positions(ctx, link)
+            for name in GAPS:
+                counters.put(ctx, f"{name}:{link.project}", gaps[name])
         if reply.may_write:
             page = journal.read(ctx, link.project, link.sent, relay=False)
         tally["read_only"] = not reply.may_write
         if not (reply.more or (reply.may_write and page.lessons)):
             break
     tally["sent"] = len(sent)
-    return tally
+    return tally + gaps
 
 
 def request(ctx: Context, link: Link, lessons: list[Shared]) -> wire.Request:
     name = next((project.name for project in projects.every(ctx) if project.id == link.project), "")
     # A remote that is a folder is a path of this machine, which means nothing to others.
     remotes = [remote for remote in projects.keys_of(ctx, link.project, "remote:") if _is_hosted(remote)]
-    return wire.Request(name, min(remotes, default=""), link.received, lessons)
+    return wire.Request(name, min(remotes, default=""), link.received, lessons, shared.newest_format())
 
 
 def in_background(ctx: Context) -> None:
-    """The chore of `serve`. An outage is no trouble worth logging, but a refusal is, since it will not pass."""
-    for link in links.every(ctx):
+    """Sync with each server, as a chore of `serve`. A refusal is logged; an outage will pass, and is not."""
+    for link in every_link(ctx):
         if link.target == links.GIT:
             continue
         from hardwon.exchange.sync import transport
@@ -72,6 +84,14 @@ def in_background(ctx: Context) -> None:
                     sync(ctx, link, post, time.monotonic() + _SLICE_SECONDS)
         except HardwonError as error:
             log.trouble(ctx.settings.home, "sync", error)
+
+
+def _journal_of(reply: wire.Reply) -> int:
+    """Return the number under which positions are kept. An upgrade of either side changes it.
+
+    Everything is then exchanged afresh, and so what was skipped before arrives.
+    """
+    return reply.journal ^ ((shared.newest_format() - 1) << 8 | (reply.reads - 1))
 
 
 def _is_hosted(remote: str) -> bool:

@@ -1,26 +1,32 @@
-"""Shared lessons as JSON, for files and for the server alike. All that is read is checked and passes the gate."""
+"""Shared lessons as JSON, for files and for the server alike. All that is read is checked and redacted.
+
+What is malformed is refused. What is well formed but unknown comes from a newer version, and is skipped and counted.
+"""
 
 import json
 import re
-from collections.abc import Collection
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar
 
 from hardwon import kinds
-from hardwon.exchange.sync.shared import TRAVELLING, Shared, name_of, portable
+from hardwon.exchange.sync.shared import ORIGIN_FORMATS, TRAVELLING, Shared, name_of, newest_format, portable
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
-from hardwon.model.lessons import Entry, Origin
+from hardwon.model.lessons import Entry
 from hardwon.model.records import Json
 from hardwon.store import gate
 
 T = TypeVar("T")
 
 FORMAT = 1
+"""Of every request and reply, since hardwon 0.1 refuses any other. Peers state what they know in `reads`."""
+_MOST_FORMATS = 255
 _LARGEST_NUMBER = 2**62
 _LARGEST_COUNT = 1_000_000
 _LAST_TIME = 32_503_680_000_000  # the year 3000
 _WORDS = ("text", "reason", "trigger", "wrong", "quote", "category", "source", "command", "message")
 _CONTENT: dict[str, type] = dict.fromkeys(_WORDS, str) | {"metadata": dict, "needs": list}
+_LESSON_FIELDS = ("format", "kind", "key", "evidence")
+_ENTRY_FIELDS = ("time", "kind", "content", "value", "note", "author", "origin", "trace", "id")
 _TYPE_NAMES: dict[type, str] = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
 
 
@@ -32,6 +38,8 @@ class Request(NamedTuple):
     remote: str
     since: int
     lessons: list[Shared]
+    reads: int
+    """The newest format that the laptop knows."""
 
 
 class Reply(NamedTuple):
@@ -42,6 +50,12 @@ class Reply(NamedTuple):
     more: bool
     may_write: bool
     lessons: list[Shared]
+    reads: int
+    """The newest format that the server knows."""
+    left_out: int
+    """How many entries of this page are too new for the laptop."""
+    skipped: int
+    """How many entries of the request were too new for the server."""
 
 
 def dump(message: Request | Reply) -> Json:
@@ -55,46 +69,75 @@ def dump_lesson(item: Shared) -> Json:
 
 
 def read_request(raw: bytes) -> Request:
-    data = read_document(raw)
+    data = _read_message(raw)
     lessons = [read_lesson(item) for item in _field(data, "lessons", list)]
-    return Request(_text(data, "project"), _text(data, "remote"), _number(data, "since"), lessons)
+    return Request(_text(data, "project"), _text(data, "remote"), _number(data, "since"), lessons, _reads(data))
 
 
 def read_reply(raw: bytes) -> Reply:
-    data = read_document(raw)
+    data = _read_message(raw)
     lessons = [read_lesson(item) for item in _field(data, "lessons", list)]
     flags = _field(data, "more", bool), _field(data, "may_write", bool)
-    return Reply(_number(data, "journal"), _number(data, "position"), *flags, lessons)
+    counts = _number(data, "left_out", _LARGEST_COUNT), _number(data, "skipped", _LARGEST_COUNT)
+    return Reply(_number(data, "journal"), _number(data, "position"), *flags, lessons, _reads(data), *counts)
 
 
-def read_document(raw: bytes | str) -> Json:
-    try:
-        data: Json = json.loads(raw, parse_constant=str)
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"not valid JSON: {error}") from None
-    if (found := _number(data, "format")) != FORMAT:
-        raise InvalidInput(f"format must be {FORMAT}, not {found}. Use the same version of hardwon on both sides.")
-    return data
+def read_file(text: str) -> Shared:
+    data = _read_json(text)
+    if (found := _number(data, "format")) > newest_format():
+        evidence = data.get("evidence")
+        return Shared("", skipped=len(evidence) if isinstance(evidence, list) and evidence else 1)
+    if not found:
+        raise InvalidInput("format must be 1 or more")
+    return read_lesson(data)
 
 
 def read_lesson(data: Any) -> Shared:
     if _field(data, "forgotten", str):
         return Shared(_id(data, "name"), forgotten=_time(data, "forgotten"))
-    kind = _choice(data, "kind", [kind for kind in kinds.names() if kind != "dead_end"])
+    if (kind := _name(data, "kind")) not in kinds.names(lambda kind: kind.can_be_shared):
+        return Shared("", skipped=len(_field(data, "evidence", list)) or 1)
     if not (key := _text(data, "key", limits.PROSE)).strip():
         raise InvalidInput("key must not be empty")
-    entries = (_read_entry(entry) for entry in _field(data, "evidence", list) if _text(entry, "kind") in TRAVELLING)
-    return Shared(name_of(kind, key), kind, key, tuple(entries))
+    evidence = _field(data, "evidence", list)
+    known = [one for one in evidence if _text(one, "kind") in TRAVELLING and _name(one, "origin") in ORIGIN_FORMATS]
+    entries = tuple(map(_read_entry, known))
+    unknown = data.keys() - set(_LESSON_FIELDS) | {name for one in known for name in one if name not in _ENTRY_FIELDS}
+    unknown |= {name for entry in entries for name in entry.content or ()} - _content_keys()
+    return Shared(name_of(kind, key), kind, key, entries, 0, len(evidence) - len(known), len(unknown))
+
+
+def _read_json(raw: bytes | str) -> Any:
+    try:
+        return json.loads(raw, parse_constant=str)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"not valid JSON: {error}") from None
+
+
+def _read_message(raw: bytes) -> Json:
+    data: Json = _read_json(raw)
+    if (found := _number(data, "format")) != FORMAT:
+        raise InvalidInput(f"format must be {FORMAT}, not {found}. Use the same version of hardwon on both sides.")
+    return data
+
+
+def _reads(data: Json) -> int:
+    """Return the newest format that the sender knows. hardwon 0.1 does not say."""
+    return _number(data, "reads", _MOST_FORMATS) or 1
+
+
+def _content_keys() -> set[str]:
+    details = (getattr(kind.blank, "_fields", ()) for kind in kinds.ALL)
+    return set(_CONTENT).union(kinds.Annotations._fields, *details)
 
 
 def _dump_entry(entry: Entry) -> Json:
     fields = entry._asdict() | {"time": clock.iso(entry.time)}
-    order = ("time", "kind", "content", "value", "note", "author", "origin", "trace", "id")
-    return {name: fields[name] for name in order if fields[name]}
+    return {name: fields[name] for name in _ENTRY_FIELDS if fields[name]}
 
 
 def _read_entry(data: Json) -> Entry:
-    kind, content = _choice(data, "kind", TRAVELLING), _field(data, "content", dict)
+    kind, content = data["kind"], _field(data, "content", dict)
     for name, wanted in _CONTENT.items():
         _field(content, name, wanted)
     entry = Entry(
@@ -106,13 +149,13 @@ def _read_entry(data: Json) -> Entry:
         id=_id(data, "id"),
         time=_time(data, "time"),
         author=_text(data, "author"),
-        origin=_choice(data, "origin", get_args(Origin)),
+        origin=data["origin"],
     )
     return portable(entry)
 
 
 def _field(data: Any, name: str, kind: type[T]) -> T:
-    """One that is left out is empty."""
+    """Return a field of the given type. One that is left out is empty."""
     if not isinstance(data, dict):
         raise InvalidInput(f"expected an object that holds {name}")
     value: T = data.get(name, kind())
@@ -131,9 +174,9 @@ def _number(data: Json, name: str, most: int = _LARGEST_NUMBER) -> int:
     return value
 
 
-def _choice(data: Json, name: str, choices: Collection[str]) -> Any:
-    if (value := _field(data, name, str)) not in choices:
-        raise InvalidInput(f"{name} must be one of {', '.join(choices)}")
+def _name(data: Json, name: str) -> str:
+    if not (value := _field(data, name, str)):
+        raise InvalidInput(f"{name} must not be empty")
     return value
 
 

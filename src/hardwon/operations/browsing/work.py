@@ -37,13 +37,13 @@ def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Pag
 @operation
 def read_brain(ctx: Context, session_id: Name, page: PageNumber = 1) -> Json:
     """A loop's standing, and its notes without the front matter and the instructions to the agent."""
-    book = editing.reading(ctx, session_id)
-    notes = book.brain.body.partition("\n")[2].replace(f"# {GUIDE}\n{book.brain.section(GUIDE)}", "", 1)
+    editor = editing.reading(ctx, session_id)
+    notes = editor.document.body.partition("\n")[2].replace(f"# {GUIDE}\n{editor.document.section(GUIDE)}", "", 1)
     return {
         "session_id": session_id,
-        "trace": book.trace,
-        "status": book.state.status,
-        "step": book.state.current_step,
-        "blockers": book.brain.open_blockers(),
+        "trace": editor.trace,
+        "status": editor.state.status,
+        "step": editor.state.current_step,
+        "blockers": editor.document.open_blockers(),
         "notes": Window(page, 1).of(parts_of(notes)),
     }

@@ -7,7 +7,7 @@ from hardwon.events import flow
 from hardwon.knowledge import synthesis
 from hardwon.loops import editing, journal, lifecycle, replies, retries
 from hardwon.loops.document import ACTIVE
-from hardwon.loops.editing import Notebook
+from hardwon.loops.editing import LoopEditor
 from hardwon.loops.entries import Entry
 from hardwon.loops.markup import count_words, tidy
 from hardwon.model import limits
@@ -57,24 +57,24 @@ def log_step(
     """
     action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
     step = Entry("step", action, tidy(result, limits.LOOP_OUTPUT), failed, strategy)
-    with editing.editing(ctx, session_id) as book:
-        _require_unblocked(book)
+    with editing.editing(ctx, session_id) as editor:
+        _require_unblocked(editor)
         if failed and not strategy:
             raise InvalidInput(
                 "A failed step needs a self_heal_strategy. Nothing was saved: call log_step again with what you will "
                 "do differently, or call get_tool_suggestions for ideas."
             )
-        earlier = retries.same_failures(ctx, book.trace, step) if failed else []
+        earlier = retries.same_failures(ctx, editor.trace, step) if failed else []
         refused = retries.count_strategy(step, earlier) >= retries.TRIES_ALLOWED
         if refused:
-            recorded = traces.add_step(ctx, book.trace, journal.as_step(book.trace, step))
+            recorded = traces.add_step(ctx, editor.trace, journal.as_step(editor.trace, step))
         else:
-            step, recorded = book.add(step)
-        advice = _learn_from(ctx, book.trace, step, recorded, earlier) if recorded else []
+            step, recorded = editor.add(step)
+        advice = _learn_from(ctx, editor.trace, step, recorded, earlier) if recorded else []
     remembered = replies.listed("From memory:", advice)
     if refused:
         raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
-    words, status = count_words(book.brain.section(ACTIVE)), book.state.status
+    words, status = count_words(editor.document.section(ACTIVE)), editor.state.status
     return replies.paragraphs(
         replies.logged(session_id, step.number, words, ctx.settings.loop_warning_words),
         replies.seen_before(step, earlier) if earlier else "",
@@ -90,12 +90,12 @@ def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
     The steps stay in the trace. The objective, blockers, answers, what was ruled out and a person's notes stay in view.
     """
     summary = Entry("summary", _prose("context_summary", context_summary))
-    with editing.editing(ctx, session_id) as book:
-        _require_unblocked(book)
-        summary, _ = book.add(summary)
+    with editing.editing(ctx, session_id) as editor:
+        _require_unblocked(editor)
+        summary, _ = editor.add(summary)
     return (
         f"Compacted up to step {summary.number}; those steps stay searchable. "
-        f"{replies.uri(session_id)} now has {count_words(book.brain.body)} words, history included."
+        f"{replies.uri(session_id)} now has {count_words(editor.document.body)} words, history included."
     )
 
 
@@ -103,8 +103,8 @@ def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
 def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
     """Pause a loop when only the user can help, then ask them."""
     reason = _prose("reason", reason)
-    with editing.editing(ctx, session_id) as book:
-        book.add(Entry("blocker", reason))
+    with editing.editing(ctx, session_id) as editor:
+        editor.add(Entry("blocker", reason))
     return (
         f"STATUS_BLOCKED: {reason}\n\nStop calling tools and ask the user. Then pass their answer to resume_loop. "
         "If you need a credential, ask them to set it up, not to type it."
@@ -115,14 +115,16 @@ def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
 def resume_loop(ctx: Context, session_id: Name, user_input: str) -> str:
     """Resume a blocked loop with the user's answer. Never pass a secret."""
     answer = Entry("answer", _prose("user_input", user_input))
-    with editing.editing(ctx, session_id) as book:
-        if book.state.status != "BLOCKED":
+    with editing.editing(ctx, session_id) as editor:
+        if editor.state.status != "BLOCKED":
             raise Refused(
-                f"The loop {session_id!r} is not blocked: it is {book.state.status}. "
+                f"The loop {session_id!r} is not blocked: it is {editor.state.status}. "
                 "If the user has answered in the file or a terminal, read_loop shows it. Go on with log_step."
             )
-        book.add(answer)
-    return f"Loop {session_id} resumed after step {book.state.current_step}. The answer is in {replies.uri(session_id)}"
+        editor.add(answer)
+    return (
+        f"Loop {session_id} resumed after step {editor.state.current_step}. The answer is in {replies.uri(session_id)}"
+    )
 
 
 @tool("loop", "core", read_only=True)
@@ -130,12 +132,12 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
     """When stuck: what a loop has tried, and what memory suggests."""
     if not session_id.strip():
         return f"{replies.ANOTHER_ROUTE} Give a session_id for advice on that loop's failures."
-    book = editing.reading(ctx, session_id)
-    failures = retries.unresolved(ctx, book.trace)
+    editor = editing.reading(ctx, session_id)
+    failures = retries.unresolved(ctx, editor.trace)
     return replies.paragraphs(
         replies.listed("These failed and have not passed since:", retries.tried(failures))
         or "No failure of this loop is unresolved.",
-        replies.listed("From memory:", tasks.advice_when_stuck(ctx, book.trace, failures)),
+        replies.listed("From memory:", tasks.advice_when_stuck(ctx, editor.trace, failures)),
         replies.ANOTHER_ROUTE,
     )
 
@@ -195,6 +197,6 @@ def _prose(argument: str, text: str, limit: int = limits.PROSE) -> str:
     raise InvalidInput(f"{argument} is required, and cannot be blank: give text.")
 
 
-def _require_unblocked(book: Notebook) -> None:
-    if book.state.status == "BLOCKED":
-        raise Refused(replies.blocked(book.loop.session_id, book.brain.open_blockers()))
+def _require_unblocked(editor: LoopEditor) -> None:
+    if editor.state.status == "BLOCKED":
+        raise Refused(replies.blocked(editor.loop.session_id, editor.document.open_blockers()))

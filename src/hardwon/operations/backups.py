@@ -1,18 +1,17 @@
 """Backups: the whole store and its loops in one SQLite file, whichever database they came from."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from hardwon.loops import storage
-from hardwon.loops.importing import exported
+from hardwon.loops.importing import exported, unpack_backup
 from hardwon.model.errors import InvalidInput, Refused, SchemaMismatch, StoreDamaged, StoreError
-from hardwon.model.files import make_private_folder, replace_file
+from hardwon.model.files import make_private_folder
 from hardwon.model.settings import Settings
-from hardwon.store import reindex, repair, tables
+from hardwon.store import loops, reindex, repair, tables
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, open_sqlite
 from hardwon.store.sqlite import SqliteDatabase, is_ours
@@ -26,7 +25,7 @@ class Restored(NamedTuple):
 
 
 def back_up(ctx: Context, path: str = "") -> str:
-    """Holds up no writer. `path` is a new file, or a folder to make one in; returns the file's path."""
+    """Back up to a new file or into a folder, without holding up writers. Returns the file's path."""
     if not os.path.basename(path) or os.path.isdir(path):
         path = repair.unused_name(os.path.join(path or _folder(ctx.settings), "memory"), ".db")
     if os.path.lexists(path):
@@ -43,7 +42,7 @@ def back_up(ctx: Context, path: str = "") -> str:
             _complete(ctx, copy)
             if faults := repair.file_faults(copy):
                 raise StoreDamaged(f"The store is damaged: {faults[0]}. Run `hardwon doctor --repair`.")
-            copy.execute("PRAGMA journal_mode = DELETE")
+            tables.make_self_contained(copy)
         os.replace(scratch, path)
     return path
 
@@ -61,10 +60,10 @@ def restore(settings: Settings, path: str) -> Restored:
                 tables.replace_all(backup, db)
                 # Going back must neither revive a revoked token nor open a server that has had one since.
                 for token in tokens:
-                    db.insert("tokens", token, replace_on="id")
+                    tables.replace(db, tables.every()["tokens"], token)
                 repair.rederive(ctx)
-                _unpack_loops(ctx, files, f"{kept}.loops")
-            return Restored(kept, db.value("SELECT count(*) FROM lessons"), db.value("SELECT count(*) FROM traces"))
+                unpack_backup(ctx, files, f"{kept}.loops")
+            return Restored(kept, tables.count(db, "lessons"), tables.count(db, "traces"))
 
 
 @contextmanager
@@ -104,7 +103,7 @@ def _complete(ctx: Context, copy: SqliteDatabase) -> None:
             tables.replace_all(ctx.db, copy)
             reindex.rebuild(ctx._replace(db=copy))
         for loop, markdown in exported(ctx):
-            copy.execute("UPDATE loops SET markdown = :text WHERE trace = :trace", text=markdown, trace=loop.trace)
+            loops.set_markdown(ctx._replace(db=copy), loop.trace, markdown)
 
 
 def _clear_damage(settings: Settings) -> str:
@@ -112,23 +111,3 @@ def _clear_damage(settings: Settings) -> str:
     if settings.on_postgres or not repair.check(settings):
         return ""
     return repair.rebuild_file(settings).kept
-
-
-def _unpack_loops(ctx: Context, old_files: set[str], aside: str) -> None:
-    """Put each loop's Markdown where this store keeps it, and move the files that it replaces to `aside`."""
-    loops = [storage.Loop(*row) for row in ctx.db.all(storage.SELECT)]
-    packed = [loop for loop in loops if loop.file and loop.markdown]
-    if not storage.has_files(ctx):
-        for loop in packed:
-            storage.save(ctx, loop._replace(file=""))
-        return
-    unchanged = {loop.file for loop in loops if not loop.markdown}
-    for name in (old_files - unchanged | {loop.file for loop in packed}) & set(storage.file_names(ctx)):
-        make_private_folder(aside)
-        shutil.move(os.path.join(storage.folder(ctx), name), os.path.join(aside, name))
-    for loop in packed:
-        # A name from a backup is not trusted to stay inside the folder.
-        loop = loop._replace(file=os.path.basename(loop.file))
-        make_private_folder(storage.folder(ctx))
-        replace_file(storage.path(ctx, loop), loop.markdown.encode(), private=True)
-        storage.save(ctx, loop._replace(markdown=""))

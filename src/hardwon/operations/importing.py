@@ -2,20 +2,25 @@
 
 import json
 import os
+import re
 import tempfile
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
 
-from hardwon.exchange import backups
 from hardwon.exchange.archive import format
-from hardwon.exchange.archive.reading import import_archive
-from hardwon.exchange.archive.writing import export
-from hardwon.exchange.originals import finding, foreign, instinct, loop_files, self_learning
+from hardwon.exchange.originals import finding, instinct
+from hardwon.exchange.originals.databases import import_database
 from hardwon.exchange.report import Report
 from hardwon.exchange.rules import locations
 from hardwon.exchange.rules.importing import import_rule_file
 from hardwon.lessons import clashes
+from hardwon.loops import importing as loop_files
 from hardwon.model.errors import InvalidInput, NotFound, Refused
 from hardwon.model.files import read_text
-from hardwon.store import sqlite
+from hardwon.operations import backups
+from hardwon.operations.archives import count_loop, export, import_archive
+from hardwon.store import loops, sqlite
 from hardwon.store.context import Context
 
 _KINDS = "a hardwon archive or backup, the data of Self-Learning MCP, instinct or Agent Loop, or a rule file"
@@ -23,7 +28,7 @@ _DATABASES = ("memory.db", "instinct.db")
 
 
 def import_path(ctx: Context, path: str) -> Report:
-    """What is at `path` is only read, and importing it again changes nothing."""
+    """Import a file or a folder. It is only read, and importing it again changes nothing."""
     if ctx.remote:
         raise Refused("A remote caller cannot import files.")
     if os.path.isdir(path):
@@ -47,31 +52,16 @@ def import_path(ctx: Context, path: str) -> Report:
     return report
 
 
-def import_database(ctx: Context, path: str) -> Report:
-    stamp = finding.stamp(path)
-    with foreign.opened(path) as source:
-        product = next((product for product in (self_learning, instinct) if product.recognises(source)), None)
-        if not product:
-            raise InvalidInput(
-                f"{path} is a database of neither Self-Learning MCP nor instinct: it has no table of patterns. "
-                f"Its tables are: {', '.join(source.tables) or 'none'}."
-            )
-        report: Report = product.import_database(ctx, source, path)
-    finding.note_imported(ctx, path, stamp)
-    clashes.report(ctx)
-    return report
-
-
 def _import_folder(ctx: Context, folder: str) -> Report:
     for name in _DATABASES:
         if os.path.isfile(os.path.join(folder, name)):
             return import_path(ctx, os.path.join(folder, name))
-    if not loop_files.are_in(folder):
+    if not _holds_loops(folder):
         raise InvalidInput(f"{folder} holds no database and no loop files. Give {_KINDS}.")
     sessions = os.path.join(folder, "sessions")
     folder = sessions if os.path.isdir(sessions) else folder
     stamp = finding.stamp(folder)
-    report = loop_files.import_files(ctx, folder)
+    report = _import_loops(ctx, folder)
     finding.note_imported(ctx, folder, stamp)
     return report
 
@@ -80,11 +70,10 @@ def _import_store(ctx: Context, path: str) -> Report:
     """A backup or another machine's store is merged in by way of an archive."""
     with backups.opened(path) as db, tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
         # A backup holds its loops' text; a store has their files beside it.
-        with db.write():
-            db.execute("UPDATE loops SET file = '' WHERE markdown <> ''")
-        beside = ctx.settings._replace(home=os.path.dirname(os.path.abspath(path)))
+        source = Context(db, ctx.settings._replace(home=os.path.dirname(os.path.abspath(path))))
+        loops.detach_files(source)
         archive = os.path.join(folder, "archive.jsonl")
-        export(Context(db, beside), archive)
+        export(source, archive)
         report = import_archive(ctx, archive)
     report.source, report.path = "hardwon store", path
     return report
@@ -95,8 +84,8 @@ def _import_text(ctx: Context, path: str) -> Report:
         text = read_text(path).text
     except InvalidInput as error:
         raise InvalidInput(f"{error} Only {_KINDS} can be imported.") from error
-    if loop_files.recognises(text):
-        return loop_files.import_files(ctx, path)
+    if _is_loop(text):
+        return _import_loops(ctx, path)
     opening = "".join(text[:200].split())
     # Markdown may start with a bracket too.
     if locations.is_rule_file(path) and not opening.startswith(('{"', "[{", "[]")):
@@ -112,3 +101,25 @@ def _import_text(ctx: Context, path: str) -> Report:
     if rows is None:
         raise InvalidInput(f"{path} holds no list of patterns, such as `instinct list --json` prints. Give {_KINDS}.")
     return instinct.import_records(ctx, rows, path)
+
+
+def _is_loop(text: str) -> bool:
+    """Whether the text is a loop, even one with unclosed front matter, whose steps must not be read as rules."""
+    first, *rest = text.lstrip().splitlines() or [""]
+    front = takewhile(lambda line: not line.startswith("---"), rest)
+    return first.rstrip() == "---" and any(re.match(r"['\"]?session_id['\"]? *:", line) for line in front)
+
+
+def _holds_loops(folder: str) -> bool:
+    for file in (*Path(folder).glob("*.md"), *Path(folder).glob("sessions/*.md")):
+        with suppress(OSError, InvalidInput):
+            if _is_loop(read_text(file).text):
+                return True
+    return False
+
+
+def _import_loops(ctx: Context, path: str) -> Report:
+    report = Report("Agent Loop", path)
+    for loop in loop_files.import_path(ctx, path):
+        count_loop(report, loop)
+    return report
