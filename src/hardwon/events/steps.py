@@ -8,11 +8,10 @@ from hardwon.model.records import Step, StepKind
 
 _SPOKEN: dict[str, StepKind] = {"prompt": "prompt", "stop": "answer"}
 _VIEWERS = ("cat ", "head ", "tail ", "nl ", "bat ", "less ", "sed -n ", "Get-Content ")
-_WRITERS = ("cat >", "cat <<", "tee ")
 
 
 def of(event: Event) -> list[Step]:
-    """One for each file that it touched, else one; none where nothing was done or said."""
+    """Return a step for each file that the event touched, else one step, or none if nothing was done or said."""
     if not event.action or calls.is_ours(event):
         return []
     step = Step(
@@ -36,18 +35,21 @@ def of(event: Event) -> list[Step]:
 
 
 def trimmed(event: Event) -> Event:
-    """Without the middle of a huge text, and without the contents of files that a shell read or wrote."""
+    """Return the event without the middle of a huge text, and without the files that a shell read or wrote."""
     event = event._replace(action=calls.bounded(event.action))
     if event.kind != "command":
         return event
-    event = event._replace(action=_without_written_text(event.action))
+    if "<<" in event.action:
+        from hardwon.parsing import shell
+
+        event = event._replace(action=shell.without_file_contents(event.action))
     if event.outcome in ("failed", "rejected") or not (path := _viewed(event.action)):
         return event
     return event._replace(output="", paths=(path,))
 
 
 def _viewed(line: str) -> str:
-    """The first file of a line that does nothing but show files, perhaps in another folder and under headings."""
+    """Return the first file of a line that only shows files, perhaps after `cd` or `echo`; else ""."""
     if not any(viewer in line for viewer in _VIEWERS):
         return ""
     from hardwon.parsing import shell
@@ -65,23 +67,8 @@ def _viewed(line: str) -> str:
     return paths[0] if paths else ""
 
 
-def _without_written_text(command: str) -> str:
-    """Cuts the body out of each here-document that goes to a file."""
-    if "<<" not in command:
-        return command
-    kept, end = [], ""
-    for line in command.split("\n"):
-        if end and line.strip() != end:
-            continue
-        kept.append(line)
-        opened = line.partition("<<")[2].lstrip("-").split()
-        to_file = any(writer in line for writer in _WRITERS) and (">" in line or "tee " in line)
-        end = opened[0].strip("'\"\\") if opened and to_file and "<<<" not in line else ""
-    return "\n".join(kept)
-
-
 def _in_project(event: Event, path: str) -> str:
-    """Relative to the project's root where it lies inside, with forward slashes on every system."""
+    """Return the path with forward slashes, and relative to the project's root if it lies inside."""
     path, folder = path.replace("\\", "/"), event.folder.replace("\\", "/")
     path = posixpath.normpath(path if path[1:2] == ":" else posixpath.join(folder, path))
     root = event.place.folder.replace("\\", "/") if event.place else ""

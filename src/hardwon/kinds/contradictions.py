@@ -9,6 +9,9 @@ from typing import NamedTuple
 from hardwon.kinds import habit_keys
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Lesson
+from hardwon.parsing.english import key_stem
+
+stem = key_stem  # For learn.habits.duplicates, until it uses parsing.english.stem.
 
 _NEGATIONS = {"never", "not", "no", "dont", "cannot", "avoid", "stop", "disable"}
 _FILLERS = {"a", "an", "the", "any", "always", "ever", "please", "do", "does", "should", "must", "can", "we", "you"}
@@ -35,6 +38,7 @@ class Stance(NamedTuple):
 
 
 def of_advice(lesson: Lesson) -> Stance:
+    """Return the stance of a lesson's text, under its trigger."""
     stance = _of_sentence(lesson.text)
     # "When deploying, do it" and "when testing, don't" agree.
     if stance.topic and lesson.trigger:
@@ -43,17 +47,18 @@ def of_advice(lesson: Lesson) -> Stance:
 
 
 def of_warning(lesson: Lesson) -> Stance:
-    """An anti-pattern names what to avoid, whether or not its text says so again."""
+    """Return the stance of an anti-pattern, which is against what it names even if its text does not say so."""
     stance = of_advice(lesson)
     return stance if starts_negative(lesson.text) else stance._replace(favours=not stance.favours)
 
 
 def of_nothing(_lesson: Lesson) -> Stance:
-    """For a kind that records an observation, which no other lesson can contradict."""
+    """Return the empty stance, for a kind that records an observation and so contradicts nothing."""
     return Stance()
 
 
 def of_key(text: str) -> Stance:
+    """Return the stance of a habit's key, such as `pref:indent=tabs`."""
     key = habit_keys.parse(text)
     if not key.setting:
         return _of_sentence(key.body)
@@ -73,14 +78,6 @@ def starts_negative(text: str) -> bool:
     return not _NEGATIONS.isdisjoint(opening)
 
 
-def stem(word: str) -> str:
-    """Crude, but the same for `mock`, `mocks` and `mocking`."""
-    for ending in ("ing", "s", "e"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending)
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
-
-
 def _of_sentence(text: str) -> Stance:
     words: list[str] = []
     favours, in_condition = True, False
@@ -91,7 +88,7 @@ def _of_sentence(text: str) -> Stance:
         if word in _NEGATIONS and not in_condition:
             favours = not favours
         elif word not in _FILLERS and word not in _EMPTY_VERBS:
-            words.append(word if word in _PIVOTS else stem(word))
+            words.append(word if word in _PIVOTS else key_stem(word))
     words, swapped = _in_fixed_order(words)
     return Stance(derived_id("topic", *words) if words else "", favours=favours != swapped)
 
@@ -104,7 +101,7 @@ def _words(text: str) -> list[str]:
 
 
 def _in_fixed_order(words: list[str]) -> tuple[list[str], bool]:
-    """`a over b` and `b over a` are one topic: the words in one order, and whether that reversed their sense."""
+    """Return the words in one order for both `a over b` and `b over a`, and whether that reversed their sense."""
     pivot = next((place for place, word in enumerate(words) if word in _PIVOTS), 0)
     before, after = set(words[:pivot]), set(words[pivot + 1 :])
     left = [word for word in words[:pivot] if word not in after]

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from hardwon.parsing.shell import Command, is_assignment, split, unquote
+from hardwon.parsing.launchers import is_assignment, program_index, program_name
+from hardwon.parsing.shell import Command, split, unquote
 
 Role = Literal["look", "setting", "edit", "work"]
 Purpose = Literal["test", "lint", "format", "build", "install", ""]
@@ -36,8 +37,6 @@ _SETTINGS = _MOVES | _set("export unset source .")
 _ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
 _EDITORS = _set("patch apply_patch ed vi vim nano")
 _INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
-_PREFIXES = _set("sudo time nice nohup env timeout gtimeout exec npx bunx uvx")
-_LAUNCHERS = _set("poetry uv pipenv pdm hatch bundle pnpm yarn npm")
 _RUNNERS = _set("npm pnpm yarn bun deno mise composer")
 _GROUPS = _set("run run-script compose mod pr issue workspace")
 _OWN_VERBS = _set("check format fmt lint ci run")
@@ -54,12 +53,13 @@ _PURPOSES: dict[Purpose, frozenset[str]] = {
 
 @lru_cache(maxsize=256)
 def work_in(line: str) -> tuple[Command, ...]:
-    """The commands of a line that do something, without the looks and filters around them."""
+    """Return the commands of a line whose role is `work`."""
     return tuple(command for command in split(line) if role(command) == "work")
 
 
 @lru_cache(maxsize=1024)
 def role(command: Command) -> Role:
+    """Return whether a command only reads (`look`), sets the shell up, edits a file, or does other work."""
     words = core(command)
     name = program(words[0]) if words else ""
     if not words or name in _SETTINGS or " ".join(words[:2]) in _ACTIVATORS:
@@ -75,54 +75,37 @@ def role(command: Command) -> Role:
 
 
 def is_query(command: Command) -> bool:
-    """Whether it asks a tool, as `docker ps` does, which can be out of order in ways that `ls` cannot."""
+    """Whether a command is a tool's read-only subcommand, such as `docker ps`, which can fail as `ls` cannot."""
     return role(command) == "look" and program(core(command)[0]) not in _LOOKS and " " in goal(command)
 
 
 def sets_up(command: Command) -> bool:
-    """Whether it changes how the commands after it run, as an activation does and a move does not."""
+    """Whether a command changes the environment of later ones, as `export` and `source` do and `cd` does not."""
     return role(command) == "setting" and bool(command.words) and command.words[0] not in _MOVES
 
 
 def file_edited_by(command: Command) -> str:
-    """For one whose role is `edit`."""
+    """Return the file that a command with the role `edit` changes."""
     return command.writes[0] if command.writes else unquote(command.words[-1])
 
 
 def program(word: str) -> str:
-    """`/usr/bin/python3.12` and `python.exe` are both `python`. A project's `bin/test` is not the shell's `test`."""
-    name = unquote(word).replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")
+    """Return the name of the program in a word. A project's `bin/test` keeps its folder, to tell it from `test`."""
+    name = program_name(unquote(word))
     if name in _LOOKS and "/" in word and not word.startswith("/"):
         return word.removeprefix("./") if word.count("/") > 1 else word
-    return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name[:_LONGEST_NAME]
+    return name[:_LONGEST_NAME]
 
 
 @lru_cache(maxsize=1024)
 def core(command: Command) -> tuple[str, ...]:
-    """Its words without what only launches them: `timeout 60 uv run python -m pytest -q` is `pytest -q`."""
-    words = command.words
-    while len(words) > 1:
-        name = program(words[0])
-        if name in _PREFIXES:
-            words = words[1:]
-            while len(words) > 1 and (words[0][0] in "-0123456789" or is_assignment(words[0])):
-                words = words[1:]
-        elif len(words) > 2 and _launches(name, words[1]):
-            words = words[2:]
-        else:
-            break
-    return words
-
-
-def _launches(name: str, verb: str) -> bool:
-    if name in _LAUNCHERS:
-        return verb == "exec" or (verb == "run" and name not in _RUNNERS)
-    return name in ("python", "py") and verb == "-m"
+    """Return a command's words without its launchers: `pytest -q` for `timeout 60 uv run python -m pytest -q`."""
+    return command.words[program_index([unquote(word) for word in command.words]) :]
 
 
 @lru_cache(maxsize=1024)
 def goal(command: Command) -> str:
-    """The program and its subcommand or script, without options and operands: `git push`, `npm test`, `pytest`."""
+    """Return the program and its subcommand or script, without options and operands: `git push`, `pytest`."""
     words = list(core(command))
     if not words:
         return ""
@@ -147,12 +130,12 @@ def goal(command: Command) -> str:
 
 
 def goals_served(command: Command) -> set[str]:
-    """Its goal and, where that is a script, the interpreter, which has lessons of its own."""
+    """Return a command's goal and, if it runs a script, the interpreter, which has lessons of its own."""
     return {goal(command), *(program(word) for word in core(command)[:1] if is_interpreter(word))}
 
 
 def script_of(command: Command) -> str:
-    """The file that it runs, if it names one: `bin/test`, or the `manage.py` of `python manage.py`."""
+    """Return the file that a command runs, such as `bin/test` or the `manage.py` of `python manage.py`; else ""."""
     words = [unquote(word) for word in core(command)[:2]]
     if len(words) == 2 and is_interpreter(words[0]):
         return words[1] if is_operand(words[1]) and words[1] != SLOT else ""
@@ -164,7 +147,7 @@ def is_interpreter(word: str) -> bool:
 
 
 def is_inline(command: Command) -> bool:
-    """Whether it carries its own program text, which may do anything and is of use only once."""
+    """Whether a command carries its own program text, which may do anything and is of use only once."""
     words = core(command)
     evaluates = bool(words) and is_interpreter(words[0]) and not {"-c", "-e", "-"}.isdisjoint(words[1:3])
     return command.fed or evaluates
@@ -177,6 +160,7 @@ def is_operand(word: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def purpose(command: Command) -> Purpose:
+    """Return the kind of job that a command's name and options suggest, or "" if they suggest none."""
     name = goal(command)
     if {"--fix", "--write", "--autocorrect"}.intersection(command.words):
         return "format"
@@ -184,8 +168,13 @@ def purpose(command: Command) -> Purpose:
     return "lint" if found == "format" and ("--check" in command.words or "check" in name_parts(name)) else found
 
 
+def names_a_job(word: str) -> bool:
+    """Whether a word is the name of a tool or task with a known purpose, such as `pytest` or `build`."""
+    return any(program(word) in names for names in _PURPOSES.values())
+
+
 def aim(command: Command) -> tuple[str, Purpose]:
-    """What tells `cargo fmt` from `cargo fmt --check`, which share a goal."""
+    """Return the goal and the purpose, which together tell `cargo fmt` from `cargo fmt --check`."""
     return goal(command), purpose(command)
 
 
@@ -197,7 +186,7 @@ def _purpose_of(name: str) -> Purpose:
 
 
 def name_parts(text: str) -> list[str]:
-    """`test:unit`, `testDebug` and `run_tests.sh`, taken apart."""
+    """Split a name such as `test:unit`, `testDebug` or `run_tests.sh` into lower-case words."""
     return re.findall(r"[a-z0-9+]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
 
 

@@ -79,7 +79,10 @@ _VOWELS = frozenset("aeiouy")
 
 
 def stem(word: str) -> str:
-    """One form for `migrate`, `migrated` and `migrations`. It need not be a word, and is cheaper than Porter's."""
+    """Return one form, not always a word, for `migrate`, `migrated` and `migrations`.
+
+    The search index stores these stems, so a change needs a migration that rebuilds it.
+    """
     word = _singular(word)
     word = _IRREGULAR.get(word) or _uninflected(word)
     if word.endswith(_SUFFIXES):
@@ -94,6 +97,17 @@ def stem(word: str) -> str:
     if len(word) > 2 and word[-1] == "y" and word[-2] not in _VOWELS:
         return word[:-1] + "i"
     return word[:-1] if len(word) > 5 and word.endswith("ll") else word
+
+
+def key_stem(word: str) -> str:
+    """Return the crude stem that stored keys are made of: the same for `mock`, `mocks` and `mocking`.
+
+    It is frozen. A change would part stored preferences and topics from their restatements. Use `stem` for all else.
+    """
+    for ending in ("ing", "s", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            word = word.removesuffix(ending)
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
 
 
 def _singular(word: str) -> str:

@@ -50,7 +50,7 @@ _SILENCING_OPTIONS = ("ignore", "disable", "suppress", "noqa", "exclude", "allow
 
 
 def broken_rules(output: str) -> dict[str, str]:
-    """Each rule's name, with the first message that it gave."""
+    """Return the name of each rule that the output says was broken, with its first message."""
     found: dict[str, str] = {}
     for rule, message in _findings([line.strip()[:_LINE_CHARS] for line in plain(ends(output)).split("\n")]):
         if not rule.startswith(_NO_RULES) and not injection.addresses_a_model(
@@ -86,7 +86,7 @@ def _findings(lines: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def _message_near(lines: list[str], n: int) -> str:
-    """Biome's follows its heading; Clippy's opens the block that its link closes."""
+    """Return the message for a rule named on line `n`: Biome prints it below, and Clippy above."""
     below = (line[2:] for line in lines[n + 1 : n + 3] if line.startswith(("× ", "! ", "i ")))
     above = (line.partition(": ")[2] for line in reversed(lines[:n]) if line.startswith(("error: ", "warning: ")))
     return next(below, "") or next(above, "")

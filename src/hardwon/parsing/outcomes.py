@@ -1,11 +1,11 @@
 """Whether a command passed. The exit status alone misleads: a pipe hides it, and a search exits 1 on no match."""
 
-import re
 from itertools import pairwise
 
 from hardwon.model.records import StepOutcome
 from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split
+from hardwon.parsing.terminal import strip_escapes
 
 _INTERRUPTED = (130, 141, 143, -2, -13, -15)
 _ANSWERS_WITH_1 = ("grep", "egrep", "fgrep", "rg", "ag", "diff", "cmp", "test", "[", "[[", "which", "command", "pgrep")
@@ -39,7 +39,7 @@ _GOOD = ("passed", "pass", "passing")
 
 
 def judge(command: str, output: str, exit_code: int | None) -> StepOutcome:
-    """Where the exit status is missing or belongs to another command, the output decides, or nothing does."""
+    """Return a line's outcome. Where the exit status is missing or is another command's, the output decides."""
     if exit_code in _INTERRUPTED:
         return "unknown"
     if exit_code == 0 and not any(mark in command for mark in "|;&\n"):
@@ -49,12 +49,12 @@ def judge(command: str, output: str, exit_code: int | None) -> StepOutcome:
     if exit_code == 1 and parts and _answers_no(parts[-1]):
         if not works or len(parts) == 1:
             return _searched(parts, output)
-        return "failed" if _shown(output) == "failed" else "unknown"
+        return "failed" if _outcome_in(output) == "failed" else "unknown"
     if exit_code:
         return "failed"
     if exit_code == 0 and not hides_status(parts):
         return "passed"
-    return _shown(output) if works else "unknown"
+    return _outcome_in(output) if works else "unknown"
 
 
 def hides_status(parts: tuple[Command, ...]) -> bool:
@@ -64,19 +64,17 @@ def hides_status(parts: tuple[Command, ...]) -> bool:
 
 
 def counts_passes(output: str) -> bool:
-    """Whether it ends with a tally of tests that passed."""
+    """Whether the output ends with a tally of tests that passed."""
     return any(_tally(line.strip()).get(word) for line in plain(output[-500:]).split("\n") for word in _GOOD)
 
 
 def plain(output: str) -> str:
-    """Without a terminal's colours, and with each redrawn line on its own."""
-    if "\x1b" in output:
-        output = re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", output)
-    return output.replace("\r\n", "\n").replace("\r", "\n")
+    """Return the output without terminal escapes, and with each redrawn line on its own."""
+    return strip_escapes(output).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def ends(output: str) -> str:
-    """A long output's beginning and end, where its verdict is."""
+    """Return a long output's beginning and end, where its verdict is."""
     return output if len(output) <= 2 * _READ_CHARS else f"{output[:_READ_CHARS]}\n{output[-_READ_CHARS:]}"
 
 
@@ -90,8 +88,8 @@ def _searched(parts: tuple[Command, ...], output: str) -> StepOutcome:
     return "failed" if complained else "passed"
 
 
-def _shown(output: str) -> StepOutcome:
-    """A tally outweighs single lines, since tests that pass often log errors on their way."""
+def _outcome_in(output: str) -> StepOutcome:
+    """Return the outcome that the output shows. A tally outweighs single lines, as passing tests may log errors."""
     complained = succeeded = tallied = False
     for line in plain(ends(output)).split("\n"):
         line = line.strip().removeprefix("│ ")
@@ -124,7 +122,7 @@ def _complains(line: str) -> bool:
 
 
 def _tally(line: str) -> dict[str, int]:
-    """The counts of a summary line such as `2 failed, 10 passed`, `Tests run: 4, Failures: 1` or `# fail 1`."""
+    """Return the counts of a summary line such as `2 failed, 10 passed`, `Tests run: 4, Failures: 1` or `# fail 1`."""
     words = line.replace(",", " ").replace("(", " ").split() if len(line) < 120 else []
     if not any(word.isdecimal() for word in words[:4]) or "expected" in words[:4]:
         return {}

@@ -23,7 +23,7 @@ _ENGLISH = frozenset({"the", "a", "an", "to", "with", "of", "for", "and", "in", 
 
 
 def understood(trace: Trace, step: Step) -> Step:
-    """A conversation's steps come from its client, and are what they say."""
+    """Return a reported step as a command, an edit or a read. A conversation's steps are returned unchanged."""
     if trace.kind == "conversation" or step.kind not in ("other", "command"):
         return step
     words = step.action.split()
@@ -45,7 +45,7 @@ def understood(trace: Trace, step: Step) -> Step:
 
 
 def _as_command(step: Step, line: str) -> Step:
-    """An agent that reports success may have taken a pipe's status for its command's."""
+    """Return the step as a run of `line`, and as failed if a pipe hid a failure that its output shows."""
     hidden = step.outcome == "passed" and judge(line, step.output, 0) == "failed"
     return step._replace(kind="command", action=line, outcome="failed" if hidden else step.outcome)
 

@@ -2,8 +2,8 @@
 
 import re
 
-from hardwon.kinds.contradictions import stem
 from hardwon.model.lessons import normalise
+from hardwon.parsing.english import key_stem
 
 _LONGEST_PROMPT, _MOST_LINES = 700, 6
 _FEWEST_WORDS, _MOST_WORDS = 2, 30
@@ -37,22 +37,22 @@ _OBJECTIONS = (
 
 
 def standing(prompt: str) -> list[str]:
-    """The sentences that may be meant for good: "always…", "never…", "don't…", "use X"."""
+    """Return the sentences of a prompt that may be lasting instructions: "always…", "never…", "don't…", "use X"."""
     return [text for text in _directives(prompt) if _is_general(text)]
 
 
 def corrections(prompt: str) -> list[str]:
-    """What should hold at least for the rest of this conversation."""
+    """Return the parts of a prompt that should hold at least for the rest of this conversation."""
     if _is_typed(prompt) and prompt.lower().startswith(_OBJECTIONS) and len(prompt.split()) > _FEWEST_WORDS:
         return [prompt]
     return _directives(prompt)
 
 
 def key(text: str) -> str:
-    """The same for "Don't mock the database" and "never mock a database"."""
+    """Return a preference's stored key: the same for "Don't mock the database" and "never mock a database"."""
     plain = re.sub(rf"{_OF_THE_PROJECT}|from now on", "", normalise(text).replace("’", "'"))
     plain = re.sub(r"\b(?:don'?t|do not)\b", "never", plain).replace("instead of", "not").replace("rather than", "not")
-    return " ".join(stem(word) for word in words_of(plain) if word not in _FILLERS) or plain
+    return " ".join(key_stem(word) for word in words_of(plain) if word not in _FILLERS) or plain
 
 
 def is_of_the_moment(text: str) -> bool:
@@ -77,14 +77,14 @@ def _directives(prompt: str) -> list[str]:
 
 
 def _is_typed(prompt: str) -> bool:
-    """People type a few plain lines. Plans, expanded commands, logs and other agents' text are longer or laid out."""
+    """Whether a prompt looks typed by a person. Plans, logs and other agents' text are longer or laid out."""
     if len(prompt) > _LONGEST_PROMPT or prompt.count("\n") > _MOST_LINES:
         return False
     return not prompt.lower().startswith(_NOT_TYPED_OPENINGS) and not re.search(_PASTED_LINE, prompt)
 
 
 def _directive(sentence: str) -> str:
-    """The sentence without its lead-in, if it tells the agent how to work."""
+    """Return the sentence without its lead-in if it tells the agent how to work, else ""."""
     words = sentence.split()
     while words and words[0].lower().strip(",:") in _LEAD_IN:
         del words[0]

@@ -2,18 +2,28 @@
 
 from typing import NamedTuple
 
-from hardwon.parsing import commands
+from hardwon.parsing import commands, launchers
 from hardwon.parsing.commands import SLOT
 from hardwon.parsing.shell import Command
 
 _COSMETIC = frozenset(
-    {"-v", "-vv", "-vvv", "--verbose", "-q", "-qq", "--quiet", "--silent", "--no-color", "--color", "--no-pager"}
-    | {"-count=1", "--stacktrace", "--info", "--debug", "--nocapture"}
+    {"--verbose", "--quiet", "--silent", "--no-color", "--color", "--no-pager", "-count=1", "--stacktrace", "--info"}
+    | {"--debug", "--nocapture"}
 )
+_OFTEN_COSMETIC = ("-v", "-vv", "-vvv", "-q", "-qq")
+_CONTAINER_TOOLS = ("docker", "docker-compose", "podman", "nerdctl")
+_LEVELS = {
+    "--color": ("always", "never", "auto", "yes", "no"),
+    "--verbose": tuple("012345"),
+    "-v": (*"012345", "q", "quiet", "m", "minimal", "n", "normal", "d", "detailed", "diag", "diagnostic"),
+}
+"""The values that a cosmetic option may have as a word of their own."""
 _COSMETIC_OPENINGS = ("--tb=", "--color=", "--verbosity=", "--reporter=", "DEBUG=", "RUST_BACKTRACE=", "NO_COLOR=")
 
 
 class Rewrite(NamedTuple):
+    """The change that turns a command that failed into one that worked."""
+
     env: tuple[str, ...]
     """Assignments to put in front."""
     old_start: tuple[str, ...]
@@ -29,12 +39,12 @@ class Rewrite(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The same for the same change, however its program was spelt."""
+        """A text that identifies the change, however its program was spelt. It is part of a fix's stored key."""
         old = (*map(commands.program, self.old_start[:1]), *self.old_start[1:], *self.removed)
         return f"{' '.join(old)} => {' '.join((*self.env, *map(_spelling, self.new_start), *self.added))}"
 
     def apply(self, command: Command) -> Command | None:
-        """None where the command lacks what the rewrite replaces, or has had it done."""
+        """Return the command rewritten, or None if it lacks what is to be replaced or is rewritten already."""
         if not self._has_old_start(command) or self.is_applied(command):
             return None
         rest = list(command.words[len(self.old_start) :])
@@ -65,7 +75,7 @@ class Rewrite(NamedTuple):
 
 
 def between(failed: Command, worked: Command) -> Rewrite:
-    """Of two templates."""
+    """Return the rewrite that turns one template into the other."""
     old_start, new_start = _start(failed, worked), _start(worked, failed)
     old, new = failed.words[len(old_start) :], worked.words[len(new_start) :]
     old_spellings, new_spellings = {SLOT, *map(_spelling, old)}, {SLOT, *map(_spelling, new)}
@@ -82,16 +92,42 @@ def between(failed: Command, worked: Command) -> Rewrite:
 
 
 def essence(command: Command) -> Command:
-    """Without what changes only how much it prints, or how long it may take."""
-    words = command.words[2:] if command.words[:1] == ("timeout",) and len(command.words) > 2 else command.words
+    """Return the command without what changes only how much it prints, or how long it may take."""
+    words = command.words
+    if words[:1] == ("timeout",):
+        words = words[launchers.launched_by(words) :]
     if commands.role(command) == "work":
-        words = tuple(word for word in words if word not in _COSMETIC and not word.startswith(_COSMETIC_OPENINGS))
+        words = _without_cosmetic_options(Command(words))
     words = words[:-1] if words[-1:] == ("--",) else words
     return Command(words, tuple(word for word in command.env if not word.startswith(_COSMETIC_OPENINGS)))
 
 
+def _without_cosmetic_options(command: Command) -> tuple[str, ...]:
+    """Drop the options for verbosity and colour, with their values.
+
+    `-v` and `-q` count only for scripts, file tools and tools with a known purpose. To others they may mean anything:
+    a volume to `docker run`, a variable to `psql`, and "delete the data" to `docker compose down`.
+    """
+    tool = commands.goal(command).partition(" ")[0]
+    has_purpose = bool(commands.purpose(command)) and tool not in _CONTAINER_TOOLS
+    is_known = has_purpose or bool(commands.script_of(command)) or tool in commands.HOUSEKEEPING
+    kept: list[str] = []
+    dropped = ""
+    for word, following in zip(command.words, (*command.words[1:], ""), strict=False):
+        has_value = word == "-v" and not following.startswith("-") and (":/" in following or "=" in following)
+        is_short = word in _OFTEN_COSMETIC and is_known and not has_value
+        if is_short or word in _COSMETIC or word.startswith(_COSMETIC_OPENINGS) or word in _LEVELS.get(dropped, ()):
+            dropped = word
+            continue
+        # What follows the `pytest` of `docker exec web pytest -v` is pytest's.
+        is_known = is_known or (bool(kept) and not _may_take_value(kept[-1]) and commands.names_a_job(word))
+        kept.append(word)
+        dropped = ""
+    return tuple(kept)
+
+
 def head(command: Command) -> tuple[str, ...]:
-    """Its words up to the last that names its goal: `npm run test` of `npm run test -- a.js`."""
+    """Return the words up to the last that names the goal: `npm run test` of `npm run test -- a.js`."""
     last = commands.goal(command).rpartition(" ")[2]
     start = len(command.words) - len(commands.core(command))
     named = (n for n, word in enumerate(command.words) if n >= start and last in (word, commands.program(word)))
@@ -99,13 +135,13 @@ def head(command: Command) -> tuple[str, ...]:
 
 
 def wrapper(outer: Command, inner: Command) -> tuple[str, ...]:
-    """The words before the inner command's program: `docker compose exec web`, of `… web pytest` and `pytest`."""
+    """Return the words of `outer` before the program of `inner`, such as `docker exec web` before `pytest`."""
     program = inner.words[0] if inner.words else ""
     return outer.words[: outer.words.index(program)] if program in outer.words else ()
 
 
 def operands(command: Command) -> list[str]:
-    """What it is applied to. A plain word after an option is taken for that option's value."""
+    """Return the files, tests and the like that a command is given. A plain word after an option is its value."""
     words = command.words
     return [
         word
@@ -117,6 +153,7 @@ def operands(command: Command) -> list[str]:
 
 
 def template(command: Command, slotted: set[str]) -> Command:
+    """Return the command with one slot in place of each run of the `slotted` words."""
     kept = len(head(command))
     words = list(command.words[:kept])
     for word in command.words[kept:]:
@@ -128,6 +165,7 @@ def template(command: Command, slotted: set[str]) -> Command:
 
 
 def fill(pattern: Command, values: list[str]) -> Command:
+    """Return a template with `values` in each of its slots."""
     words = (value for word in pattern.words for value in (values if word == SLOT else [word]))
     return pattern._replace(words=tuple(words))
 
@@ -137,7 +175,7 @@ def _may_take_value(word: str) -> bool:
 
 
 def _start(command: Command, other: Command) -> tuple[str, ...]:
-    """What it wraps the other command in, else the first words of its head that the other lacks."""
+    """Return what a command wraps the other in, else the first words of its head that the other lacks."""
     if wrapping := wrapper(command, other):
         return wrapping
     shared = set(map(_spelling, other.words))
@@ -146,10 +184,10 @@ def _start(command: Command, other: Command) -> tuple[str, ...]:
 
 
 def _unnumbered(words: tuple[str, ...]) -> list[str]:
-    """`timeout 60` is the same launcher as `timeout 5m`."""
+    """Blank the numbers, so that `timeout 60` equals `timeout 5m`."""
     return ["" if word[0].isdigit() else word for word in words]
 
 
 def _spelling(word: str) -> str:
-    """`./bin/test` is `bin/test`, though `./test` is not `test`."""
+    """Drop a needless `./`: `./bin/test` is `bin/test`, though `./test` is not `test`."""
     return word[2:] if word.startswith("./") and "/" in word[2:] else word

@@ -55,7 +55,7 @@ _ROOT_CAUSES = (
 _MISSING = ("no such file", "not found", "cannot find", "can't open", "does not exist", "could not find", "missing")
 
 # What stands before the message: a task's tag, a build step's clock, a time, a logger's level, a shell's name.
-_LEAD = (
+_PREFIX = (
     r"(?:\[(?!rejected)[^\]]{1,40}\]:? +|#\d+ [\d.]+ |\d[\d:/TZ.,-]{7,} +|E {2,}|npm (?:ERR!|error) |remote: +"
     r'|│ (?=Error: )|Exception in thread "[^"]{1,60}" '
     r"|(?:\S*/)?(?:bash|zsh|sh|dash|\(eval\)):(?: line)? ?(?:\d+:)? ?|\S+: line \d+: |make(?:\[\d+\])?: (?:\*\*\* )?)+"
@@ -84,7 +84,7 @@ class Problem(NamedTuple):
 
 
 def signature(output: str) -> str:
-    """Equal for two outputs that show the same error; empty for an empty output."""
+    """Return a text that is equal for two outputs that show the same error, and "" for an empty output."""
     found = problems(output)
     return found[0].signature if found else ""
 
@@ -96,7 +96,7 @@ def error_line(output: str) -> str:
 
 @lru_cache(maxsize=64)
 def problems(output: str) -> tuple[Problem, ...]:
-    """What the output of a failed command complains of, the most telling first."""
+    """Return the errors in the output of a failed command, the most specific first."""
     # Python reports a broken start-up file with a traceback, and goes on.
     text = plain(ends(output)).rpartition("Remainder of file ignored")[2]
     lines = [line for raw in text.split("\n") if (line := raw[:_LINE_CHARS].strip()) not in ("", "[...]")]
@@ -118,7 +118,7 @@ def problems(output: str) -> tuple[Problem, ...]:
 
 
 def signature_of_line(line: str) -> str:
-    """The words of an error line, without numbers, hashes, times and accounts. An HTTP status is a name, and stays."""
+    """Return the words of an error line without numbers, hashes, times and accounts. An HTTP status stays."""
     line = re.sub(_ACCOUNT, " ", line) if "@" in line else line
     line = re.sub(_DATE, " ", line) if line.count(":") > 1 else line
     line = re.sub(r"[A-Za-z\d]{8,}", lambda found: " " if _is_random(found[0]) else found[0], line)
@@ -129,7 +129,7 @@ def signature_of_line(line: str) -> str:
 
 
 def _is_random(word: str) -> bool:
-    """A name has digits at its end or in one place, as `sha256sum` has. A made-up id has them all over."""
+    """Whether a word is a generated id, with digits all over, rather than a name such as `sha256sum`."""
     return sum(one.isdigit() and other.isalpha() for one, other in pairwise(word)) > 1
 
 
@@ -138,16 +138,18 @@ def _is_status(number: str, line: str) -> bool:
 
 
 def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
-    """A line's rank, its order among lines of that rank, and its message."""
+    """Return a line's rank, its order among lines of that rank, and its message; None if it reports no error."""
     explains = n > 0 and _announces(lines[n - 1])
     message = _message(line.removeprefix("> ") if explains else line)
     lowered = message.lower()
-    if lowered.startswith(_ASIDES) or "│" in _unled(line) or line.partition("|")[0].strip("> ").isdigit():
+    if lowered.startswith(_ASIDES) or "│" in _without_prefix(line) or line.partition("|")[0].strip("> ").isdigit():
         return None
     raised = n > 0 and (line.startswith("E  ") or _ends_traceback(message, n, lines))
     if "warning:" in lowered and not raised:
         return None
-    marked = raised or explains or re.match(_MARKED, message) or "[ERROR]" in line or _is_diagnostic(_unled(line))
+    marked = (
+        raised or explains or re.match(_MARKED, message) or "[ERROR]" in line or _is_diagnostic(_without_prefix(line))
+    )
     if any(phrase in lowered for phrase in _ROOT_CAUSES):
         return ROOT_CAUSE, -n if lowered.startswith("caused by") else n, message
     if not marked and (_is_code(message) or not any(phrase in lowered for phrase in _COMPLAINTS)):
@@ -162,13 +164,13 @@ def _ranked(line: str, n: int, lines: list[str]) -> tuple[int, int, str] | None:
 
 
 def _announces(line: str) -> bool:
-    """Rust gives a panic's message on the next line. So does Gradle below a heading, there opening with ">"."""
+    """Whether the error's message is on the next line, as after a Rust panic or one of Gradle's headings."""
     panics = line.startswith("thread '") and " panicked at " in line and line.endswith(":")
     return panics or line.startswith(("* What went wrong", "Execution failed for", "A problem occurred"))
 
 
 def _is_diagnostic(line: str) -> bool:
-    """A place with a column is a compiler's or a linter's; without one it is as often a test's log."""
+    """Whether a line opens with a file, line and column. Without a column it is as often a test's log."""
     place = re.match(_PLACE, line)
     return place is not None and sum(part.isdigit() for part in re.split(r"[:,()\[\] ]", place[0])) > 1
 
@@ -200,14 +202,14 @@ def _is_summary(lowered: str) -> bool:
     )
 
 
-def _unled(line: str) -> str:
-    lead = re.match(_LEAD, line)
+def _without_prefix(line: str) -> str:
+    lead = re.match(_PREFIX, line)
     return line[lead.end() :] if lead else line
 
 
 def _message(line: str) -> str:
-    """Without what stands before it, and in one wording where shells or versions of a tool have several."""
-    line = _unled(line).replace("‘", "'").replace("’", "'")
+    """Return a line without its prefix and place, in one wording where shells or versions have several."""
+    line = _without_prefix(line).replace("‘", "'").replace("’", "'")
     if place := re.match(_PLACE, line):
         line = line[place.end() :]
     first, _, rest = line.partition(" ")
@@ -230,7 +232,7 @@ def _message(line: str) -> str:
 
 
 def _without_paths(message: str) -> str:
-    """Of a file that is missing or forbidden the name stays, since it tells which."""
+    """Replace each path with `<path>`. A file that is missing or forbidden keeps its name."""
     # The spaces in a quoted path do not end it.
     pieces = message.split("'")
     pieces[1::2] = [piece.replace(" ", "_") if _is_rooted(piece) else piece for piece in pieces[1::2]]
@@ -247,7 +249,7 @@ def _without_paths(message: str) -> str:
 
 
 def _is_path(word: str) -> bool:
-    """A module such as `@scope/name` or `example.com/pkg` is none."""
+    """Whether a word is a path or an address, and not a module such as `@scope/name` or `example.com/pkg`."""
     if _is_rooted(word) or word.startswith(("./", "../")) or "://" in word:
         return len(word) > 1
     folder, _, name = word.replace("\\", "/").rpartition("/")

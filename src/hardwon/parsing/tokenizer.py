@@ -23,7 +23,7 @@ _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x11FF), (0x1780, 0x17FF), (0x3005, 0xD7FF
 
 
 def terms(text: str) -> list[str]:
-    """In order, with repeats, and without function words."""
+    """Return the terms of `text` in order, with repeats, and without function words."""
     return list(chain.from_iterable(map(terms_of_word, text.split())))
 
 
@@ -54,7 +54,7 @@ def _plain(word: str) -> tuple[str, ...]:
 
 
 def _run_terms(run: str) -> Iterator[str]:
-    """A path gives each of its names."""
+    """Return the terms of each name in a path, or of a single name."""
     names = run.replace("\\", "/").split("/")
     return chain.from_iterable(
         _remembered_name(name) if len(name) <= LONGEST_TERM else _name_terms(name) for name in names
@@ -62,7 +62,7 @@ def _run_terms(run: str) -> Iterator[str]:
 
 
 def _name_terms(name: str) -> tuple[str, ...]:
-    """A name such as `std::vec` or `app.parse_config` gives itself and its parts."""
+    """Return the terms of a name such as `std::vec` or `app.parse_config`: its parts, and the whole."""
     pieces = [re.findall(_PART, piece) for piece in name.replace(":", ".").split(".")]
     parts = [part.lower() for piece in pieces for part in piece]
     found = [term for part in parts for term in _plain(part)]
@@ -77,7 +77,7 @@ _remembered_name = lru_cache(maxsize=8192)(_name_terms)
 
 
 def _symbolic(name: str, parts: list[str]) -> str:
-    """An option or a language's name, whose signs are what tells it from a word."""
+    """Return a term that keeps the signs of an option or of a name such as `c++`; "" for other names."""
     if name.startswith("-") and name.lstrip("-")[:1].isalpha():
         return "-" + "".join(parts)
     return name if name in ("c++", "g++", "c#", "f#") else ""

@@ -1,9 +1,9 @@
 """The one gate through which text enters the store, the loop files, the spool and the logs: repair, redact, clip."""
 
-import re
 from typing import Any
 
 from hardwon.model.text import well_formed
+from hardwon.parsing.terminal import strip_escapes
 from hardwon.store.redaction import MARK, is_secret_field, redact
 
 CUT = "\n[...]\n"
@@ -13,8 +13,6 @@ _MARGIN = 16_000
 """Longer than any secret. Of a huge text, only this much beyond what is kept has to be read."""
 _ROUNDS = 4
 _DEEPEST = 100
-_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"
-_ESCAPES = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-~]|[78=>DEMc])"
 
 
 def clean(text: str, limit: int) -> str:
@@ -41,9 +39,7 @@ def clean_json(value: Any, limit: int) -> Any:
 
 def repair(text: str) -> str:
     """Text that any database, file and terminal can take: no lone surrogates, escape sequences or control codes."""
-    if text.replace("\n", "").replace("\t", "").isprintable():
-        return text
-    return re.sub(f"{_ESCAPES}|{_CONTROLS}", "", well_formed(text))
+    return strip_escapes(well_formed(text))
 
 
 def clip(text: str, limit: int) -> str:
