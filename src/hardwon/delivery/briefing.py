@@ -7,6 +7,7 @@ A section of lessons also goes into `standing_lessons`, from which the tools and
 from hardwon import kinds
 from hardwon.delivery import budget, relevant
 from hardwon.learn.failures import dead_ends, traps
+from hardwon.loops import summary
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.lessons import RULE, Lesson
@@ -69,15 +70,13 @@ def _work(ctx: Context, trace: Trace, *, compacted: bool) -> list[Remark]:
     if compacted:
         from hardwon.handoff import compaction
 
-        return compaction.reminders(ctx, trace)
+        return compaction.reminders(ctx, trace, summary.open_todos(ctx, trace))
     from hardwon.handoff import notes
 
-    return notes.at_start(ctx, trace)
+    return notes.at_start(ctx, trace, summary.open_todos)
 
 
 def _open_loop(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
-    from hardwon.loops import summary
-
     return [] if ctx.remote else summary.reminders(ctx, trace.project, event.place.branch if event.place else "")
 
 

@@ -3,7 +3,7 @@
 from hardwon import kinds
 from hardwon.delivery import shown
 from hardwon.learn.failures import failed_step, fixes, hints, staleness, verification
-from hardwon.learn.failures.catalogue import Known
+from hardwon.learn.failures.fixes import StoredFix
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import GLOBAL, Step, Trace
@@ -64,7 +64,7 @@ def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
         proposal = fix.proposal(failed_step.Failure(step, part, ()))
         if proposal and staleness.may_be_said(ctx, trace, lesson):
             opening = f'Declined once, since it is known to fail with "{one_line(fix.error, 70)}":'
-            return hints.hint(ctx, trace, Known(lesson, fix), proposal, opening).text
+            return hints.hint(ctx, trace, StoredFix(lesson, fix), proposal, opening).text
     return ""
 
 

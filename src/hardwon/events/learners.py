@@ -1,14 +1,87 @@
-"""Which subject is asked at which moment. Each is imported only when its moment comes."""
+"""Which learner sees which step. A learner is imported only when it has work to do, which keeps the hook fast.
 
-from hardwon.events import moments
+Learners return candidate remarks. `delivery` decides which of them are said.
+"""
+
+from hardwon.handoff import branches
+from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
-from hardwon.model.records import Step, Trace
+from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
+from hardwon.store import log, refusals
 from hardwon.store.context import Context
 
 
+def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
+    """Show a conversation's new step, which may be a prompt or an answer, to the learners that it concerns."""
+    if step.outcome == "rejected":
+        from hardwon.learn.instructions import preferences
+
+        preferences.record_candidates(ctx, trace, step, step.output)
+        return []
+    branches.record_step(ctx, trace, step)
+    if step.kind == "prompt":
+        return _after_prompt(ctx, trace, step)
+    if step.kind == "answer":
+        from hardwon.knowledge import summaries
+
+        summaries.keep(ctx, trace, step)
+    elif event.arguments and step.outcome != "failed":
+        _after_todo_tool(ctx, trace, step, event.arguments)
+    return after_command(ctx, trace, step) if step.kind == "command" else []
+
+
+def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
+    """Learn from a command that a hook saw, or from any step that an agent reported itself."""
+    from hardwon.learn.failures import learner
+    from hardwon.parsing import commands, reported_steps
+
+    step = reported_steps.understood(trace, step)
+    if step.kind != "command" or step.outcome == "rejected":
+        return []
+    remarks = learner.after_command(ctx, trace, step)
+    work = commands.work_in(step.action)
+    if work and step.outcome == "passed" and commands.purpose(work[-1]) in ("test", "build"):
+        from hardwon.learn.habits import workflows
+
+        workflows.count(ctx, trace, step)
+    return remarks
+
+
+def at_stop(ctx: Context, trace: Trace) -> None:
+    """Learn from the turn's rejected commands, now that it is known what followed them."""
+    if refusals.rejected_commands(ctx, trace.id, limit=1):
+        from hardwon.learn.instructions import vetoes
+
+        vetoes.learn(ctx, trace)
+
+
+def _after_prompt(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
+    from hardwon.handoff import notes
+    from hardwon.learn.instructions import preferences
+    from hardwon.loops import summary
+
+    # A prompt also ends a turn, and may give the reason for a rejection.
+    at_stop(ctx, trace)
+    return preferences.after_prompt(ctx, trace, step) or notes.at_prompt(ctx, trace, step, summary.open_todos)
+
+
+def _after_todo_tool(ctx: Context, trace: Trace, step: Step, arguments: Json) -> None:
+    """Store the client's to-do list, and mirror it into the conversation's loop."""
+    from hardwon.handoff import todos
+
+    if todos.update(ctx, trace, step, arguments) and not ctx.remote:
+        from hardwon.loops import plan
+        from hardwon.store.todos import open_items
+
+        try:
+            plan.set_plan(ctx, trace, trace.description, open_items(ctx, trace.id))
+        except (InvalidInput, OSError) as error:  # a loop that cannot be written must not cost the step
+            log.trouble(ctx.settings.home, "plan", error)
+
+
 def judged(step: Step) -> Step:
-    """The step with the outcome that its output shows, where that differs from what the client reported."""
+    """Return the step with the outcome that its output shows, which may differ from what the client reported."""
     if step.kind != "command" or step.outcome == "rejected" or (step.outcome == "failed" and step.exit_code is None):
         return step
     if step.outcome == "unknown" and not step.output:
@@ -16,20 +89,3 @@ def judged(step: Step) -> Step:
     from hardwon.parsing.outcomes import judge
 
     return step._replace(outcome=judge(step.action, step.output, 0 if step.outcome == "passed" else step.exit_code))
-
-
-def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
-    """Learn from a step that is new."""
-    remarks = moments.after_step(ctx, trace, step, event.arguments)
-    return after_command(ctx, trace, step) + remarks if step.kind == "command" else remarks
-
-
-def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
-    """Learn from a command that a hook saw, or from any step that an agent reported itself."""
-    from hardwon.learn.failures import learner
-
-    return learner.after_step(ctx, trace, step)
-
-
-def at_stop(ctx: Context, trace: Trace) -> None:
-    moments.at_stop(ctx, trace)

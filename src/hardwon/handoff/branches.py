@@ -1,23 +1,49 @@
-"""Which branch is the default one, and whether another has been merged into it.
+"""Which branch each step was on, which branch is the default one, and whether another has been merged into it.
 
 git itself is started only once the default branch has moved, which its files show.
 """
 
 import os
 
+from hardwon.model import limits
+from hardwon.model.records import Step, Trace
+from hardwon.store import branch_spans, gate, projects
+from hardwon.store.branch_spans import BranchSpan
+from hardwon.store.context import Context
 from hardwon.store.places import resolve_ref
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 PATIENCE_SECONDS = 0.4
 
 
+def record_step(ctx: Context, trace: Trace, step: Step) -> None:
+    """Add a new step to the span of the branch that is checked out. A step that arrives late is left out."""
+    last = branch_spans.last_of_trace(ctx, trace.id)
+    if not ctx.place or not trace.project or (last and step.time < last.updated):
+        return
+    if ctx.place.folder != trace.folder and projects.find(ctx, ctx.place) != trace.project:
+        return  # the step was in another repository
+    # During a rebase no branch is checked out, yet the work is still that branch's.
+    branch = gate.clean(ctx.place.branch, limits.NAME) or (last.branch if last else "")
+    head = gate.clean(ctx.place.commit, limits.NAME)
+    if last and last.branch == branch:
+        branch_spans.extend(ctx, last, step, head)
+        return
+    first = step.number
+    if last and last.head == head and step.kind == "command":
+        # The agent has branched off where it stood, so this turn's edits have come along.
+        first = max(branch_spans.last_prompt_number(ctx, trace.id), last.first_step)
+    commits = "" if ctx.remote else mainline(ctx.place.git_dir)
+    branch_spans.add(ctx, BranchSpan(trace.id, trace.project, branch, first, step.number, step.time, head, commits))
+
+
 def is_default(git_dir: str, branch: str) -> bool:
-    """With no branch at all, too, there is no telling one piece of work from the next."""
+    """Whether a branch is the default one. No branch counts too, since it also sees one task after another."""
     return branch in ("", *_USUAL_DEFAULTS, _named_default(git_dir))
 
 
 def mainline(git_dir: str) -> str:
-    """The commits of the default branch, here and on the remote, joined by a space."""
+    """Return the commits of the default branch, here and on the remote, joined by a space."""
     for name in filter(None, (_named_default(git_dir), *_USUAL_DEFAULTS)) if git_dir else ():
         if commits := {resolve_ref(git_dir, f"refs/{side}/{name}") for side in ("heads", "remotes/origin")} - {""}:
             return " ".join(sorted(commits))
@@ -45,7 +71,7 @@ def was_merged(git_dir: str, branch: str, earlier_mainline: str) -> bool:
 
 
 def _contains(git_dir: str, main: str, commit: str) -> bool:
-    """By content, so that a squashed or rebased merge counts: no file that the branch changed still differs."""
+    """Whether `main` has a commit's changes. Files are compared, so that a squashed or rebased merge counts."""
     changed = _differing(git_dir, f"{main}...{commit}")
     if not changed:
         return changed is not None
@@ -54,7 +80,7 @@ def _contains(git_dir: str, main: str, commit: str) -> bool:
 
 
 def _differing(git_dir: str, commits: str) -> set[bytes] | None:
-    """None if git cannot tell in time."""
+    """Return the files that differ in a range of commits, or None if git cannot tell in time."""
     import subprocess
 
     command = ["git", "--git-dir", git_dir, "diff", "--name-only", "--no-renames", "--end-of-options", commits, "--"]
@@ -70,7 +96,7 @@ def _named_default(git_dir: str) -> str:
 
 
 def _history(git_dir: str, branch: str) -> tuple[str, bool]:
-    """From the branch's reflog: the commit at which it began, and whether any was made on it."""
+    """Return, from the branch's reflog, the commit at which it began and whether any was made on it."""
     try:
         with open(os.path.join(git_dir, "logs", "refs", "heads", branch), encoding="utf-8", errors="replace") as file:
             log = file.read()

@@ -2,12 +2,11 @@
 
 from itertools import zip_longest
 
-from hardwon.handoff import todos
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line, quoted
 from hardwon.parsing import requests
-from hardwon.store import traces
+from hardwon.store import refusals
 from hardwon.store.context import Context
 
 _STEPS_LOOKED_AT = 200
@@ -15,21 +14,16 @@ _MOST_CORRECTIONS = 8
 _LINE_CHARS = 200
 
 
-def reminders(ctx: Context, trace: Trace) -> list[Remark]:
-    """The two kinds by turns, so that a long list of one does not push the other out of the briefing."""
-    plan = [Remark(one_line(item, _LINE_CHARS), heading="Your open to-dos") for item in todos.open_items(ctx, trace)]
+def reminders(ctx: Context, trace: Trace, open_todos: list[str]) -> list[Remark]:
+    """Return to-dos and corrections by turns, so that a long list of one does not push the other out."""
+    plan = [Remark(one_line(item, _LINE_CHARS), heading="Your open to-dos") for item in open_todos]
     heading = "The user's corrections in this conversation, latest first"
     said = [Remark(text, heading=heading) for text in _corrections(ctx, trace)[:_MOST_CORRECTIONS]]
     return [remark for pair in zip_longest(plan, said) for remark in pair if remark]
 
 
 def _corrections(ctx: Context, trace: Trace) -> list[str]:
-    steps = traces.steps_where(
-        ctx,
-        "trace = :trace AND (kind = 'prompt' OR outcome = 'rejected') ORDER BY time DESC, number DESC LIMIT :limit",
-        trace=trace.id,
-        limit=_STEPS_LOOKED_AT,
-    )
+    steps = refusals.prompts_and_rejections(ctx, trace.id, _STEPS_LOOKED_AT)
     return list(dict.fromkeys(text for step in steps for text in _corrections_in(step)))
 
 

@@ -1,11 +1,12 @@
-"""Where the work of one stint stood when it stopped."""
+"""Where a conversation's work on a branch stood when it stopped."""
 
-from typing import Final, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from hardwon.handoff.branch_spans import Stint
-from hardwon.model.records import Step, StepKind
+from hardwon.model.records import Step, Trace
 from hardwon.parsing import requests
-from hardwon.store import traces
+from hardwon.store import branch_spans, traces
+from hardwon.store.branch_spans import BranchSpan
 from hardwon.store.context import Context
 
 _CHECKS = ("test", "lint", "build")
@@ -14,11 +15,9 @@ _WRITES = ("cat >", "cat <<", "sed -i", "perl -pi")
 _NOT_WORK = ("remember:", "remember everywhere:", "/compact", "/clear", "/exit")
 _COURTESY = "thanks thank you thx ty cheers great nice perfect cool good awesome work job bye ok okay very much a lot"
 _PARTINGS = ("thanks", "thank you", "thx", "ty", "cheers", "bye")
-# A conversation may have been on the branch more than once, and the request may be from before it came there.
-_ON_BRANCH: Final = (
-    "trace = :trace AND number <= :last AND (kind = 'prompt' OR EXISTS (SELECT 1 FROM stints"
-    " WHERE stints.trace = steps.trace AND branch = :branch AND number BETWEEN first_step AND last_step))"
-)
+
+TodoReader = Callable[[Context, Trace], list[str]]
+"""Returns a conversation's open to-dos. The caller supplies it, because they may have been ticked off in a loop."""
 
 
 class Recap(NamedTuple):
@@ -35,31 +34,31 @@ class Recap(NamedTuple):
     todos: list[str]
 
 
-def of(ctx: Context, stint: Stint) -> Recap:
-    from hardwon.handoff import todos
-
-    trace = traces.require(ctx, stint.trace)
-    request, answer = last_turn(ctx, stint)
-    ran = [step for step in _last(ctx, stint, ("command",), _STEPS_LOOKED_AT) if step.outcome != "rejected"]
+def of(ctx: Context, span: BranchSpan, open_todos: TodoReader) -> Recap:
+    trace = traces.require(ctx, span.trace)
+    request, answer = last_turn(ctx, span)
+    recent = branch_spans.last_steps(ctx, span, ("command",), _STEPS_LOOKED_AT)
+    ran = [step for step in recent if step.outcome != "rejected"]
     check, outcome = _last_check(ran)
-    moved_on = ctx.db.one("SELECT 1 FROM stints WHERE trace = :t AND last_step > :n", t=trace.id, n=stint.last_step)
+    last = branch_spans.last_of_trace(ctx, trace.id)
+    moved_on = last and last.last_step > span.last_step
     return Recap(
-        stint.branch,
-        stint.updated,
+        span.branch,
+        span.updated,
         trace.client,
         request,
         answer,
-        list(dict.fromkeys(files(ctx, stint) + _edited_in_shell(ran, trace.folder))),
+        list(dict.fromkeys(branch_spans.edited_files(ctx, span) + _edited_in_shell(ran, trace.folder))),
         check,
         outcome,
-        [] if moved_on else todos.open_items(ctx, trace),
+        [] if moved_on else open_todos(ctx, trace),
     )
 
 
-def last_turn(ctx: Context, stint: Stint) -> tuple[str, str]:
-    """The last request for work, and the answer to that very request if it got one."""
+def last_turn(ctx: Context, span: BranchSpan) -> tuple[str, str]:
+    """Return the last request for work, and the answer to that request if it got one."""
     answer = ""
-    for step in _last(ctx, stint, ("prompt", "answer"), _STEPS_LOOKED_AT):
+    for step in branch_spans.last_steps(ctx, span, ("prompt", "answer"), _STEPS_LOOKED_AT):
         if step.kind == "answer":
             answer = answer or step.action
         elif not _is_request(step.action):
@@ -69,24 +68,14 @@ def last_turn(ctx: Context, stint: Stint) -> tuple[str, str]:
     return "", answer
 
 
-def files(ctx: Context, stint: Stint) -> list[str]:
-    return ctx.db.column(
-        f"SELECT path FROM steps WHERE {_ON_BRANCH} AND kind = 'edit' AND path <> ''"
-        " AND outcome IN ('passed', 'unknown') GROUP BY path ORDER BY max(number) DESC",
-        trace=stint.trace,
-        branch=stint.branch,
-        last=stint.last_step,
-    )
-
-
 def _is_request(prompt: str) -> bool:
-    """A bare "ok" or "great" may be the word to go ahead, so it takes thanks to end a conversation."""
+    """Whether a prompt asks for work. Thanks do not, but a bare "ok" or "great" may be the word to go ahead."""
     only_thanks = requests.mentions(prompt, _PARTINGS) and set(requests.words_of(prompt)) <= set(_COURTESY.split())
     return not only_thanks and not prompt.lower().startswith(_NOT_WORK)
 
 
 def _edited_in_shell(ran: list[Step], root: str) -> list[str]:
-    """The project's files that commands wrote. Only lines that may have are parsed, since a hook is waiting."""
+    """Return the project's files that commands wrote. To spare the hook, only likely lines are parsed."""
     from hardwon.parsing import commands, shell
 
     lines = (step.action for step in ran if step.outcome != "failed" and any(map(step.action.__contains__, _WRITES)))
@@ -102,16 +91,3 @@ def _last_check(ran: list[Step]) -> tuple[str, str]:
         if checks := [part.text for part in commands.work_in(step.action) if commands.purpose(part) in _CHECKS]:
             return " && ".join(checks), step.outcome
     return "", ""
-
-
-def _last(ctx: Context, stint: Stint, kinds: tuple[StepKind, ...], limit: int) -> list[Step]:
-    """Newest first. Words count only between the person and the main agent."""
-    return traces.steps_where(
-        ctx,
-        f"{_ON_BRANCH} AND kind IN :kinds AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
-        trace=stint.trace,
-        branch=stint.branch,
-        last=stint.last_step,
-        kinds=kinds,
-        limit=limit,
-    )

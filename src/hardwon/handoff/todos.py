@@ -1,64 +1,28 @@
-"""A client's own to-do list, kept for its conversation and mirrored into that conversation's loop.
+"""Following a client's own to-do list through the calls of its to-do tools.
 
 The tools come in two shapes: one sends the whole list each time, the other creates and updates one item by id.
 """
 
 import re
-from typing import NamedTuple
 
-from hardwon.loops import summary
 from hardwon.model import limits
-from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json, Step, Trace
-from hardwon.store import gate, log
+from hardwon.store import gate
+from hardwon.store import todos as store
 from hardwon.store.context import Context
+from hardwon.store.todos import Todo
 
-_CLOSED = ("completed", "done", "cancelled", "canceled", "deleted")
 _TEXT_KEYS = ("subject", "content", "step", "description")
 _NEW_ID = r'^\w+ #(\w+)|"id": ?"?([\w-]+)'
 
 
-class Todo(NamedTuple):
-    id: str
-    text: str
-    status: str
-
-
-def mirror(ctx: Context, trace: Trace, step: Step, arguments: Json) -> None:
-    before = _stored(ctx, trace)
+def update(ctx: Context, trace: Trace, step: Step, arguments: Json) -> bool:
+    """Apply a call of a to-do tool to the stored list, and return whether the list changed."""
+    before = store.of_trace(ctx, trace.id)
     after = _changed(before, step, arguments)[: limits.ITEMS]
-    if after == before:
-        return
-    ctx.db.execute("DELETE FROM todos WHERE trace = :trace", trace=trace.id)
-    for position, todo in enumerate(after):
-        ctx.db.insert("todos", {"trace": trace.id, "position": position, **todo._asdict()})
-    if not ctx.remote:
-        from hardwon.loops import plan
-
-        try:
-            plan.set_plan(ctx, trace, trace.description, _open(after))
-        except (InvalidInput, OSError) as error:  # a loop that cannot be written must not cost the step
-            log.trouble(ctx.settings.home, "plan", error)
-
-
-def open_items(ctx: Context, trace: Trace) -> list[str]:
-    """As the loop has them, where there is one: the person may have ticked some off."""
-    items = _open(_stored(ctx, trace))
-    if not items or ctx.remote or summary.lists_just(ctx, trace.id, items):
-        return items
-    from hardwon.loops import plan
-
-    in_loop = plan.open_items(ctx, trace)
-    return items if in_loop is None else in_loop
-
-
-def _open(todos: list[Todo]) -> list[str]:
-    return [todo.text for todo in todos if todo.text and todo.status not in _CLOSED]
-
-
-def _stored(ctx: Context, trace: Trace) -> list[Todo]:
-    rows = ctx.db.all("SELECT id, text, status FROM todos WHERE trace = :trace ORDER BY position", trace=trace.id)
-    return [Todo(*row) for row in rows]
+    if after != before:
+        store.replace(ctx, trace.id, after)
+    return after != before
 
 
 def _changed(todos: list[Todo], step: Step, arguments: Json) -> list[Todo]:
@@ -68,9 +32,9 @@ def _changed(todos: list[Todo], step: Step, arguments: Json) -> list[Todo]:
         return todos if step.agent else [_todo("", item) for item in whole[: limits.ITEMS] if isinstance(item, dict)]
     if "taskId" in arguments:
         # An update's description is the item's detail, not its text.
-        update = _todo(str(arguments["taskId"]), arguments | {"description": ""})
+        new = _todo(str(arguments["taskId"]), arguments | {"description": ""})
         return [
-            Todo(todo.id, update.text or todo.text, update.status or todo.status) if todo.id == update.id else todo
+            Todo(todo.id, new.text or todo.text, new.status or todo.status) if todo.id == new.id else todo
             for todo in todos
         ]
     if "subject" in arguments:

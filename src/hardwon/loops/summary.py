@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
+from hardwon.model.records import Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
-from hardwon.store import loops
+from hardwon.store import loops, todos
 from hardwon.store.context import Context
 from hardwon.store.loops import Loop
 
@@ -32,7 +33,18 @@ def reminders(ctx: Context, project: str, branch: str) -> list[Remark]:
     return []
 
 
-def lists_just(ctx: Context, trace: str, items: list[str]) -> bool:
+def open_todos(ctx: Context, trace: Trace) -> list[str]:
+    """Return a conversation's open to-dos. Its loop has the last word, since the person may have ticked some off."""
+    items = todos.open_items(ctx, trace.id)
+    if not items or ctx.remote or _lists_just(ctx, trace.id, items):
+        return items
+    from hardwon.loops import plan
+
+    in_loop = plan.open_items(ctx, trace)
+    return items if in_loop is None else in_loop
+
+
+def _lists_just(ctx: Context, trace: str, items: list[str]) -> bool:
     """Whether the trace's loop is plainly open with these items unticked, as a mirrored plan is until it is edited."""
     from hardwon.loops import storage
 

@@ -139,9 +139,9 @@ TRUSTED: Json = {"withheld": ""}
 DOUBT_FIELDS = ("withheld", "withheld_at")
 
 
-def withholding(reason: str, time: int) -> Json:
-    """Return the content of an entry that withholds its lesson."""
-    return {"withheld": reason, "withheld_at": time}
+def withholding(reason: str, time: int = 0) -> Json:
+    """Return the content of an entry that withholds its lesson. A doubt that can run out needs its `time`."""
+    return {"withheld": reason} | ({"withheld_at": time} if time else {})
 
 
 def normalise(text: str) -> str:

@@ -1,12 +1,13 @@
 """Where work stood on each branch of a project, for a person."""
 
-from hardwon.handoff import branch_spans, notes
+from hardwon.handoff import notes
 from hardwon.handoff import recap as recaps
+from hardwon.loops.summary import open_todos
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.records import Json
 from hardwon.operations.declare import Name, operation
-from hardwon.store import projects
+from hardwon.store import branch_spans, projects
 from hardwon.store.context import Context
 
 
@@ -22,9 +23,9 @@ def recap(ctx: Context, branch: Name = "", project: Name = "", everything: bool 
         ctx = ctx._replace(place=None)  # this repository knows nothing of that project's branches
     found = []
     for name in [branch] if branch else branch_spans.branches_of(ctx, project_id):
-        for stint in branch_spans.latest(ctx, project_id, name, 1):
-            standing = notes.standing(ctx, stint)
+        for span in branch_spans.latest(ctx, project_id, name, 1):
+            standing = notes.branch_status(ctx, span)
             if branch or everything or standing in ("open", "default branch"):
-                details = {"time": clock.iso(stint.updated), "standing": standing, "trace": stint.trace}
-                found.append(recaps.of(ctx, stint)._asdict() | details)
+                details = {"time": clock.iso(span.updated), "standing": standing, "trace": span.trace}
+                found.append(recaps.of(ctx, span, open_todos)._asdict() | details)
     return found

@@ -6,7 +6,7 @@ import re
 from hardwon import __version__
 from hardwon.events import spool
 from hardwon.knowledge import statistics
-from hardwon.learn.failures import figures, recurring
+from hardwon.learn.failures import figures, hints
 from hardwon.lessons import activity, review
 from hardwon.model import clock
 from hardwon.model.records import Json
@@ -29,7 +29,7 @@ def status(ctx: Context) -> Json:
         "lessons": activity.statistics(ctx),
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
         "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},
-        "reminders": recurring.standing(ctx, projects.nearby(ctx) if ctx.place else None),
+        "reminders": hints.recurring_traps(ctx, projects.nearby(ctx) if ctx.place else None),
         "review": {
             "held": len(review.held(ctx, None)),
             "clashing": len(review.clashing(ctx, None)),

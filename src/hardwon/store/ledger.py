@@ -125,6 +125,12 @@ def in_trace(ctx: Context, trace: str, kinds: Sequence[EntryKind] = ALL_KINDS) -
     return [from_row(row) for row in rows]
 
 
+def stated(ctx: Context) -> list[Entry]:
+    """Return every observation that a person or an agent stated, oldest first."""
+    sql = f"SELECT {COLUMNS} FROM evidence WHERE kind = 'observed' AND origin IN ('user', 'agent') ORDER BY time, id"
+    return [from_row(row) for row in ctx.db.all(sql)]
+
+
 def _entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[Entry]:
     rows = ctx.db.all(
         f"SELECT {COLUMNS} FROM evidence WHERE lesson = :lesson AND kind IN :kinds ORDER BY time, id",

@@ -22,6 +22,7 @@ _FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradle
 
 
 def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
+    """Whether a command tries to do what the failed one did."""
     failed = failure.command
     if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
         return False
@@ -41,7 +42,7 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
 
 
 def is_retry(failure: Failure, attempt: Command) -> bool:
-    """The same again, or with fewer operands, which asks no less."""
+    """Whether a command is the failed one again, perhaps with fewer operands, which asks no less."""
     old, new = failure.essence, essence(attempt)
     if not covers(attempt, failure):
         return False
@@ -50,13 +51,14 @@ def is_retry(failure: Failure, attempt: Command) -> bool:
 
 
 def covers(attempt: Command, failure: Failure) -> bool:
+    """Whether an attempt asks at least as much as the failed command did."""
     old, new = set(operands(failure.command)), set(operands(attempt))
     narrowed = any(word.partition("=")[0] in NARROWING for word in set(attempt.words) - set(failure.command.words))
     return not narrowed and (old == new or (bool(old) and (not new or old < new)))
 
 
 def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
-    """Whether an attempt passed, or at least met another error."""
+    """Return "reached" if an attempt passed, "moved on" if it met another error, and otherwise ""."""
     if step.outcome != "failed":
         repeated = failure.problem.line and failure.problem.line in step.output
         return "reached" if passed(step, attempt) and not repeated else ""
@@ -69,7 +71,7 @@ def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
 
 
 def passed(step: Step, command: Command) -> bool:
-    """With its status hidden, a command passed if the end of its output was shown and holds no complaint."""
+    """Whether a command passed. If a pipe hid its status, the end of its output must be shown and be clean."""
     if step.outcome != "unknown" or step.exit_code != 0:
         return step.outcome == "passed"
     parts = split(step.action)
@@ -79,7 +81,7 @@ def passed(step: Step, command: Command) -> bool:
 
 
 def is_scratch(command: Command) -> bool:
-    """A lone script beside the project's files is, as a rule, one that the agent wrote for this task."""
+    """Whether a command runs a lone Python script, which is usually one that the agent wrote for this task."""
     script = commands.script_of(command)
     return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
 
@@ -110,7 +112,7 @@ def _has_its_arguments(attempt: Command, failed: Command) -> bool:
 
 
 def _is_better_suited(failure: Failure, attempt: Command) -> bool:
-    """The command that failed is there, so it takes more to show that it was the wrong one for the job."""
+    """Whether a command is the right tool for a job at which an existing one failed."""
     failed, wanted = failure.command, commands.purpose(failure.command)
     (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
     kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
@@ -145,7 +147,7 @@ class Interval(NamedTuple):
 
 
 def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = ()) -> Interval:
-    """`ahead` are the commands before the attempt on its own line."""
+    """Collect the changes and edits in `steps` and in `ahead`, the commands before the attempt on its line."""
     interval = Interval([], [])
     for step in steps:
         if step.kind == "edit" and step.outcome in ("passed", "unknown"):
@@ -158,12 +160,12 @@ def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = (
                 # A fixer that leaves something over exits 1, and has done its part all the same.
                 fixed = commands.purpose(culprit) == "format" and not failed_step.read(step).never_started
                 parts = parts[: parts.index(culprit) + fixed]
-            _note(interval, goal, parts)
-    _note(interval, goal, ahead)
+            _add_commands(interval, goal, parts)
+    _add_commands(interval, goal, ahead)
     return interval
 
 
-def _note(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None:
+def _add_commands(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None:
     in_git = commands.goal(goal).startswith("git")
     for part in parts:
         role, aim = commands.role(part), commands.goal(part)

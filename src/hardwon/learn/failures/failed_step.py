@@ -1,4 +1,4 @@
-"""A failed step, read: which command of its line failed, with what error, and of what kind that error is."""
+"""Reading a failed step: which command of its line failed, with what error, and what kind of error that is."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -88,7 +88,7 @@ class Failure(NamedTuple):
 
     @property
     def essence(self) -> Command:
-        """Its command as `rewrites.essence` has it, but with a launcher that is itself what is missing."""
+        """The command without incidental words. A launcher is kept if it is the program that is missing."""
         plain = rewrites.essence(self.command)
         return (
             plain._replace(words=rewrites.wrapper(self.command, plain) + plain.words) if self.lacks_program else plain
@@ -96,7 +96,7 @@ class Failure(NamedTuple):
 
     @property
     def matters(self) -> bool:
-        """Looking for a file, or tidying it away, only to find it missing, is no mistake to learn from."""
+        """Whether there is anything to learn. Looking for a file or deleting one that is missing teaches nothing."""
         if self.is_of_a_tool and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
             return True
         return self.never_started and "no such file" not in self.problem.line.lower()
@@ -113,6 +113,7 @@ class Failure(NamedTuple):
 
 @lru_cache(maxsize=64)
 def read(step: Step) -> Failure:
+    """Return the step's errors, and the command of its line that most likely caused them."""
     problems = signatures.problems(step.output)
     suspects = _suspects(step)
     if len(suspects) == 1:
@@ -135,6 +136,7 @@ def _suspects(step: Step) -> list[Command]:
 
 
 def _suspicion(failure: Failure) -> int:
+    """Score how likely it is that this command is the one that failed."""
     names = commands.name_parts(failure.goal)
     telling = set(names[1:] or names)
     in_errors = telling & set(commands.name_parts(" ".join(problem.line for problem in failure.problems)))

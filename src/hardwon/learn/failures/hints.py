@@ -1,36 +1,49 @@
-"""What to tell an agent whose command has just failed."""
+"""What to say when a command fails: a hint for the agent, and a notice for the person if the error keeps recurring.
 
-from hardwon.learn.failures import attempts, catalogue, fixes, staleness
-from hardwon.learn.failures.catalogue import Known
+A hint only shortens the recovery. Only the person can remove the cause.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from hardwon import kinds
+from hardwon.learn.failures import attempts, fixes, staleness
 from hardwon.learn.failures.failed_step import Failure
+from hardwon.learn.failures.fixes import Fix, StoredFix
 from hardwon.lessons import evidence
-from hardwon.model.records import Trace
+from hardwon.model.errors import InvalidInput
+from hardwon.model.files import read_text
+from hardwon.model.records import Json, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
-from hardwon.parsing import commands, lint
-from hardwon.store import failures
-from hardwon.store.context import Context
+from hardwon.parsing import commands, lint, rewrites
+from hardwon.store import failures, lessons
+from hardwon.store.context import Context, Scope
 
 LONGEST = 390
 STUCK_AT = 3
 _MOST_TRIED = 4
 _TRIED_CHARS = 45
+RECURRENCES_TO_NOTIFY = 3
+_MOST_RULE_LINES = 3
 
 
-def best_fix(ctx: Context, trace: Trace, failure: Failure, found: list[Known]) -> Remark | None:
+def best_fix(ctx: Context, trace: Trace, failure: Failure, found: list[StoredFix]) -> Remark | None:
+    """Return a hint with the first fix that fits the failure and may be shown."""
     for known in found + _fixers(ctx, trace, failure):
         proposal = known.fix.proposal(failure)
-        if proposal is not None and _is_news(known, failure) and staleness.may_be_said(ctx, trace, known.lesson):
+        if proposal is not None and _applies(known, failure) and staleness.may_be_said(ctx, trace, known.lesson):
             return hint(ctx, trace, known, proposal)
     return None
 
 
-def hint(ctx: Context, trace: Trace, known: Known, proposal: str, opening: str = "") -> Remark:
+def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: str = "") -> Remark:
+    """Word a fix as a hint: the error, what to do, and how often that has worked."""
     lesson, fix = known
-    worked, failed = (len(evidence.traces_with(ctx, lesson, kinds)) for kinds in (evidence.WORKED, ("refuted",)))
+    worked, failed = (len(evidence.traces_with(ctx, lesson, each)) for each in (evidence.WORKED, ("refuted",)))
     record = f"{worked} of {worked + failed} times" if failed else "once" if worked <= 1 else f"{worked} times"
     if lesson.project != trace.project:
-        record = f"in {catalogue.PROJECTS_TO_TRAVEL} or more other projects"
+        record = f"in {fixes.PROJECTS_TO_GENERALISE} or more other projects"
     ending = f" This has worked {record} ({lesson.id})."
     if lesson.text != fix.text:
         # A person has put it in their own words.
@@ -41,7 +54,7 @@ def hint(ctx: Context, trace: Trace, known: Known, proposal: str, opening: str =
 
 
 def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None:
-    """At the third identical failure in a row."""
+    """At the third identical failure in a row, list what was tried and advise another approach."""
     step = failure.step
     numbers = failures.in_a_row(ctx, step)
     recent = failures.before(ctx, trace, step, 2 * failures.WINDOW) if len(numbers) == STUCK_AT else []
@@ -60,17 +73,75 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     return Remark(one_line(facts, LONGEST - len(advice)) + advice, key=f"stuck {step.id}")
 
 
-def _fixers(ctx: Context, trace: Trace, failure: Failure) -> list[Known]:
-    """A linter's own fixer that has cured this check before, whatever the finding was then."""
+def _fixers(ctx: Context, trace: Trace, failure: Failure) -> list[StoredFix]:
+    """Return the linter's own fixers that have cured this check before, whatever the finding was then."""
     if commands.purpose(failure.command) != "lint" or failure.never_started:
         return []
     said = failure.step.output.lower()
     if lint.broken_rules(failure.step.output) and not any(word in said for word in ("fixable", "format", "--fix")):
         return []
-    known = catalogue.to_run_first(ctx, trace.project, [failure.goal])
+    known = fixes.to_run_first(ctx, trace.project, failure.goal)
     return [each for each in known if commands.purpose(each.fix.working) == "format"]
 
 
-def _is_news(known: Known, failure: Failure) -> bool:
-    """Where a finding names its own file, an edit that cured the like of it in another file is no help."""
-    return not known.lesson.detail.get("located") or fixes.names_any(failure.step.output, known.fix.files)
+def _applies(known: StoredFix, failure: Failure) -> bool:
+    """Whether a fix applies. An edit to the file that an error named is no help when it names another file."""
+    return not kinds.FIX.detail(known.lesson).located or fixes.names_any(failure.step.output, known.fix.files)
+
+
+def recurrence_notice(ctx: Context, trace: Trace, found: list[StoredFix]) -> list[Remark]:
+    """Return a notice for a trap that the person has not heard of. Only a live conversation has someone to read it."""
+    if trace.kind != "conversation" or ctx.remote:
+        return []
+    for known in _one_per_error(found):
+        returns = _recurrences(ctx, known) if known.lesson.project == trace.project else 0
+        if returns and not evidence.was_pointed_out(ctx, known.lesson):
+            return [Remark(_notice(ctx, known, returns)["message"], known.lesson.id, to="person")]
+    return []
+
+
+def recurring_traps(ctx: Context, scope: Scope) -> list[Json]:
+    """Return each trap that keeps coming back and has no guard, for `status`."""
+    found = sorted(fixes.parsed(lessons.select(ctx, scope, kinds=(kinds.FIX.name,))), key=fixes.rank, reverse=True)
+    return [_notice(ctx, known, returns) for known in _one_per_error(found) if (returns := _recurrences(ctx, known))]
+
+
+def _one_per_error(found: list[StoredFix]) -> list[StoredFix]:
+    best: dict[tuple[str, str], StoredFix] = {}
+    for known in found:
+        if known.fix.shape != "edit" and known.lesson.is_usable:
+            best.setdefault((known.lesson.project, known.fix.signature), known)
+    return list(best.values())
+
+
+def _recurrences(ctx: Context, known: StoredFix) -> int:
+    """Count the conversations in which a trap came back; 0 if there are too few, or if it has a guard."""
+    returns = len(evidence.traces_with(ctx, known.lesson, ("recurred",)))
+    return returns if returns >= RECURRENCES_TO_NOTIFY and not known.lesson.guard else 0
+
+
+def _notice(ctx: Context, known: StoredFix, returns: int) -> Json:
+    lesson, fix = known
+    lines = list(_rule_lines(ctx, fix))[:_MOST_RULE_LINES]
+    guard = f"hardwon guard {lesson.id}"
+    message = [f"This trap has come back in {returns} conversations: {lesson.text}"]
+    message += [f"A rule file names the failing command: {line}" for line in lines]
+    message.append(f"To have the command declined before it runs: {guard}")
+    return {"id": lesson.id, "returns": returns, "rule_lines": lines, "command": guard, "message": "\n".join(message)}
+
+
+def _rule_lines(ctx: Context, fix: Fix) -> Iterator[str]:
+    """Yield the lines of rule files that name the failing command, since they may be the cause."""
+    if ctx.remote or not ctx.place or not ctx.place.folder:
+        return
+    from hardwon import clients
+
+    replaced = fix.rewrite.old_start if fix.shape == "instead" else ()
+    names = {fix.goal, " ".join(rewrites.head(fix.failing)), " ".join(replaced)} - {""}
+    for name, path in clients.existing_rule_files(ctx.settings, ctx.place.folder):
+        with suppress(OSError, InvalidInput):
+            for number, line in enumerate(read_text(path).text.split("\n"), 1):
+                words = " ".join(word.strip("'\".,:;()*") for word in line.replace("`", " ").split())
+                # Our own export of this fix names the command too.
+                if any(f" {failing} " in f" {words} " for failing in names) and fix.error not in line:
+                    yield f"{name}:{number}: {one_line(line, 120)}"

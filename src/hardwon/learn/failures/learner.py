@@ -1,6 +1,6 @@
-"""What happens after each step: mine, verify, hint.
+"""Learning from one command: mine a fix if it resolves a failure, verify earlier hints, and hint if it failed.
 
-Most steps pass and concern no lesson. They cost two indexed queries, and the modules for the rest load on need.
+Most steps pass and concern no lesson. They cost two indexed queries, and the other modules load only on need.
 """
 
 from hardwon import kinds
@@ -8,57 +8,40 @@ from hardwon.lessons import evidence
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.parsing import commands, reported_steps
+from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split
-from hardwon.store import failures, ledger, lessons
+from hardwon.store import failures, ledger
 from hardwon.store.context import Context
+from hardwon.store.fixes import pending_and_related
 
 _MOST_RULES_PER_STEP = 12
 
 
-def after_step(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
-    """Learn from a step that was just stored, and return the remarks that it calls for."""
-    step = reported_steps.understood(trace, step)
-    if step.kind != "command" or step.outcome == "rejected":
-        return []
-    with ctx.db.write():
-        goals = {goal for part in split(step.action) for goal in commands.goals_served(part)}
-        told, about = _concerned(ctx, trace, goals)
-        failed = failures.still_open(ctx, step)
-        if failed and _may_put_right(step, goals, set(failed.values())):
-            _mine(ctx, trace, step, set(failed), told)
-        if told or about:
-            _verify(ctx, trace, step, goals, told, about)
-        return _learn_from(ctx, trace, step)
+def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
+    """Learn from a command that has run and was just stored, and return the remarks that it calls for."""
+    goals = {goal for part in split(step.action) for goal in commands.goals_served(part)}
+    pending, related = pending_and_related(ctx, trace, goals, ignoring_note=evidence.TO_PERSON)
+    failed = failures.still_open(ctx, step)
+    if failed and _may_resolve(step, goals, set(failed.values())):
+        _mine(ctx, trace, step, set(failed), pending)
+    if pending or related:
+        _verify(ctx, trace, step, goals, pending, related)
+    work = commands.work_in(step.action)
+    if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
+        _count_broken_rules(ctx, trace, step)
+    return _after_failure(ctx, trace, step) if step.outcome == "failed" else []
 
 
-def _may_put_right(step: Step, goals: set[str], failed_goals: set[str]) -> bool:
-    """What follows a failure is mostly a look, which can put right only a look that failed."""
+def _may_resolve(step: Step, goals: set[str], failed_goals: set[str]) -> bool:
+    """Whether a step could resolve an open failure. One that only looks can resolve only a look that failed."""
     if commands.work_in(step.action) or not goals.isdisjoint(failed_goals):
         return True
     return any(commands.role(Command(tuple(goal.split()))) == "look" for goal in failed_goals)
 
 
-def _concerned(ctx: Context, trace: Trace, goals: set[str]) -> tuple[list[Lesson], list[Lesson]]:
-    """The fixes that were said in this trace and await their outcome, and the lessons about these goals."""
-    rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS}, 1 FROM lessons WHERE kind = 'fix' AND id IN"
-        " (SELECT lesson FROM evidence WHERE trace = :trace AND kind = 'shown' AND note <> :aside"
-        "  EXCEPT SELECT lesson FROM evidence WHERE trace = :trace AND kind IN ('helped', 'refuted'))"
-        f" UNION ALL SELECT {lessons.COLUMNS}, 0 FROM lessons"
-        " WHERE (kind = 'fix' OR kind = 'dead_end') AND project = :project AND state = 'active'"
-        " AND trigger IN :triggers",
-        trace=trace.id,
-        aside=evidence.TO_PERSON,
-        project=trace.project,
-        triggers=[f"command:{goal}" for goal in sorted(goals)],
-    )
-    found = [(lessons.from_row(row[:-1]), row[-1]) for row in rows]
-    return [lesson for lesson, told in found if told], [lesson for lesson, told in found if not told]
-
-
-def _mine(ctx: Context, trace: Trace, step: Step, open_numbers: set[int], told: list[Lesson]) -> None:
-    from hardwon.learn.failures import catalogue, failed_step, mining, verification
+def _mine(ctx: Context, trace: Trace, step: Step, open_numbers: set[int], pending: list[Lesson]) -> None:
+    """Close each open failure that this step resolves, and record its fix."""
+    from hardwon.learn.failures import failed_step, fixes, mining, verification
 
     recent = failures.before(ctx, trace, step)
     for n, failed in enumerate(recent):
@@ -70,39 +53,31 @@ def _mine(ctx: Context, trace: Trace, step: Step, open_numbers: set[int], told: 
         failures.close(ctx, failed, steps_taken)
         if not recovery.fix:
             continue
-        catalogue.enter(ctx, trace, recovery.fix, failure, step, steps_taken)
-        for lesson, fix in catalogue.parsed(told):
+        fixes.record(ctx, trace, recovery.fix, failure, step, steps_taken)
+        for lesson, fix in fixes.parsed(pending):
             if fix.remedy == recovery.fix.remedy:
                 verification.credit(ctx, trace, lesson, step)
 
 
-def _verify(ctx: Context, trace: Trace, step: Step, goals: set[str], told: list[Lesson], about: list[Lesson]) -> None:
-    touched = [lesson for lesson in told if not goals.isdisjoint(_goals_of(lesson))]
-    if not touched and not about:
+def _verify(
+    ctx: Context, trace: Trace, step: Step, goals: set[str], pending: list[Lesson], related: list[Lesson]
+) -> None:
+    """Update the fixes and dead ends on which this step gives evidence."""
+    touched = [lesson for lesson in pending if not goals.isdisjoint(_goals_of(lesson))]
+    if not touched and not related:
         return
     from hardwon.learn.failures import attempts, dead_ends, verification
 
-    verification.watch(ctx, trace, step, touched)
-    verification.note_needless(ctx, trace, step, about)
+    verification.record_outcomes(ctx, trace, step, touched)
+    verification.doubt_unneeded(ctx, trace, step, related)
     reached = {f"command:{commands.goal(part)}" for part in split(step.action) if attempts.passed(step, part)}
-    for lesson in about:
-        if lesson.kind == "dead_end" and lesson.trigger in reached:
+    for lesson in related:
+        if kinds.DEAD_END.includes(lesson) and lesson.trigger in reached:
             dead_ends.clear(ctx, trace, step, lesson)
 
 
 def _goals_of(lesson: Lesson) -> list[str]:
-    return [lesson.trigger.partition(":")[2], *map(commands.goal, split(str(lesson.detail.get("command", ""))))]
-
-
-def _learn_from(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
-    work = commands.work_in(step.action)
-    if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
-        _count_broken_rules(ctx, trace, step)
-    if work and step.outcome == "passed" and commands.purpose(work[-1]) in ("test", "build"):
-        from hardwon.learn.habits import workflows
-
-        workflows.count(ctx, trace, step)
-    return _after_failure(ctx, trace, step) if step.outcome == "failed" else []
+    return [lesson.trigger.partition(":")[2], *map(commands.goal, split(kinds.FIX.detail(lesson).command))]
 
 
 def _count_broken_rules(ctx: Context, trace: Trace, step: Step) -> None:
@@ -116,7 +91,8 @@ def _count_broken_rules(ctx: Context, trace: Trace, step: Step) -> None:
 
 
 def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
-    from hardwon.learn.failures import catalogue, dead_ends, failed_step, fixes, hints, recurring, staleness
+    """Record a failure, and return advice for the agent and any notice for the person."""
+    from hardwon.learn.failures import dead_ends, failed_step, fixes, hints, staleness
 
     failure = failed_step.read(step)
     if not failure.matters:
@@ -129,10 +105,10 @@ def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
         known._replace(lesson=staleness.recurred(ctx, trace, known.lesson, step))
         if known.lesson.project == trace.project
         else known
-        for known in catalogue.for_failure(ctx, trace.project, failure)
+        for known in fixes.for_failure(ctx, trace.project, failure)
     ]
-    dead_end = dead_ends.note(ctx, trace, failure) if obstacle else None
+    dead_end = dead_ends.record(ctx, trace, failure) if obstacle else None
     # A loop has advice of its own for an agent that is stuck.
     stuck = hints.change_course(ctx, trace, failure) if trace.kind != "loop" and not dead_end else None
     advice = stuck or hints.best_fix(ctx, trace, failure, found) or dead_end
-    return ([advice] if advice else []) + recurring.due(ctx, trace, found)
+    return ([advice] if advice else []) + hints.recurrence_notice(ctx, trace, found)

@@ -1,4 +1,4 @@
-"""Whether a step got past an earlier failure, and what did it. Pure, and sparing: in doubt there is no fix."""
+"""Deciding whether a step got past an earlier failure, and what did it. When in doubt, there is no fix."""
 
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -30,29 +30,31 @@ _COMMON_NAMES = frozenset({"error", "test", "tests", "src", "run", "file", "the"
 
 
 class Recovery(NamedTuple):
-    """The failure is over, with or without a fix to show for it."""
+    """A failure that was resolved, with the fix if one could be identified."""
 
     fix: Fix | None
 
 
 def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Recovery | None:
-    """None while the failure stands. `root` is the project's folder."""
+    """Return how the failure was resolved, or None if it has not been. `root` is the project's folder."""
     parts = split(step.action)
     for n, attempt in enumerate(parts):
         if not has_same_aim(failure, attempt, step.output) or not (progress := progress_of(failure, step, attempt)):
             continue
         interval = _without_repeats(interval_of(failure.command, between, parts[:n]), failure)
         if is_retry(failure, attempt):
-            fix = _first(failure, interval, progress) or _edit(failure, interval, progress)
-            return Recovery(_sound(fix or _elsewhere(failure, interval, parts[:n], root), failure))
+            fix = _preparation_fix(failure, interval, progress) or _edit_fix(failure, interval, progress)
+            return Recovery(_storable(fix or _folder_fix(failure, interval, parts[:n], root), failure))
         if _is_fixer(attempt, failure) and progress == "reached":
             # Said as a replacement, it would be put in doubt when the check passes, which is just what it is for.
-            return Recovery(_sound(_first(failure, Interval([essence(attempt)], interval.edits), progress), failure))
+            return Recovery(
+                _storable(_preparation_fix(failure, Interval([essence(attempt)], interval.edits), progress), failure)
+            )
         in_prose = reported_steps.PROSE in (failure.step.tool, step.tool)
-        if not in_prose and (fix := _instead(failure, attempt, interval, progress)):
-            return Recovery(_sound(fix, failure))
+        if not in_prose and (fix := _replacement_fix(failure, attempt, interval, progress)):
+            return Recovery(_storable(fix, failure))
         if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
-            return Recovery(_sound(_first(failure, interval, "moved on"), failure))
+            return Recovery(_storable(_preparation_fix(failure, interval, "moved on"), failure))
     return None
 
 
@@ -62,19 +64,20 @@ def _is_fixer(attempt: Command, failure: Failure) -> bool:
 
 
 def _without_repeats(interval: Interval, failure: Failure) -> Interval:
-    """What had run on the failing line too, ahead of the command, is not what cured it."""
+    """Drop the changes that also ran ahead of the command when it failed, since they did not cure it."""
     tried = {essence(part) for part in takewhile(lambda part: part != failure.command, split(failure.step.action))}
     return interval._replace(changes=[change for change in interval.changes if change not in tried])
 
 
-def _instead(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
+def _replacement_fix(failure: Failure, attempt: Command, interval: Interval, progress: Progress) -> Fix | None:
+    """Return the fix of running another command in place of the failed one."""
     old, new = failure.essence, essence(attempt)
     refused = failure.never_started
     # A syntax error says little, but never passes by chance.
     is_telling = failure.problem.specific or ("syntax" in failure.problem.line.lower() and progress == "reached")
     if not is_telling:
         return None
-    if fix := _other_interpreter(failure, new):
+    if fix := _interpreter_fix(failure, new):
         return fix
     if commands.is_inline(attempt):
         return None
@@ -103,8 +106,8 @@ def _instead(failure: Failure, attempt: Command, interval: Interval, progress: P
     return Fix("instead", failure.problem.line, failed.text, command, exact="" if refused else fixes.exact_id(old))
 
 
-def _other_interpreter(failure: Failure, attempt: Command) -> Fix | None:
-    """A script or program text may be of use only once, but what was found to run it lasts."""
+def _interpreter_fix(failure: Failure, attempt: Command) -> Fix | None:
+    """Return the fix of using another interpreter, which outlasts the script that it was found for."""
     missing, *given = failure.essence.words
     if not failure.lacks_program or not commands.is_interpreter(missing) or not given or given[0] not in attempt.words:
         return None
@@ -116,7 +119,7 @@ def _other_interpreter(failure: Failure, attempt: Command) -> Fix | None:
 
 
 def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
-    """The operands that are no part of the fix. None if the two commands are about different things."""
+    """Return the operands that are no part of the fix, or None if the commands are about different things."""
     named = {*rewrites.head(old), *rewrites.head(new), *rewrites.wrapper(old, new), *rewrites.wrapper(new, old)}
     before, after = set(operands(old)) - named, set(operands(new)) - named
     dropped = before - set(new.words)
@@ -139,8 +142,8 @@ def _resemble(one: str, other: str) -> bool:
     return SequenceMatcher(None, one, other).ratio() >= _SIMILAR
 
 
-def _elsewhere(failure: Failure, interval: Interval, ahead: tuple[Command, ...], root: str) -> Fix | None:
-    """The same command, from another folder of the project."""
+def _folder_fix(failure: Failure, interval: Interval, ahead: tuple[Command, ...], root: str) -> Fix | None:
+    """Return the fix of running the same command from another folder of the project."""
     folder = _folder(ahead).removeprefix(f"{root}/") if root else _folder(ahead)
     moved = folder and _folder(ahead) != _folder(split(failure.step.action)) and folder[0] not in "/~$.-"
     if not moved or any(interval) or not failure.problem.specific or commands.role(failure.command) != "work":
@@ -155,7 +158,8 @@ def _folder(parts: tuple[Command, ...]) -> str:
     return next((part.words[1] for part in parts if len(part.words) == 2 and part.words[0] == "cd"), "")
 
 
-def _first(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+def _preparation_fix(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+    """Return the fix of running other commands before the failed one."""
     changes = list(dict.fromkeys(interval.changes))
     named = [change for change in changes if _concerns(change, failure)]
     fixers = [change for change in changes if commands.purpose(change) == "format"]
@@ -190,7 +194,8 @@ def _concerns(change: Command, failure: Failure) -> bool:
     return (supplies or "add" in change.words[1:2]) and not names.isdisjoint(supplied)
 
 
-def _edit(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+def _edit_fix(failure: Failure, interval: Interval, progress: Progress) -> Fix | None:
+    """Return the fix of editing one or two files."""
     files = tuple(dict.fromkeys(interval.edits))
     if progress != "reached" or not failure.problem.specific or interval.changes or not 0 < len(files) <= _MOST_FILES:
         return None
@@ -218,8 +223,8 @@ def _own_template(failure: Failure) -> str:
     return text if len(text) <= fixes.LONGEST_COMMAND // 2 else " ".join(rewrites.head(command))
 
 
-def _sound(fix: Fix | None, failure: Failure) -> Fix | None:
-    """Not one that is too long to say, holds a secret, or was dictated by text that speaks to a model."""
+def _storable(fix: Fix | None, failure: Failure) -> Fix | None:
+    """Return the fix if it may be stored. Rejects long commands, secrets, and what tool output asked for."""
     if not fix or not fix.error or max(len(fix.command), len(fix.failed)) > fixes.LONGEST_COMMAND:
         return None
     if "\n" in fix.command + fix.failed or "REDACTED" in fix.command or injection.addresses_a_model(fix.command):

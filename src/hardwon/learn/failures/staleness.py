@@ -3,12 +3,13 @@
 import os
 from contextlib import suppress
 
+from hardwon import kinds
 from hardwon.lessons import evidence
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
-from hardwon.model.lessons import Entry, Lesson
-from hardwon.model.records import Json, Step, Trace
+from hardwon.model.lessons import TRUSTED, Entry, Lesson, withholding
+from hardwon.model.records import Step, Trace
 from hardwon.store import ledger
 from hardwon.store.context import Context
 
@@ -16,16 +17,16 @@ KEEPS_FAILING = "it keeps failing"
 HAS_GONE = "its script or file has gone"
 NOW_PASSES = "the command that failed now passes"
 
-TRUSTED: Json = {"withheld": ""}
-"""The content of an entry that ends all doubt."""
-
 FAILURES_TO_WITHHOLD = 2
 DOUBTS_TO_RETIRE = 3
 WITHHELD_FOR = 14 * clock.DAY
 
 
 def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | None = None) -> Lesson:
-    """Doubts count once in a trace, and only since the fix last worked."""
+    """Record a reason to doubt a fix, and withhold or retire it if there have been enough.
+
+    Doubts count once in a trace, and only since the fix last worked.
+    """
     # Only a fix that was followed and failed is refuted; the other doubts cost it no points.
     new = (
         evidence.entry("refuted", trace, step)
@@ -39,18 +40,18 @@ def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | 
         elif entry.kind not in ("refuted", "decayed"):
             break
     if not lesson.doubt and (reason != KEEPS_FAILING or len(doubted) >= FAILURES_TO_WITHHOLD):
-        new = new._replace(content={"withheld": reason, "withheld_at": clock.now()})
+        new = new._replace(content=withholding(reason, clock.now()))
     lesson = ledger.append(ctx, lesson, new)
     return retire(ctx, trace, lesson, reason) if len(doubted) >= DOUBTS_TO_RETIRE else lesson
 
 
 def retire(ctx: Context, trace: Trace, lesson: Lesson, reason: str) -> Lesson:
-    """Should a person or new evidence bring it back, it starts afresh."""
+    """Retire a fix and clear its doubts, so that it starts afresh if it is ever brought back."""
     return ledger.append(ctx, lesson, evidence.entry("retired", trace, note=reason)._replace(content=TRUSTED))
 
 
 def recurred(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> Lesson:
-    """The trap was met again. That disproves that it is gone, and ends the grace of a fix that keeps failing."""
+    """Record that the fix's error came back. That clears NOW_PASSES, and retires a fix that KEEPS_FAILING."""
     entry, reason = evidence.entry("recurred", trace, step), lesson.doubt
     if trace.id in evidence.traces_with(ctx, lesson, ("observed", "recurred")):
         return lesson
@@ -61,12 +62,12 @@ def recurred(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> Lesson:
 
 
 def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
-    """Checked before each delivery, which is when a file is found to have gone, or to be back."""
+    """Whether a fix may be shown now. Also records that one of its files has gone or is back."""
     reason = lesson.doubt
     if lesson.state != "active":
         return False
     if root := root_of(ctx, trace):
-        gone = not all(exists(root, str(need)) for need in lesson.detail.get("needs") or ())
+        gone = not all(exists(root, need) for need in kinds.FIX.detail(lesson).needs)
         if gone and lesson.project == trace.project:
             doubt(ctx, trace, lesson, HAS_GONE)
         if gone:
@@ -74,19 +75,19 @@ def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
         if reason == HAS_GONE:
             ledger.append(ctx, lesson, Entry("decayed", trace.project, note="its file is back", content=TRUSTED))
             return True
-    if reason and clock.now() - lesson.detail.get("withheld_at", 0) > WITHHELD_FOR:
+    if reason and clock.now() - lesson.doubted_since > WITHHELD_FOR:
         retire(ctx, trace, lesson, reason)
     return not reason
 
 
 def root_of(ctx: Context, trace: Trace) -> str:
-    """The trace's folder, if the work is going on there now."""
+    """Return the trace's folder if the work is going on there now, else ""."""
     here = ctx.place and not ctx.remote and ctx.place.folder == trace.folder
     return trace.folder if here and os.path.isdir(trace.folder) else ""
 
 
 def exists(root: str, need: str) -> bool:
-    """At the root or, since the agent may have worked in a package of its own, up to two folders below."""
+    """Whether a file or `file#task` is at the root, or up to two folders below, where packages lie."""
     path, _, task = need.partition("#")
     if _holds(os.path.join(root, path), task):
         return True

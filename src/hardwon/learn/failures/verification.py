@@ -2,11 +2,11 @@
 
 from itertools import takewhile
 
-from hardwon.learn.failures import attempts, catalogue, failed_step, fixes, staleness
-from hardwon.learn.failures.catalogue import Known
-from hardwon.learn.failures.fixes import Fix
+from hardwon import kinds
+from hardwon.learn.failures import attempts, failed_step, fixes, staleness
+from hardwon.learn.failures.fixes import Fix, StoredFix
 from hardwon.lessons import evidence
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import TRUSTED, Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.parsing import commands, rewrites
 from hardwon.parsing.shell import Command, split
@@ -14,25 +14,26 @@ from hardwon.store import failures, ledger
 from hardwon.store.context import Context
 
 
-def watch(ctx: Context, trace: Trace, step: Step, told: list[Lesson]) -> None:
-    """`told` are the fixes that were said in this trace, and have not helped or failed in it yet."""
-    for known in catalogue.parsed(told):
+def record_outcomes(ctx: Context, trace: Trace, step: Step, pending: list[Lesson]) -> None:
+    """Record whether this step followed any of the fixes that were shown in this trace, and with what result."""
+    for known in fixes.parsed(pending):
         attempt = _instead(known.fix, step) if known.fix.shape == "instead" else _retry(ctx, trace, known, step)
         if attempt:
-            _settle(ctx, trace, known, step, attempt)
+            _record_outcome(ctx, trace, known, step, attempt)
 
 
 def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
-    helped = evidence.entry("helped", trace, step)._replace(content=staleness.TRUSTED)
+    """Record that a fix was followed and helped."""
+    helped = evidence.entry("helped", trace, step)._replace(content=TRUSTED)
     ledger.append(ctx, lesson, evidence.entry("followed", trace, step), helped)
 
 
-def note_needless(ctx: Context, trace: Trace, step: Step, about: list[Lesson]) -> None:
-    """A command that is to be replaced should fail. One that needs something first passes once that has been done."""
+def doubt_unneeded(ctx: Context, trace: Trace, step: Step, related: list[Lesson]) -> None:
+    """Doubt each `instead` fix whose failing command has just passed unchanged."""
     # After an activation, the same word may run another program.
     plain = list(takewhile(lambda part: not commands.sets_up(part), split(step.action)))
-    for lesson, fix in catalogue.parsed(about):
-        if fix.shape != "instead" or fix.folder or lesson.detail.get("occasional"):
+    for lesson, fix in fixes.parsed(related):
+        if fix.shape != "instead" or fix.folder or kinds.FIX.detail(lesson).occasional:
             continue
         if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in plain):
             staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
@@ -48,14 +49,15 @@ def _is_failing_form(fix: Fix, command: Command) -> bool:
 
 
 def _instead(fix: Fix, step: Step) -> Command | None:
+    """Return the step's command that applies an `instead` fix, if there is one."""
     goal, parts = commands.goal(fix.working), split(step.action)
     if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
         return None
     return next((part for part in parts if goal in commands.goals_served(part) and fix.rewrite.is_applied(part)), None)
 
 
-def _retry(ctx: Context, trace: Trace, known: Known, step: Step) -> Command | None:
-    """The goal's command, if this step tries it with the fix in effect."""
+def _retry(ctx: Context, trace: Trace, known: StoredFix, step: Step) -> Command | None:
+    """Return the goal's command if this step tries it with the fix in effect. Also records runs of the fix."""
     lesson, fix = known
     wanted, parts = split(fix.command), split(step.action)
     for n, part in enumerate(parts):
@@ -91,7 +93,7 @@ def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
 
 
 def since_last_edit(steps: list[Step]) -> list[Step]:
-    """An edit may undo what a command did, so only the commands after it count as done."""
+    """Return the steps after the last edit, which may have undone what earlier commands did."""
     edits = [
         n for n, step in enumerate(steps) if step.kind == "edit" or "edit" in map(commands.role, _commands_of(step))
     ]
@@ -102,7 +104,7 @@ def _commands_of(step: Step) -> tuple[Command, ...]:
     return split(step.action) if step.kind == "command" else ()
 
 
-def _settle(ctx: Context, trace: Trace, known: Known, step: Step, attempt: Command) -> None:
+def _record_outcome(ctx: Context, trace: Trace, known: StoredFix, step: Step, attempt: Command) -> None:
     lesson = ledger.append(ctx, known.lesson, evidence.entry("followed", trace, step))
     if attempts.passed(step, attempt):
         credit(ctx, trace, lesson, step)

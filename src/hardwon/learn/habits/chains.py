@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.kinds import habit_keys
 from hardwon.lessons.records import BURST
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, Identity
+from hardwon.model.lessons import Entry, withholding
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
@@ -25,7 +26,7 @@ class Chains(NamedTuple):
 
 
 def detect(ctx: Context, window_minutes: float = WINDOW_MINUTES, min_occurrences: int = MIN_OCCURRENCES) -> Chains:
-    """Closeness in time is not enough: one observer must see the second follow the first, as a rule and one way."""
+    """Find the pairs of habits in which one observer usually saw the second follow the first, and not the reverse."""
     pairs: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for stream in _streams(ctx):
         for (first, earlier), (second, later) in pairwise(stream):
@@ -47,13 +48,13 @@ def detect(ctx: Context, window_minutes: float = WINDOW_MINUTES, min_occurrences
 
 
 def record(ctx: Context, chains: Chains) -> tuple[int, int]:
-    """How many chains were created, and how many gained evidence. Each occurrence counts once, ever."""
+    """Store the chains, and return how many were created and how many gained evidence. No occurrence counts twice."""
     created = reinforced = 0
     for key, entries in chains.detected.items():
-        identity = Identity("habit", key)
+        identity = kinds.HABIT.identity(key)
         with ctx.db.write():
             before = lessons.stored(ctx, identity.id)
-            stated = before and "mined" not in before.detail
+            stated = before and not kinds.HABIT.detail(before).mined
             after = ledger.record(ctx, identity, *(entries if stated else _described(entries)))
         created += bool(after and not before)
         reinforced += bool(after and before and after.confidence > before.confidence)
@@ -61,29 +62,24 @@ def record(ctx: Context, chains: Chains) -> tuple[int, int]:
 
 
 def _described(entries: list[Entry]) -> Iterator[Entry]:
-    """A batch of unrelated observations repeats its order too, so a chain is not delivered until it outlasts one."""
+    """Mark the entries as mined, and withhold a chain seen in one burst only: any batch repeats its order."""
     start = min(entry.time for entry in entries)
     for entry in entries:
         doubt = "it was seen in one burst only" if entry.time - start <= BURST else ""
-        yield entry._replace(content={"source": "chain", "mined": True, "withheld": doubt})
+        yield entry._replace(content={"source": "chain", "mined": True} | withholding(doubt))
 
 
 def _weight(occurrences: list[Entry]) -> tuple[int, int]:
-    """Of two habits that alternate, the one that was seen first comes first."""
+    """Rank one order of a pair by how often it occurred, and then by how early."""
     return len(occurrences), -min((entry.time for entry in occurrences), default=0)
 
 
 def _streams(ctx: Context) -> list[list[tuple[str, Entry]]]:
-    """What each observer stated in each project, in order, with the habits' keys. Mined chains are left out."""
-    habits = {
-        habit.id: habit.key for habit in lessons.select(ctx, None, kinds=["habit"]) if "mined" not in habit.detail
-    }
-    rows = ctx.db.all(
-        f"SELECT {ledger.COLUMNS} FROM evidence WHERE kind = 'observed' AND origin IN ('user', 'agent')"
-        " ORDER BY time, id"
-    )
+    """Return what each observer stated in each project, in order, with the habits' keys. Mined chains are left out."""
+    every = lessons.select(ctx, None, kinds=[kinds.HABIT.name])
+    habits = {habit.id: habit.key for habit in every if not kinds.HABIT.detail(habit).mined}
     streams = defaultdict(list)
-    for entry in map(ledger.from_row, rows):
+    for entry in ledger.stated(ctx):
         if entry.lesson in habits and (ctx.allowed is None or entry.project in ctx.allowed):
             observer = (entry.project, entry.trace, entry.author, (entry.content or {}).get("source"))
             streams[observer].append((habits[entry.lesson], entry))

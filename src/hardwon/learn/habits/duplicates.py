@@ -14,7 +14,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
-_SHORTEST_WORD_WITH_A_SLIP = 6
+_SHORTEST_WORD_WITH_A_TYPO = 6
 
 
 class Duplicate(NamedTuple):
@@ -53,7 +53,7 @@ class Comparison:
             peers.setdefault(plain, habit)
 
     def keep_only(self, habit_ids: set[str]) -> None:
-        """A habit that loses its target is dropped too, so that it can be added again and find another."""
+        """Drop all other habits. One that loses its target goes too, so that it can be added again and find another."""
         gone = self._added.keys() - habit_ids
         for habit_id in gone | {pair.lesson.id for pair in self._pairs.values() if pair.target.id in gone}:
             habit = self._added.pop(habit_id)
@@ -62,7 +62,7 @@ class Comparison:
                 del peers[_plain(habit)]
 
     def found(self) -> list[Duplicate]:
-        """Most alike first."""
+        """Return the pairs, most alike first."""
         return sorted(self._pairs.values(), key=lambda pair: -pair.similarity)
 
     def _is_paired(self, habit: Lesson, target: Lesson) -> bool:
@@ -70,9 +70,9 @@ class Comparison:
 
 
 def find(ctx: Context, threshold: float) -> list[Duplicate]:
-    """Most alike first. Each habit is listed once, with its best target."""
+    """Return each habit that looks like a better proven one, most alike first."""
     comparison = Comparison(threshold)
-    for habit in sorted(lessons.select(ctx, None, kinds=["habit"]), key=best_proven_first):
+    for habit in sorted(lessons.select(ctx, None, kinds=[kinds.HABIT.name]), key=best_proven_first):
         comparison.add(habit)
     return comparison.found()
 
@@ -120,10 +120,10 @@ def _spelt_alike(one: Lesson, other: Lesson) -> bool:
 
 
 def _same_word(one: str, other: str) -> bool:
-    """But for a plural or a slip of the keyboard. A letter changed, or added in front, makes another word."""
+    """Whether two words differ at most by a plural or a typo. A changed letter, or one added in front, is no typo."""
     short, long = sorted((one, other), key=len)
     # Only a word that can be spoken has a plural: `https` is not several `http`.
     if short == long or (long == f"{short}s" and len(short) > 2 and re.search("[aeiouy]", short)):
         return True
     dropped_or_swapped = OSA.distance(short, long) == 1 and (len(short) < len(long) or sorted(short) == sorted(long))
-    return dropped_or_swapped and len(short) >= _SHORTEST_WORD_WITH_A_SLIP and short[0] == long[0]
+    return dropped_or_swapped and len(short) >= _SHORTEST_WORD_WITH_A_TYPO and short[0] == long[0]

@@ -3,13 +3,13 @@
 That an agent does a thing is no reason to tell it to, so each is held until leaving it out is seen to fail.
 """
 
+from hardwon import kinds
 from hardwon.kinds import habit_keys
 from hardwon.lessons import evidence, safety
-from hardwon.model.lessons import Identity
 from hardwon.model.records import Step, Trace
 from hardwon.parsing import commands, injection, rewrites
 from hardwon.parsing.shell import Command, split
-from hardwon.store import failures, ledger, lessons
+from hardwon.store import failures, fixes, ledger, lessons
 from hardwon.store.context import Context
 
 _LOOK_BACK = 8
@@ -18,7 +18,7 @@ _TASK_RUNNERS = ("make", "just", "task", "rake", "mise", "gradle", "gradlew", "i
 
 
 def count(ctx: Context, trace: Trace, step: Step) -> None:
-    """At a test or build that passed: the tasks that led up to it, back to the last edit, failure or test."""
+    """At a test or build that passed, count the tasks that led up to it since the last edit, failure or test."""
     *ahead, last = commands.work_in(step.action)
     recent = failures.before(ctx, trace, step, _LOOK_BACK)
     tasks: list[Command] = []
@@ -32,7 +32,7 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
         return
     if any(injection.dictates(earlier.output, names[:-1]) for earlier in recent):
         return
-    identity = Identity("habit", "seq:" + "->".join(names))
+    identity = kinds.HABIT.identity("seq:" + "->".join(names))
     entries = [evidence.entry("observed", trace, step)]
     if not lessons.find(ctx, identity):
         entries = [
@@ -40,11 +40,11 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
             evidence.entry("held", trace, step, "leaving a step out has not been seen to fail"),
         ]
     ledger.record(ctx, identity, *entries)
-    _release(ctx, trace, step)
+    _approve_needed(ctx, trace, step)
 
 
 def _since_last_edit(recent: list[Step]) -> list[Command]:
-    """Newest first."""
+    """Return the commands that ran since the last edit or failure, newest first."""
     found: list[Command] = []
     for earlier in reversed(recent):
         if earlier.kind == "edit" or (earlier.kind == "command" and earlier.outcome == "failed"):
@@ -65,16 +65,19 @@ def _is_own_task(command: Command) -> bool:
     )
 
 
-def _release(ctx: Context, trace: Trace, step: Step) -> None:
+def _approve_needed(ctx: Context, trace: Trace, step: Step) -> None:
     """Approve the held sequences in which one step is known to fail without an earlier one."""
-    from hardwon.learn.failures import catalogue
-
-    held = lessons.select(ctx, (trace.project,), kinds=("habit",), states=("held",))
-    for habit in (habit for habit in held if habit.detail.get("source") == "mined"):
+    held = lessons.select(ctx, (trace.project,), kinds=(kinds.HABIT.name,), states=("held",))
+    for habit in (habit for habit in held if kinds.annotations(habit).source == "mined"):
         goals = [commands.goal(part) for name in habit_keys.parse(habit.key).parts for part in split(name)]
-        known = catalogue.to_run_first(ctx, trace.project, goals)
-        needed = any(
-            commands.goal(fix.working) in goals[: goals.index(fix.goal)] for _, fix in known if fix.goal in goals
-        )
-        if needed and not safety.risk_of(habit):
+        known = map(kinds.FIX.detail, fixes.for_goals(ctx, trace.project, goals))
+        if any(_requires_earlier_step(fix, goals) for fix in known) and not safety.risk_of(habit):
             ledger.append(ctx, habit, evidence.entry("approved", trace, step, "leaving a step out was seen to fail"))
+
+
+def _requires_earlier_step(fix: kinds.FixDetail, goals: list[str]) -> bool:
+    """Whether the fix for one of these goals is to run first a goal that is listed before it."""
+    failing, first = split(fix.failed), split(fix.command)
+    if fix.shape != "first" or not failing or not first or (goal := commands.goal(failing[-1])) not in goals:
+        return False
+    return commands.goal(first[-1]) in goals[: goals.index(goal)]

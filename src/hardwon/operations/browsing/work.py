@@ -1,12 +1,13 @@
 """Work in progress: branches and loops."""
 
-from hardwon.handoff import branch_spans, notes, recap
+from hardwon.handoff import notes, recap
 from hardwon.loops import editing, lifecycle
 from hardwon.loops.document import GUIDE
+from hardwon.loops.summary import open_todos
 from hardwon.model.records import Json
 from hardwon.operations.browsing.common import PageNumber, inside, parts_of
 from hardwon.operations.declare import Name, operation
-from hardwon.store import listings, projects
+from hardwon.store import branch_spans, listings, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import Page, Window
 
@@ -28,9 +29,9 @@ def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Pag
     found = []
     for project_id, branch in branches.rows:
         there = inside(ctx, project_id)
-        for stint in branch_spans.latest(there, project_id, branch, 1):
-            whereabouts = {"project": project_id, "trace": stint.trace, "standing": notes.standing(there, stint)}
-            found.append(recap.of(there, stint)._asdict() | whereabouts)
+        for span in branch_spans.latest(there, project_id, branch, 1):
+            whereabouts = {"project": project_id, "trace": span.trace, "standing": notes.branch_status(there, span)}
+            found.append(recap.of(there, span, open_todos)._asdict() | whereabouts)
     return branches.holding(found)
 
 
