@@ -70,6 +70,8 @@ def _reason(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
 
 def _would_fail(ctx: Context, trace: Trace, step: Step, fix: fixes.Fix, line: tuple[Command, ...]) -> bool:
     """`line` ends with the command in question."""
+    if fix.replaces_joints:
+        return any(part.joint == "&&" for part in line)
     if fix.folder:
         return not any(part.words[:1] == ("cd",) for part in line)
     if fix.shape == "instead":

@@ -11,8 +11,6 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Lesson
 from hardwon.parsing.english import key_stem
 
-stem = key_stem  # For learn.habits.duplicates, until it uses parsing.english.stem.
-
 _NEGATIONS = {"never", "not", "no", "dont", "cannot", "avoid", "stop", "disable"}
 _FILLERS = {"a", "an", "the", "any", "always", "ever", "please", "do", "does", "should", "must", "can", "we", "you"}
 _EMPTY_VERBS = {"use", "uses", "using", "prefer", "enable"}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hardwon.parsing import commands, launchers
 from hardwon.parsing.commands import SLOT
-from hardwon.parsing.shell import Command
+from hardwon.parsing.shell import Command, split
 
 _COSMETIC = frozenset(
     {"--verbose", "--quiet", "--silent", "--no-color", "--color", "--no-pager", "-count=1", "--stacktrace", "--info"}
@@ -89,6 +89,12 @@ def between(failed: Command, worked: Command) -> Rewrite:
         added=added,
         after=new[at - 1] if at else "",
     )
+
+
+def with_semicolons(line: str) -> str:
+    """Return the line with `;` for each `&&` between commands, or "" if it has none, or has one in quotes too."""
+    joints = sum(part.joint == "&&" for part in split(line))
+    return "; ".join(piece.strip() for piece in line.split("&&")) if 0 < joints == line.count("&&") else ""
 
 
 def essence(command: Command) -> Command:

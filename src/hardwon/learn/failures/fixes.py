@@ -66,14 +66,21 @@ class Fix(NamedTuple):
         return rewrites.between(self.failing, self.working)
 
     @property
+    def replaces_joints(self) -> bool:
+        """Whether the fix is to join the same commands with `;`, for a shell without `&&` such as PowerShell 5."""
+        return self.shape == "instead" and self.command == rewrites.with_semicolons(self.failed)
+
+    @property
     def folder(self) -> str:
         """The folder to run the command in, if changing folder is the fix."""
-        first = split(self.command)[0].words if self.shape == "instead" else ()
+        first = split(self.command)[0].words if self.shape == "instead" and not self.replaces_joints else ()
         return first[1] if len(first) == 2 and first[0] == "cd" else ""
 
     @property
     def remedy(self) -> str:
         """What the fix does. Two fixes with the same signature and remedy are the same fix."""
+        if self.replaces_joints:
+            return "instead && => ;"
         if self.shape == "instead":
             return f"instead {self.folder} {self.rewrite.name}"
         words = [word for word in self.command.split() if word != "-p"]
@@ -103,6 +110,10 @@ class Fix(NamedTuple):
 
     def proposal(self, failure: Failure) -> str | None:
         """Return the command for this failure, with its operands filled in, or None if the fix does not fit."""
+        if self.replaces_joints:
+            # After `;` a command runs even if the one before it failed, so a risky line is not proposed.
+            line = rewrites.with_semicolons(failure.step.action)
+            return self._short(line, "") if line and not risk(line) else None
         if self.shape == "instead":
             return self.rewritten(failure.command, failure.step.output)
         if self.shape == "edit":

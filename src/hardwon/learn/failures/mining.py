@@ -41,6 +41,8 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
     for n, attempt in enumerate(parts):
         if not has_same_aim(failure, attempt, step.output) or not (progress := progress_of(failure, step, attempt)):
             continue
+        if fix := _joints_fix(failure, parts):
+            return Recovery(_storable(fix, failure))
         interval = _without_repeats(interval_of(failure.command, between, parts[:n]), failure)
         if is_retry(failure, attempt):
             fix = _preparation_fix(failure, interval, progress) or _edit_fix(failure, interval, progress)
@@ -56,6 +58,14 @@ def recovery(failure: Failure, between: list[Step], step: Step, root: str) -> Re
         if progress == "reached" and commands.goal(attempt) == failure.goal and covers(attempt, failure):
             return Recovery(_storable(_preparation_fix(failure, interval, "moved on"), failure))
     return None
+
+
+def _joints_fix(failure: Failure, parts: tuple[Command, ...]) -> Fix | None:
+    """Return the fix of joining the same commands with `;`, where the shell's error was about `&&`."""
+    line = rewrites.with_semicolons(failure.step.action) if failure.names("&&") else ""
+    if not line or split(line) != parts:
+        return None
+    return Fix("instead", failure.problem.line, failure.step.action.strip(), line)
 
 
 def _is_fixer(attempt: Command, failure: Failure) -> bool:

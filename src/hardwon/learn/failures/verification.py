@@ -51,6 +51,8 @@ def _is_failing_form(fix: Fix, command: Command) -> bool:
 def _instead(fix: Fix, step: Step) -> Command | None:
     """Return the step's command that applies an `instead` fix, if there is one."""
     goal, parts = commands.goal(fix.working), split(step.action)
+    if fix.replaces_joints and (len(parts) == 1 or any(part.joint == "&&" for part in parts)):
+        return None
     if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
         return None
     return next((part for part in parts if goal in commands.goals_served(part) and fix.rewrite.is_applied(part)), None)

@@ -8,9 +8,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
 from hardwon import kinds
-from hardwon.kinds import contradictions, habit_keys
+from hardwon.kinds import habit_keys
 from hardwon.lessons.records import category_of
 from hardwon.model.lessons import Lesson
+from hardwon.parsing.english import stem
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
@@ -108,7 +109,7 @@ def _shape(habit: Lesson) -> tuple[object, ...]:
 
 def _reordered(one: Lesson, other: Lesson) -> bool:
     """Whether steps that both have come in a different order."""
-    first, second = ([contradictions.stem("".join(part)) for part in _parts(habit)] for habit in (one, other))
+    first, second = ([stem("".join(part)) for part in _parts(habit)] for habit in (one, other))
     return any(step in second and step != second[place] for place, step in enumerate(first))
 
 
