@@ -16,7 +16,7 @@ from hardwon.store import database, migrate
 from hardwon.store.opening import open_postgres, open_sqlite
 
 HERE = Path(__file__).parent
-each_format = pytest.mark.parametrize("version", range(1, database.SCHEMA_VERSION + 1))
+each_format = pytest.mark.parametrize("version", sorted(int(folder.name[7:]) for folder in HERE.glob("format-*")))
 
 
 def install(machine, version):
@@ -24,6 +24,14 @@ def install(machine, version):
     shutil.copytree(folder / "loops", machine.data / "loops")
     (machine.data / "memory.db").write_bytes(gzip.decompress((folder / "memory.db.gz").read_bytes()))
     return machine.data / "memory.db"
+
+
+def install_current(machine):
+    path = install(machine, 1)
+    open_sqlite(str(path)).close()
+    for backup in machine.data.glob("*.bak"):
+        backup.unlink()
+    return path
 
 
 def query(path, sql):
@@ -108,7 +116,7 @@ def test_a_migration_of_postgres_runs_once_after_a_copy_of_the_tables(postgres_u
 @pytest.mark.sqlite
 def test_a_migration_runs_once_after_a_backup_however_many_start_together(machine, upgrade):
     current = database.SCHEMA_VERSION
-    path = install(machine, current)
+    path = install_current(machine)
     upgrade()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: open_sqlite(str(path)).close(), range(8)))
@@ -121,7 +129,7 @@ def test_a_migration_runs_once_after_a_backup_however_many_start_together(machin
 
 @pytest.mark.sqlite
 def test_a_newer_store_is_refused_untouched(machine):
-    path = install(machine, database.SCHEMA_VERSION)
+    path = install_current(machine)
     query(path, f"PRAGMA user_version = {database.SCHEMA_VERSION + 1}")
     before = path.read_bytes()
     assert "upgrade hardwon" in machine.run("observe", "pref:pm=npm", status=1).stderr

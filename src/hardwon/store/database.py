@@ -14,7 +14,7 @@ from hardwon.model.errors import SchemaMismatch
 
 Row = tuple[Any, ...]
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 class Database:

@@ -1,0 +1,1 @@
+-- Format 2 has one file a topic. They run in name order, in one transaction.
