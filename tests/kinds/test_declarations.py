@@ -14,7 +14,7 @@ from hardwon.store import ledger
 from hardwon.store.search import layout
 
 DECLARATION = """
-TIP = Kind("tip", (), wording.as_stored, section="instructions", table="habits", entity_type="P", result_key="habits")
+TIP = Kind("tip", (), wording.as_stored, "Tip", "instructions", table="habits", entity_type="P", result_key="habits")
 ALL: tuple[Kind[Any], ...] = ("""
 USE = """
 import json, hardwon

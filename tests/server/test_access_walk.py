@@ -7,8 +7,8 @@ import pytest
 from support.http import serving
 
 from hardwon.operations import tokens
-from hardwon.server import routes
 from hardwon.server.access import PROBES
+from hardwon.server.http import other_routes
 
 pytestmark = pytest.mark.slow
 
@@ -106,7 +106,7 @@ def team(machine):
 
 def test_nothing_is_served_with_no_token_or_a_revoked_one(team):
     distinct = {(method, str(params.get("name") or params)): params for method, params, _ in team.requests()}
-    paths = ["/mcp", "/", "/healthz/../sync", *(route.path for route in routes.beside_mcp(None))]
+    paths = ["/mcp", "/", "/healthz/../sync", *(route.path for route in other_routes(None))]
     for token in (None, team.revoked, "made-up"):
         for (method, _), params in distinct.items():
             assert team.server.rpc(method, params, token).status == 401

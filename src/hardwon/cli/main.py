@@ -41,7 +41,7 @@ class Commands(click.Group):
                 formatter.write_dl([(str(command.name), command.get_short_help_str(limit=200)) for command in found])
 
     def sections(self, ctx: click.Context) -> dict[str, list[str]]:
-        """The commands by purpose. One that no section names is in the last."""
+        """Group the commands by purpose. Those that no section names go under "More"."""
         known = self.list_commands(ctx)
         sections = {title: [name for name in names.split() if name in known] for title, names in _SECTIONS.items()}
         sections["More"] = [name for name in known if not any(name in names for names in sections.values())]

@@ -1,4 +1,4 @@
-"""The arguments and options that several commands share, with their shell completion."""
+"""What commands take in: shared arguments and options, their shell completion, and the open store."""
 
 import os
 from collections.abc import Callable
@@ -7,9 +7,11 @@ from typing import TypeVar
 
 import click
 
+from hardwon import kinds
 from hardwon.kinds import habit_keys
 from hardwon.model import limits
 from hardwon.model.errors import HardwonError, InvalidInput
+from hardwon.operations.session import local_context
 from hardwon.store import lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, load_settings
@@ -19,7 +21,7 @@ Completer = Callable[[click.Context, click.Parameter, str], list[str]]
 
 
 def _completing(candidates: Callable[[Context], list[str]]) -> Completer:
-    """Pressing Tab never creates a store, waits for a server or prints an error."""
+    """Make a shell completer that never creates a store, waits for a server or prints an error."""
 
     def complete(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
         try:
@@ -34,7 +36,7 @@ def _completing(candidates: Callable[[Context], list[str]]) -> Completer:
     return complete
 
 
-complete_key = _completing(lambda ctx: [habit.key for habit in lessons.select(ctx, None, kinds=["habit"])])
+complete_key = _completing(lambda ctx: [habit.key for habit in lessons.select(ctx, None, kinds=[kinds.HABIT.name])])
 complete_project = _completing(lambda ctx: sorted(filter(None, projects.labels(ctx).values())))
 
 pattern_argument = click.argument("pattern", shell_complete=complete_key)
@@ -45,6 +47,9 @@ category_option = click.option(
 
 def project_option(help: str) -> Callable[[Function], Function]:
     return click.option("--project", "-p", default="", metavar="NAME", shell_complete=complete_project, help=help)
+
+
+rules_project_option = project_option("Another project than the current one; * for all.")
 
 
 def tools_option(default: str) -> Callable[[Function], Function]:
@@ -69,3 +74,8 @@ def limit_option(default: int) -> Callable[[Function], Function]:
 
 def days_option(default: int) -> Callable[[Function], Function]:
     return click.option("--days", type=click.IntRange(0), default=default, show_default=True, help="How far back.")
+
+
+def open_context() -> Context:
+    """Open the store in the current project, acting for the person. It closes when the command ends."""
+    return click.get_current_context().with_resource(local_context(load_settings(), "user"))

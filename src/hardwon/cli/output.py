@@ -24,17 +24,17 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def print_json(data: object) -> None:
-    """ASCII only, so that it survives any terminal and any code page."""
+    """Print JSON in ASCII, so that it survives any terminal and any code page."""
     click.echo(json.dumps(data, indent=2))
 
 
 def say(text: str = "") -> None:
-    """A result, for people."""
+    """Print a result for people, on stdout."""
     click.echo(harmless(text))
 
 
 def note(text: str) -> None:
-    """A hint, a warning or progress."""
+    """Print a hint, a warning or progress, on stderr."""
     click.echo(harmless(text), err=True)
 
 
@@ -44,7 +44,7 @@ def heading(text: str) -> None:
 
 
 def document(text: str) -> None:
-    """A file's content: exact and in UTF-8 when redirected, harmless on a terminal."""
+    """Print a file's content: exact and in UTF-8 when redirected, with control characters escaped on a terminal."""
     if sys.stdout.isatty():
         click.echo(harmless(text), nl=False)
     else:
@@ -52,7 +52,7 @@ def document(text: str) -> None:
 
 
 def fields(values: Mapping[str, object]) -> None:
-    """Labelled values, one a line. Those that are None or "" are left out."""
+    """Print labelled values, one a line. Those that are None or "" are left out."""
     shown = {label: _cell(value) for label, value in values.items() if value is not None and value != ""}
     width = max(map(len, shown), default=0)
     for label, value in shown.items():
@@ -60,7 +60,7 @@ def fields(values: Mapping[str, object]) -> None:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
-    """Wrapped to fit a terminal; piped, one whole row a line. With no rows, `empty` goes to stderr."""
+    """Print a table, wrapped on a terminal and one row a line in a pipe. With no rows, `empty` goes to stderr."""
     cells = [[_cell(value) for value in row] for row in rows]
     if not cells:
         if empty:
@@ -75,7 +75,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: st
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Gives the function that advances the bar, which only a terminal is shown."""
+    """Show a progress bar on a terminal, and yield the function that advances it."""
     if not sys.stderr.isatty():
         yield lambda _amount: None
         return
@@ -88,7 +88,7 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], N
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Returns only if the person agrees, or did so with --yes. A script is never left waiting for an answer."""
+    """Ask, and end the command unless the person agrees or gave --yes. A script is never left waiting for an answer."""
     if yes:
         return
     if not sys.stdin.isatty():
@@ -97,11 +97,12 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def local_time(iso: str) -> str:
-    """`2026-03-02 10:15`, in the reader's zone."""
+    """Format a time as `2026-03-02 10:15`, in the reader's zone."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(iso) // clock.SECOND))
 
 
 def harmless(text: str) -> str:
+    """Escape the control characters that a terminal would obey."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

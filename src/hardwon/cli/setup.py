@@ -39,7 +39,7 @@ def destination_for(settings: Settings, scope: str) -> Destination:
 
 
 def ask_store(settings: Settings, question: Callable[[Context], bool]) -> bool:
-    """False where the store is missing or out of order: set-up neither creates one nor lets one stand in its way."""
+    """Ask the local store a question. Returns False if it is missing or broken, so that set-up can go on."""
     if not os.path.exists(settings.sqlite_file):
         return False
     try:

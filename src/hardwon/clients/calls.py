@@ -31,7 +31,7 @@ _TASK_STARTERS = ("mem_start_task", "init_loop")
 
 
 def bounded(text: str) -> str:
-    """The ends of a huge text. The cut lies far beyond what the gate keeps, so it splits no secret."""
+    """Keep only the ends of a huge text. The cut lies far beyond what the gate keeps, so it splits no secret."""
     return gate.clip(text, _LOOKED_AT)
 
 
@@ -40,7 +40,7 @@ def kind_of(tool: str) -> StepKind:
 
 
 def asked(event: Event, tool: str, arguments: Json) -> Event:
-    """`event` with what the tool was asked to do."""
+    """Return `event` with what the tool was asked to do."""
     kind = kind_of(tool)
     event = event._replace(kind=kind, tool=tool, action=tool)
     if kind == "command" and (command := _command(arguments)):
@@ -55,7 +55,7 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
 
 
 def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int | None = None) -> Event:
-    """`event` with the tool's result. Only a command's output is worth keeping whole."""
+    """Return `event` with the tool's result. Only a command's output is worth keeping whole."""
     if is_ours(event):
         output = output if event.tool.endswith(_TASK_STARTERS) else ""
     elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
@@ -71,7 +71,7 @@ def exited(event: Event, exit_code: int | None, output: str) -> Event:
 
 
 def errored(event: Event, message: str) -> Event:
-    """For a client that reports a failure only in words, which may open or close with the command's exit code."""
+    """Return `event` as failed, from an error message whose first or last line may give the exit code."""
     for line in (message.strip().partition("\n")[0], message.strip().rpartition("\n")[2]):
         if event.kind == "command" and (found := re.fullmatch(_EXIT_NOTICE, line[:100])):
             return ended(event, "failed", message.replace(line, "", 1).strip(), int(found[1]))
@@ -84,7 +84,7 @@ def is_ours(event: Event) -> bool:
 
 
 def exit_code_after(label: str, text: str) -> tuple[int | None, str]:
-    """For a text that starts with `label` and a number: the number, and the lines below it."""
+    """Return the number after an opening `label` and the lines below it, or None and the whole text."""
     first, _, rest = text.partition("\n")
     digits = first.removeprefix(label).strip() if first.startswith(label) else ""
     if digits.removeprefix("-").isdecimal() and len(digits) < 12:
@@ -116,7 +116,7 @@ def _paths(arguments: Json) -> tuple[str, ...]:
 
 
 def _suppresses(arguments: Json) -> bool:
-    """Judged here, since the edit's text goes no further."""
+    """Whether an edit adds a comment that silences a linter. Judged here, since the edit's text is not kept."""
     from hardwon.parsing.lint import suppresses
 
     patch = bounded(fields.text(arguments, *_PATCH_FIELDS)).splitlines()

@@ -10,7 +10,7 @@ _LATEST = 2**45
 
 
 def text(record: Json, *names: str) -> str:
-    """The first of these fields that holds some text."""
+    """Return the first of these fields that holds some text."""
     return next((value for name in names if isinstance(value := record.get(name), str) and value), "")
 
 
@@ -19,7 +19,7 @@ def number(record: Json, *names: str) -> int | None:
 
 
 def record(value: Any) -> Json:
-    """An object, which clients also send as a JSON string; empty for anything else."""
+    """Return an object, which clients also send as a JSON string; empty for anything else."""
     if isinstance(value, str) and value.startswith("{"):
         try:
             value = json.loads(value, strict=False)
@@ -37,14 +37,14 @@ def texts(value: Any) -> list[str]:
 
 
 def content(value: Any) -> str:
-    """The text of a message: a string, or blocks that each have a `text`."""
+    """Return the text of a message: a string, or blocks that each have a `text`."""
     if isinstance(value, str):
         return value
     return "\n".join(filter(None, (text(block, "text") for block in records(value))))
 
 
 def time(value: Any) -> int:
-    """From milliseconds or ISO 8601; 0 for anything else."""
+    """Read a time from milliseconds or ISO 8601; 0 for anything else."""
     try:
         moment = clock.parse(value) if isinstance(value, str) else int(value)
     except (ValueError, TypeError, OverflowError):

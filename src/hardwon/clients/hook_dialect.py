@@ -11,7 +11,7 @@ _LISTENERS = {"start": _BOTH, "prompt": _BOTH, "step": _BOTH, "stop": ("person",
 
 
 def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
-    """All but the result of a tool, which each client reports in its own way. None for an event that is no moment."""
+    """Read all of a payload but a tool's result, which differs by client. Returns None without a `moment`."""
     if not moment:
         return None
     event = Event(
@@ -39,7 +39,7 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
 
 
 def reply(name: str, speech: Speech) -> Json:
-    """Holds no key that one of these clients does not know: Codex would drop the whole reply."""
+    """Build the reply, using only keys that all these clients know: Codex drops a reply with any other."""
     answer: Json = {"systemMessage": speech.to_person} if speech.to_person else {}
     if speech.refusal:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": speech.refusal}

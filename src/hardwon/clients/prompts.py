@@ -40,7 +40,7 @@ _REQUEST_HEADING = "## My request for Codex:"
 
 
 def typed(prompt: str) -> str:
-    """The person's own words; a slash command as they typed it, not as it was expanded."""
+    """Return the person's own words; a slash command as they typed it, not as it was expanded."""
     if command := inside("command-name", prompt):
         return f"/{command.lstrip('/')} {inside('command-args', prompt)}".strip()
     prompt = inside("user_query", prompt) or prompt.rpartition(_REQUEST_HEADING)[2]
@@ -56,7 +56,7 @@ def inside(tag: str, text: str) -> str:
 
 
 def without(tag: str, text: str) -> str:
-    """`text` less each `<tag …>…</tag>`."""
+    """Return `text` without each `<tag …>…</tag>`."""
     kept, position = [], 0
     while (start := text.find(f"<{tag}", position)) >= 0 and (end := text.find(f"</{tag}>", start)) >= 0:
         kept.append(text[position:start])

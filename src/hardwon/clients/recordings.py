@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import clients
 from hardwon.clients import trajectories
@@ -18,7 +18,7 @@ _WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/])?worktrees[\\/][^\\/]+")
 
 class Recording(Transcript):
     def events(self) -> Iterator[Event]:
-        """Each conversation opens with a start, and its times never fall. Raises InvalidInput for another file."""
+        """Yield the events in order, each conversation opening with a start. Raises InvalidInput for other files."""
         try:
             yield from _completed(settled(self._parser()(self)), int(os.path.getmtime(self.path) * 1000))
         except (OSError, EOFError, zlib.error) as error:
@@ -42,8 +42,13 @@ def _readers() -> dict[str, TranscriptReader]:
     return {client: reader_of(client) for client in clients.names("transcripts")}
 
 
+def find(paths: Sequence[str], user_home: str) -> list[str]:
+    """Return the recordings under `paths`, or with no paths, those of the installed clients."""
+    return under(paths) if paths else installed(user_home, os.environ)
+
+
 def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
-    """The transcripts that this person's clients have kept."""
+    """Return the transcripts that this person's clients have kept."""
     import glob
 
     found = []
@@ -55,7 +60,7 @@ def installed(user_home: str, environ: Mapping[str, str]) -> list[str]:
 
 
 def under(paths: Iterable[str]) -> list[str]:
-    """The files among `paths`, and those in the folders among them that may be recordings."""
+    """Return the files among `paths`, and those in the folders among them that may be recordings."""
     suffixes = (*_SUFFIXES, *(reader.database for reader in _readers().values() if reader.database))
     found = []
     for path in paths:
@@ -67,7 +72,7 @@ def under(paths: Iterable[str]) -> list[str]:
 
 
 def _completed(events: Iterable[Event], saved: int) -> Iterator[Event]:
-    """`saved` stands in for the time where the client kept none."""
+    """Add start events and listeners, and keep times from falling. `saved` stands in for a missing time."""
     latest: dict[str, int] = {}
     for event in map(_outside_worktree, events):
         if not event.conversation:
@@ -81,7 +86,7 @@ def _completed(events: Iterable[Event], saved: int) -> Iterator[Event]:
 
 
 def _outside_worktree(event: Event) -> Event:
-    """Only its path shows that a recorded folder was a worktree, kept inside its project."""
+    """Move an event from a worktree inside a project, known by its path alone, to the project itself."""
     if not (place := event.place) or not _WORKTREE.search(place.folder):
         return event
     root, folder, *paths = (_WORKTREE.sub("", path) for path in (place.folder, event.folder, *event.paths))
@@ -90,7 +95,7 @@ def _outside_worktree(event: Event) -> Event:
 
 
 def settled(events: Iterable[Event]) -> Iterator[Event]:
-    """A reader gives a stop for each thing that the agent says. This keeps each turn's last, with the final answer.
+    """Keep only each turn's last stop, with the final answer. Readers give one for each thing that the agent says.
 
     A subagent's brief is not the person's prompt, nor its report the answer, so both are dropped.
     """

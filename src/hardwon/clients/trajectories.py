@@ -19,7 +19,7 @@ def recognises(record: Json) -> bool:
 
 
 def events(transcript: Transcript) -> Iterator[Event]:
-    """A step's `call` is its index in the task."""
+    """Yield each task as a prompt, its steps and a stop. A step's `call` is its index in the task."""
     started = _UNDATED_FROM
     for task in transcript:
         if not recognises(task):

@@ -30,7 +30,7 @@ class Transcript:
         """Lines that held no record."""
 
     def head(self) -> Iterator[Json]:
-        """The first records, wherever this reader starts: they say whose file it is, and of which project."""
+        """Return the first records, wherever this reader starts: they say whose file it is, and of which project."""
         return islice(Transcript(self.path), _HEAD_RECORDS)
 
     def __iter__(self) -> Iterator[Json]:
@@ -65,7 +65,7 @@ class Transcript:
             yield line.decode(errors="replace")
 
     def _document(self, file: io.BufferedIOBase, encoding: str) -> Json:
-        """The whole file as one record, if it opens as an indented document does."""
+        """Return the whole file as one record, if it opens as an indented document does."""
         start = file.tell()
         if file.read(64).decode(encoding, "ignore").lstrip().partition("\n")[0].strip() != "{":
             return {}
@@ -103,7 +103,7 @@ def reader_of(client: str) -> TranscriptReader:
 
 
 def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
-    """At most the last `size` bytes beyond offset `after`, and where they begin."""
+    """Return at most the last `size` bytes beyond offset `after`, and where they begin."""
     with open(native_path(path), "rb") as file:
         end = file.seek(0, os.SEEK_END)
         start = file.seek(max(end - size, after if after <= end else 0))
@@ -111,7 +111,7 @@ def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
 
 
 def root_among(paths: Iterable[str], is_root: Callable[[str], bool]) -> str:
-    """For a client that keeps only a digest of the project's folder: the folder above one of `paths` that fits it."""
+    """Return the folder at or above one of `paths` that `is_root` accepts, or "". Some clients keep only a hash."""
     for path in paths:
         while path and not is_root(path):
             path = path[: max(path.rfind("/"), path.rfind("\\"), 0)]

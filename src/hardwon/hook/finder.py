@@ -1,4 +1,4 @@
-"""A short cut to hardwon's own modules: a call loads about a hundred, and Python's own way to each is slow."""
+"""A faster importer for hardwon's own modules: a call loads about a hundred, and Python's search for each is slow."""
 
 import marshal
 import os
@@ -19,7 +19,7 @@ class _Loader(SourceFileLoader):
         self.cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}.{sys.implementation.cache_tag}.pyc"
 
     def get_code(self, fullname: str) -> CodeType | None:
-        """Bytecode that is not plainly current, by the header of PEP 552, is left to Python to judge and renew."""
+        """Load the cached bytecode if its header (PEP 552) shows that it is current. Otherwise leave it to Python."""
         try:
             with open(self.cached, "rb", buffering=0) as file:
                 saved = file.read()

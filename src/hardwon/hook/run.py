@@ -42,13 +42,13 @@ class Run:
         try:
             if event := self._receive(stdin):
                 settings = load_settings(self._environ)
-                self._handle(settings, _here_and_now(event, settings))
+                self._handle(settings, _with_time_and_place(event, settings))
         except Exception as error:
             return error
         return None
 
     def finish(self, stdout: BinaryIO, trouble: Exception | str | None) -> None:
-        """Called when the work is over or the time is. The second caller waits here until the process ends."""
+        """Reply, spool an unsaved event and log any trouble. Of the work and the deadline, only the first does it."""
         self._finishing.acquire()
         if clients.has(self._client, "hooks"):
             answer = clients.hook_adapter(self._client).reply(self._name, self._speech)
@@ -64,7 +64,7 @@ class Run:
             log.trouble(self._home, f"hook {self._client}", trouble)
 
     def _receive(self, stdin: BinaryIO) -> Event | None:
-        """None for an event that is of no interest."""
+        """Read the payload as an event. Returns None for one that is of no interest."""
         payload = read_payload(stdin)
         if not clients.has(self._client, "hooks"):
             known = ", ".join(clients.names("hooks"))
@@ -99,7 +99,8 @@ class Run:
                 expire(ctx, _CHORE_SECONDS)
 
 
-def _here_and_now(event: Event, settings: Settings) -> Event:
+def _with_time_and_place(event: Event, settings: Settings) -> Event:
+    """Return the event with the current time, and the project that its folder is in."""
     event = event._replace(time=clock.now(), live=True)
     if not event.folder:
         return event
@@ -110,6 +111,7 @@ def _here_and_now(event: Event, settings: Settings) -> Event:
 
 
 def read_payload(stdin: BinaryIO) -> Json:
+    """Read one JSON object. Raises InvalidInput for anything else, and for a payload that is too large."""
     raw = stdin.read(LARGEST_BYTES + 1)
     if len(raw) > LARGEST_BYTES:
         # Read to the end, or the client's write would fail.
@@ -129,7 +131,7 @@ def read_payload(stdin: BinaryIO) -> Json:
 
 
 def _bounded(record: Json) -> Json:
-    """Without the middle of a huge text, so that nothing after this takes time by the payload's size."""
+    """Cut the middle out of each huge text, so that no later work grows with the payload's size."""
     return {
         name: gate.clip(value, _LONGEST_TEXT) if isinstance(value, str) else value for name, value in record.items()
     }

@@ -23,6 +23,8 @@ class Kind(NamedTuple, Generic[Detail]):
     blank: Detail
     """The fields that only this kind has, each with its default."""
     wording: Callable[[Lesson, Detail], str]
+    label: str
+    """What pages call it."""
     section: Section
     table: str
     """The `tbl` that the memory tools report for it."""
@@ -105,6 +107,7 @@ LINT = Kind(
     "lint",
     LintDetail(),
     wording.as_stored,
+    label="Lint rule",
     section="lint",
     table="corrections",
     entity_type="E",
@@ -117,6 +120,7 @@ DEAD_END = Kind(
     "dead_end",
     (),
     wording.as_stored,
+    label="Dead end",
     section="dead ends",
     table="corrections",
     entity_type="E",
@@ -130,6 +134,7 @@ FIX = Kind(
     "fix",
     FixDetail(),
     wording.as_stored,
+    label="Fix",
     section="traps",
     table="corrections",
     entity_type="S",
@@ -142,6 +147,7 @@ VETO = Kind(
     "veto",
     VetoDetail(),
     wording.veto,
+    label="Veto",
     section="instructions",
     table="habits",
     entity_type="P",
@@ -155,6 +161,7 @@ PREFERENCE = Kind(
     "preference",
     (),
     wording.as_stored,
+    label="Preference",
     section="instructions",
     table="habits",
     entity_type="P",
@@ -165,6 +172,7 @@ HABIT = Kind(
     "habit",
     HabitDetail(),
     wording.habit,
+    label="Habit",
     section="rules",
     table="habits",
     entity_type="P",
@@ -176,6 +184,7 @@ CORRECTION = Kind(
     "correction",
     CorrectionDetail(),
     lambda lesson, detail: wording.correction(lesson, detail.wrong),
+    label="Correction",
     section="rules",
     table="corrections",
     entity_type="S",
@@ -185,6 +194,7 @@ ANTI_PATTERN = Kind(
     "anti",
     (),
     wording.anti_pattern,
+    label="Anti-pattern",
     section="rules",
     table="entities",
     entity_type="E",
@@ -192,7 +202,16 @@ ANTI_PATTERN = Kind(
     stance=contradictions.of_warning,
     is_prohibition=True,
 )
-PATTERN = Kind("pattern", (), wording.pattern, section="rules", table="patterns", entity_type="P", result_key="pat")
+PATTERN = Kind(
+    "pattern",
+    (),
+    wording.pattern,
+    label="Pattern",
+    section="rules",
+    table="patterns",
+    entity_type="P",
+    result_key="pat",
+)
 
 ALL: tuple[Kind[Any], ...] = (LINT, DEAD_END, FIX, VETO, PREFERENCE, HABIT, CORRECTION, ANTI_PATTERN, PATTERN)
 """The search index stores each kind's position here, so add a new kind at the end."""

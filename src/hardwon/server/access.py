@@ -1,4 +1,4 @@
-"""The door of the HTTP server: Host and Origin, tokens, and limits on rate and size. Every route is behind it."""
+"""Access control for every HTTP route: Host and Origin, tokens, and limits on rate and size."""
 
 import ipaddress
 import math
@@ -34,7 +34,7 @@ class Policy(NamedTuple):
 
     @property
     def exposed(self) -> bool:
-        """A server on loopback that answers to another name stands behind a proxy."""
+        """Whether other machines can reach it. One on loopback that has another name is behind a proxy."""
         return self.host not in LOOPBACK or bool(self.names)
 
     def knows(self, name: str) -> bool:
@@ -47,13 +47,13 @@ class Denied(Exception):
 
 
 def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    """In the shape of a JSON-RPC error, which is what MCP clients show."""
+    """Return an error response in the shape of JSON-RPC, which is what MCP clients show."""
     error = {"code": types.INTERNAL_ERROR if status >= 500 else types.INVALID_REQUEST, "message": message}
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status, headers)
 
 
-def admitted(ctx: Context, scope: Scope, *, writes: bool) -> Context:
-    """The Context of a request that came through the door."""
+def authorised(ctx: Context, scope: Scope, *, writes: bool) -> Context:
+    """Return `ctx` with the rights of the request's token. Raises Refused for a write that they do not allow."""
     token: Token | None = scope["state"]["token"]
     ctx = ctx._replace(remote=True)
     return token.admit(ctx, writes=writes) if token else ctx
@@ -66,7 +66,9 @@ def hostname(url: str) -> str:
         return ""
 
 
-class Door:
+class AccessMiddleware:
+    """Refuses a request that fails a check, and otherwise leaves its token in the request's state."""
+
     def __init__(self, app: ASGIApp, store: Store, policy: Policy) -> None:
         self._app = app
         self._store = store
@@ -113,7 +115,7 @@ class Door:
         raise Denied(401, f"{problem} {hint}", {"WWW-Authenticate": 'Bearer realm="hardwon"'})
 
     def _charge(self, token: Token) -> None:
-        """Each request costs its share of a minute, and a token may run one minute ahead."""
+        """Enforce the token's rate limit. Each request costs its share of a minute; a token may run a minute ahead."""
         now = time.monotonic()
         paid_until = max(self._paid_until.get(token.id, now), now) + 60 / self._policy.rate
         if (wait := math.ceil(paid_until - (now + 60))) > 0:

@@ -1,7 +1,7 @@
 """The catalog as an SDK server: where the synchronous core meets async code, and errors become replies."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
@@ -18,7 +18,6 @@ from hardwon.operations.arguments import REQUIRED, fields
 from hardwon.operations.catalog import Catalog
 from hardwon.operations.declare import Resource, Tool
 from hardwon.operations.schema import object_schema
-from hardwon.server.instructions import instructions
 from hardwon.store import gate, log
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -37,7 +36,7 @@ def build(store: Store, catalog: Catalog, identify: Identify) -> Server[Any]:
     return Server(
         "hardwon",
         version=__version__,
-        instructions=instructions(catalog.tools),
+        instructions=_instructions(catalog.tools),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -143,7 +142,7 @@ class _Handlers:
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
     async def _read(self, request: Request, work: Callable[[Context], T], data: object = None) -> T:
-        """For requests whose only way to fail is a protocol error."""
+        """Run read-only work, and report its failure as a protocol error."""
         try:
             return await self._run(request, work, writes=False)
         except HardwonError as error:
@@ -178,7 +177,33 @@ def _failure(message: str, *, as_text: bool = False) -> types.CallToolResult:
 
 
 def _instances(ctx: Context, item: Resource) -> list[tuple[str, str]]:
-    """The URI and name of each resource that `item` stands for."""
+    """Return the URI and name of each resource that `item` stands for."""
     if not item.instances:
         return [(item.uri, item.read.__name__)]
     return [(item.uri.partition("{")[0] + quote(value, safe=""), value) for value in item.instances(ctx)]
+
+
+_OPENING = "hardwon is your memory across conversations."
+
+# Each sentence follows the tools that it names, and is left out unless all of them are offered.
+_SENTENCES = (
+    (("mem_get_briefing",), "Before a task, call mem_get_briefing."),
+    (("mem_recall",), "When stuck or on an error, call mem_recall."),
+    (("observe",), "When the user states a preference, call observe."),
+    (("init_loop", "log_step"), "For long work use init_loop and log_step."),
+    (
+        ("mem_start_task", "mem_record_step", "mem_record_correction", "mem_end_task", "mem_commit_synthesis"),
+        "\n\nTo record a task: mem_start_task, mem_record_step and mem_record_correction as you go, mem_end_task,"
+        " then mem_commit_synthesis with what you learned.",
+    ),
+    (("read_loop",), "After compaction, call read_loop."),
+    (("suggest",), "suggest lists this project's habits."),
+    (("feedback",), "Rate a lesson with feedback."),
+    (("mem_recall",), "Short keys: d description, j project, c confidence %, h hits, x content, t type, r results."),
+)
+
+
+def _instructions(tools: Container[str]) -> str:
+    """Return what the server tells a model about itself. Codex shows 250 characters, so those stand alone."""
+    sentences = (text for needed, text in _SENTENCES if all(name in tools for name in needed))
+    return " ".join((_OPENING, *sentences)).replace(" \n", "\n")

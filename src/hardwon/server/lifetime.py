@@ -23,7 +23,7 @@ logger = logging.getLogger("hardwon")
 
 @contextmanager
 def running(settings: Settings, where: str, place: Place | None = None) -> Iterator[Store]:
-    """A store that cannot be opened does not stop the server: each call then says why, until it can."""
+    """Start logging and the chores, and yield the store. While it cannot be opened, each call says why."""
     logging.basicConfig(stream=sys.stderr, format="%(name)s: %(message)s", level=logging.WARNING)
     logger.setLevel(_LEVELS[settings.log_level])
     stopped = threading.Event()

@@ -45,7 +45,7 @@ class JsonLines(logging.Handler):
 
 
 class RequestLog:
-    """Says who called what, and how it went. Arguments and results are never logged."""
+    """Logs who called what, and how it went. Arguments and results are never logged."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -57,7 +57,7 @@ class _Wire:
             if len(raw) > limits.REQUEST_BYTES:
                 await self._refuse(raw)
             elif raw.strip():
-                yield self._noted(raw.decode("utf-8-sig", "replace"))
+                yield self._track(raw.decode("utf-8-sig", "replace"))
         with anyio.move_on_after(_LAST_ANSWERS_SECONDS):
             while self._unanswered:
                 await anyio.sleep(0.01)
@@ -70,10 +70,10 @@ class _Wire:
         self._unanswered.discard(str(json.loads(line).get("id")))
 
     async def flush(self) -> None:
-        """`write` has done it."""
+        """Do nothing, since `write` flushes."""
 
     def _read_line(self) -> bytes:
-        """Of a line that is too long, only the two ends are kept."""
+        """Read one line. Of a line that is too long, only the two ends are kept."""
         line = tail = self._source.readline(limits.REQUEST_BYTES + 1)
         if len(line) <= limits.REQUEST_BYTES:
             return line
@@ -81,7 +81,8 @@ class _Wire:
             tail = tail[-200:] + more
         return line + tail[-200:]
 
-    def _noted(self, line: str) -> str:
+    def _track(self, line: str) -> str:
+        """Note which requests await an answer, and return the line with any broken characters mended."""
         with suppress(ValueError, RecursionError, LookupError, TypeError):
             message = json.loads(line)
             if message["method"] == "notifications/cancelled":

@@ -1,4 +1,4 @@
-"""What can be changed. Each is a POST that ends in a redirect, so that reloading repeats nothing."""
+"""The handlers that change something. Each is a POST that ends in a redirect, so that reloading repeats nothing."""
 
 from starlette.responses import Response
 
@@ -6,56 +6,58 @@ from hardwon.model.text import counted, one_line
 from hardwon.operations import oversight
 from hardwon.operations.browsing import lessons, review
 from hardwon.operations.tools import loops, memory_insights
-from hardwon.web.visit import Visit
+from hardwon.web.request import PageRequest
 
 _SETTLED = {"approve": "Approved", "retire": "Retired", "share": "Shared with the team"}
 
 
-def settle(visit: Visit) -> Response:
-    record = visit.call(oversight.settle)
-    verdict = _SETTLED.get(visit.given["decision"], "Settled")
-    return visit.done(visit.url("lessons", record["id"]), f"{verdict}: {one_line(record['instruction'], 120)}")
+def settle(request: PageRequest) -> Response:
+    record = request.call(oversight.settle)
+    verdict = _SETTLED.get(request.arguments["decision"], "Settled")
+    return request.done(request.url("lessons", record["id"]), f"{verdict}: {one_line(record['instruction'], 120)}")
 
 
-def edit(visit: Visit) -> Response:
-    return visit.done(visit.url("lessons", visit.call(lessons.edit_lesson).id), "Saved.")
+def edit(request: PageRequest) -> Response:
+    return request.done(request.url("lessons", request.call(lessons.edit_lesson).id), "Saved.")
 
 
-def guard(visit: Visit) -> Response:
-    about_hooks = visit.call(lessons.guard_lesson)
-    return visit.done(visit.url("lessons", visit.given["id"]), "The guard was changed.", *about_hooks)
+def guard(request: PageRequest) -> Response:
+    about_hooks = request.call(lessons.guard_lesson)
+    return request.done(request.url("lessons", request.arguments["id"]), "The guard was changed.", *about_hooks)
 
 
-def merge(visit: Visit) -> Response:
-    kept = visit.call(lessons.merge_lessons)
-    return visit.done(visit.url("lessons", kept.id), f"Merged. Together they have a count of {kept.confidence:,}.")
+def merge(request: PageRequest) -> Response:
+    kept = request.call(lessons.merge_lessons)
+    return request.done(request.url("lessons", kept.id), f"Merged. Together they have a count of {kept.confidence:,}.")
 
 
-def keep_apart(visit: Visit) -> Response:
-    visit.call(review.keep_apart)
-    return visit.done(visit.url("review"), "Kept apart.")
+def keep_apart(request: PageRequest) -> Response:
+    request.call(review.keep_apart)
+    return request.done(request.url("review"), "Kept apart.")
 
 
-def forget(visit: Visit) -> Response:
-    visit.call(lessons.forget_lesson)
-    return visit.done(visit.url("lessons"), "Forgotten for good.")
+def forget(request: PageRequest) -> Response:
+    request.call(lessons.forget_lesson)
+    return request.done(request.url("lessons"), "Forgotten for good.")
 
 
-def dismiss(visit: Visit) -> Response:
-    visit.call(memory_insights.mem_dismiss_insight)
-    return visit.done(visit.url("review"), "Dismissed.")
+def dismiss(request: PageRequest) -> Response:
+    request.call(memory_insights.mem_dismiss_insight)
+    return request.done(request.url("review"), "Dismissed.")
 
 
-def write_rules(visit: Visit) -> Response:
-    written = visit.call(review.write_rules)
-    preview = visit.url("review", "rules", target=visit.given.get("target"), personal=visit.given.get("personal"))
-    return visit.done(preview, f"Wrote {counted(written['rule_count'], 'rule')} to {written['path']}.")
+def write_rules(request: PageRequest) -> Response:
+    written = request.call(review.write_rules)
+    preview = request.url(
+        "review", "rules", target=request.arguments.get("target"), personal=request.arguments.get("personal")
+    )
+    return request.done(preview, f"Wrote {counted(written['rule_count'], 'rule')} to {written['path']}.")
 
 
-def answer(visit: Visit) -> Response:
-    visit.call(loops.resume_loop)
+def answer(request: PageRequest) -> Response:
+    request.call(loops.resume_loop)
     notice = "Your answer is in the loop's notes. Tell the agent to carry on."
-    return visit.done(visit.url("work", "loop", session_id=visit.given["session_id"]), notice)
+    return request.done(request.url("work", "loop", session_id=request.arguments["session_id"]), notice)
 
 
 ROUTES = {

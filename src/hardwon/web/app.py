@@ -1,4 +1,4 @@
-"""The application: routes behind the door, each run in a thread on a connection of its own."""
+"""The application: its routes, each run in a thread on a database connection of its own."""
 
 from collections.abc import Callable
 from urllib.parse import parse_qsl
@@ -19,54 +19,54 @@ from hardwon.store import log
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import actions, pages, rendering
-from hardwon.web.auth import Door
-from hardwon.web.visit import Site, Visit
+from hardwon.web.auth import AuthMiddleware
+from hardwon.web.request import AppState, PageRequest
 
-Handler = Callable[[Visit], Response]
+Handler = Callable[[PageRequest], Response]
 
 _STATUSES = ((NotFound, 404), (InvalidInput, 400), (Refused, 409), (HardwonError, 503))
 _MESSAGES = {404: "There is no such page.", 405: "This address cannot be used that way. Go back to the page."}
 
 
 def build(store: Store, key: str, locate: Callable[[], Place | None]) -> ASGIApp:
-    """`locate` tells where the person works. It is asked each time, since they change branches meanwhile."""
-    site = Site(key)
+    """Build the application. `locate` finds the current project at each request, since the branch may change."""
+    state = AppState(key)
     rendering.prepare()
 
-    def respond(handler: Handler, request: Request, form: dict[str, str]) -> Response:
+    def respond(handler: Handler, incoming: Request, form: dict[str, str]) -> Response:
         try:
             with store.connection() as db:
                 ctx = Context(db, store.settings, locate(), "user")
-                path = request.scope["path"].removeprefix(site.root)
-                return handler(Visit(site, ctx, path, dict(request.query_params), form | request.path_params))
+                path = incoming.scope["path"].removeprefix(state.root)
+                return handler(PageRequest(state, ctx, path, dict(incoming.query_params), form | incoming.path_params))
         except HardwonError as error:
-            return site.error_page(next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
+            return state.error_page(next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
         except Exception as error:
             log.trouble(store.settings.home, "ui", error)
-            return site.error_page(500, f"This went wrong inside hardwon. See {log.path(store.settings.home)}.")
+            return state.error_page(500, f"This went wrong inside hardwon. See {log.path(store.settings.home)}.")
 
     def route(path: str, handler: Handler, method: str) -> Route:
-        async def endpoint(request: Request) -> Response:
-            form = await _form(request) if method == "POST" else {}
-            return await run_in_threadpool(respond, handler, request, form)
+        async def endpoint(incoming: Request) -> Response:
+            form = await _form(incoming) if method == "POST" else {}
+            return await run_in_threadpool(respond, handler, incoming, form)
 
-        return Route(site.root + path, endpoint, methods=[method])
+        return Route(state.root + path, endpoint, methods=[method])
 
     def refuse(_: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
-        return site.error_page(error.status_code, _MESSAGES.get(error.status_code, error.detail))
+        return state.error_page(error.status_code, _MESSAGES.get(error.status_code, error.detail))
 
     routes = [
         *(route(path, page, "GET") for path, page in pages.ROUTES.items()),
         *(route(path, action, "POST") for path, action in actions.ROUTES.items()),
-        Mount(f"{site.root}/static", StaticFiles(packages=[("hardwon.web", "static")])),
+        Mount(f"{state.root}/static", StaticFiles(packages=[("hardwon.web", "static")])),
     ]
-    return Door(Starlette(routes=routes, exception_handlers={HTTPException: refuse}), key)
+    return AuthMiddleware(Starlette(routes=routes, exception_handlers={HTTPException: refuse}), key)
 
 
-async def _form(request: Request) -> dict[str, str]:
+async def _form(incoming: Request) -> dict[str, str]:
     body = bytearray()
-    async for chunk in request.stream():
+    async for chunk in incoming.stream():
         body += chunk
         if len(body) > limits.REQUEST_BYTES:
             raise HTTPException(413, "That form is too large. Nothing was changed.")

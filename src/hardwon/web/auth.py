@@ -1,4 +1,4 @@
-"""Who gets in: only a browser that has this run's key, and for changes only our own pages.
+"""Access control for the pages: only a browser that has this run's key, and for changes only our own pages.
 
 The key is the first part of every path. A cookie would be sent to every other server on this machine as well.
 """
@@ -25,7 +25,7 @@ _HEADERS = {
 }
 
 
-class Door:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, key: str) -> None:
         self._app = app
         self._key = key

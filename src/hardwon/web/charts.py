@@ -38,7 +38,7 @@ class Chart(NamedTuple):
 
 
 def bars(period: Period, series: dict[str, list[int]]) -> Chart:
-    """Each series is a part of the one before it, so all bars stand on zero, the shorter in front."""
+    """Lay out a chart. Each series is a part of the one before, so all bars stand on zero, the shorter in front."""
     buckets = [dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)]
     tallest = max(map(max, series.values()))
     step = _grid_step(tallest)

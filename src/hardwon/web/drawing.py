@@ -38,7 +38,7 @@ class Picture(NamedTuple):
 
 
 def sideways(node: Node, neighbours: list[Neighbour]) -> Picture:
-    """What points at the node stands to its left, and what it points at to its right."""
+    """Lay out the graph for a wide screen: sources to the left of the node, and targets to its right."""
     sources, targets = _sides(neighbours)
     height = _ROW * max(len(sources), len(targets), 1)
     stride = _BOX_WIDTH + _GAP
@@ -54,7 +54,7 @@ def sideways(node: Node, neighbours: list[Neighbour]) -> Picture:
 
 
 def upright(node: Node, neighbours: list[Neighbour]) -> Picture:
-    """For a narrow screen: what points at the node stands above it, and what it points at below."""
+    """Lay out the graph for a narrow screen: sources above the node, and targets below it."""
     sources, targets = _sides(neighbours)
     centre = _box(node, _MARGIN, _UPRIGHT_ROW * (len(sources) + 0.5))
     x, stem = _MARGIN + _INDENT, _MARGIN + _INDENT / 2
@@ -85,7 +85,7 @@ def _box(node: Node, x: float, middle: float) -> Box:
 
 
 def _arrow(centre: Box, box: Box, neighbour: Neighbour) -> Arrow:
-    """It runs level beside the neighbour, where its label stands, and bends beside the centre."""
+    """Return an arrow that runs level beside the neighbour, where its label stands, and bends beside the centre."""
     outgoing = neighbour.direction == "out"
     start, end = (centre, box) if outgoing else (box, centre)
     x1, y1, x2, y2 = start.x + _BOX_WIDTH, start.y + _BOX_HEIGHT / 2, end.x, end.y + _BOX_HEIGHT / 2

@@ -47,7 +47,7 @@ def markdown(text: str) -> Markup:
 
 
 def with_code(text: str) -> Markup:
-    """Plain text, but for what stands between backticks."""
+    """Escape text, and mark what stands between backticks as code."""
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
@@ -57,7 +57,7 @@ def with_code(text: str) -> Markup:
 
 
 def diff(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """The changed lines and those around them, each with what happened to it."""
+    """Yield the changed lines and those around them, each with what happened to it."""
     lines = islice(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""), 2, None)
     for line in islice(lines, _MOST_DIFF_LINES):
         yield _DIFF_MARKS[line[0]], line
@@ -111,5 +111,6 @@ def _environment() -> Environment:
         "markdown": markdown,
         "number": "{:,}".format,
     }
-    environment.globals |= {"diff": diff, "LEVELS": LEVELS}
+    choices = sorted((kind.name, kind.label) for kind in kinds.ALL)
+    environment.globals |= {"KIND_CHOICES": choices, "diff": diff, "KINDS": kinds.BY_NAME, "LEVELS": LEVELS}
     return environment

@@ -19,13 +19,13 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import app
 
-CHORES = (*upkeep.QUICK, "insights.analysis.run_if_due", "operations.browsing.lookalikes.compare_all")
+CHORES = (*upkeep.QUICK, "knowledge.analysis.run_if_due", "operations.browsing.lookalikes.compare_all")
 _CHORE_SECONDS = 20
 _HOST = "127.0.0.1"
 
 
 def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> None:
-    """`announce` is given the address once it can be opened."""
+    """Serve the pages until stopped. `announce` is given the address once it can be opened."""
     # The Windows registry may call scripts plain text, which a browser then refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     key = secrets.token_urlsafe(24)

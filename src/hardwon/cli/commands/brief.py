@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import options, output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 from hardwon.operations.tools.memory_recall import mem_get_briefing

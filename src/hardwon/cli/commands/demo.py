@@ -5,7 +5,6 @@ from tempfile import TemporaryDirectory
 import click
 
 from hardwon.cli import output
-from hardwon.cli.demo import stage
 
 
 @click.command("demo")
@@ -21,15 +20,13 @@ def command(keep: str | None = None) -> None:
       hardwon demo
     """
     # The SDK is slow to load, and `hardwon --help` loads every command.
-    from hardwon.cli.demo import failures, tasks
+    from hardwon.cli import demo
 
     with TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as scratch:
-        setting = stage.build(Path(keep or scratch).resolve())
-        for story in (tasks, failures):
-            story.tell(setting)
-            output.say()
+        sandbox = demo.make_sandbox(Path(keep or scratch).resolve())
+        demo.play(sandbox)
     output.say("Next: `hardwon replay` shows what it would have said in your past work, and `hardwon init` sets it up.")
     if keep:
         output.say(
-            f"To browse what the demo learned: HARDWON_HOME={shlex.quote(setting.env['HARDWON_HOME'])} hardwon ui"
+            f"To browse what the demo learned: HARDWON_HOME={shlex.quote(sandbox.env['HARDWON_HOME'])} hardwon ui"
         )

@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.learn.habits.chains import MIN_OCCURRENCES, WINDOW_MINUTES
 from hardwon.operations.tools.instinct_upkeep import detect_chains
 

@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_activity import effectiveness
 
 
@@ -27,4 +27,4 @@ def command(days: int, as_json: bool) -> None:
     output.table(
         ("SUGGESTED", "SEEN AGAIN", "HELPED", "FAILED", "PATTERN"), rows, empty="Nothing was suggested in that time."
     )
-    output.fields({"Mined fixes": habits.fix_figures(result["fixes"])})
+    output.fields({"Mined fixes": results.fix_figures(result["fixes"])})

@@ -1,8 +1,7 @@
 import click
 
-from hardwon.cli import output
-from hardwon.cli.rule_files import project_option, show_content, show_written
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.exchange.rules import locations
 from hardwon.model.errors import InvalidInput
 from hardwon.operations.tools.rule_files import export_platform, write_platform
@@ -24,7 +23,7 @@ def _known(_: click.Context, __: click.Parameter, target: str) -> str:
 )
 @click.option("--write", is_flag=True, help="Update the marked block in the client's file instead of printing.")
 @click.option("--user", "personal", is_flag=True, help="With --write: your own file, for the rules that hold anywhere.")
-@project_option
+@options.rules_project_option
 @output.json_option
 def command(target: str, write: bool, personal: bool, project: str, as_json: bool) -> None:
     """Print or write the rules in a coding agent's format.
@@ -40,6 +39,6 @@ def command(target: str, write: bool, personal: bool, project: str, as_json: boo
     if personal and not write:
         raise click.UsageError("--user chooses the file to write. Add --write.")
     if write:
-        show_written(write_platform(open_context(), target, personal), as_json)
+        results.show_written(write_platform(open_context(), target, personal), as_json)
     else:
-        show_content(export_platform(open_context(), target, project), "content", as_json)
+        results.show_content(export_platform(open_context(), target, project), "content", as_json)

@@ -1,13 +1,12 @@
 import click
 
-from hardwon.cli import output
-from hardwon.cli.rule_files import project_option
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.rule_files import export_rules
 
 
 @click.command()
-@project_option
+@options.rules_project_option
 @click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: this command always prints JSON.")
 def command(project: str) -> None:
     """Print the patterns that have become rules, as JSON.

@@ -1,9 +1,7 @@
 import click
 
-from hardwon.cli import output
-from hardwon.cli.options import category_option
-from hardwon.cli.rule_files import project_option, show_content
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import category_option, open_context
 from hardwon.exchange.rules.skill import DEFAULT_NAME
 from hardwon.operations.tools.rule_files import export_skill
 
@@ -12,7 +10,7 @@ from hardwon.operations.tools.rule_files import export_skill
 @click.option("--name", default=DEFAULT_NAME, show_default=True, help="The skill's name, and that of its folder.")
 @click.option("--description", default="", help="What the skill is for, and when to use it.")
 @category_option
-@project_option
+@options.rules_project_option
 @output.json_option
 def command(name: str, description: str, category: str, project: str, as_json: bool) -> None:
     """Print the rules as an Agent Skill.
@@ -21,4 +19,4 @@ def command(name: str, description: str, category: str, project: str, as_json: b
     Example:
       hardwon export-skill --name team-rules > .agents/skills/team-rules/SKILL.md
     """
-    show_content(export_skill(open_context(), name, description, category, project), "skill_md", as_json)
+    results.show_content(export_skill(open_context(), name, description, category, project), "skill_md", as_json)

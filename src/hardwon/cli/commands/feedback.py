@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import options, output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.feedback import feedback
 
 

@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.model.errors import NotFound
 from hardwon.operations.tools.instinct_habits import get_instinct
 
@@ -29,8 +29,8 @@ def command(pattern: str, as_json: bool) -> None:
             "Id": record["id"],
             "Category": record["category"],
             "Count": record["confidence"],
-            "Level": habits.level_of(record),
-            "Applies in": habits.reach_of(record),
+            "Level": results.level_of(record),
+            "Applies in": results.reach_of(record),
             "Source": record["source"],
             "Metadata": [f"{name}={value}" for name, value in record["metadata"].items()] or None,
             "Aliases": record["aliases"] or None,

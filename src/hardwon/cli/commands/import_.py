@@ -3,7 +3,7 @@ import os
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.exchange.originals import instinct
 from hardwon.operations.importing import import_path
 

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.exchange.originals.instinct import sole_list
 from hardwon.model import files
 from hardwon.model.errors import InvalidInput

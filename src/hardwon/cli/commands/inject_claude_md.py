@@ -1,8 +1,7 @@
 import click
 
-from hardwon.cli import output
-from hardwon.cli.rule_files import show_written
-from hardwon.cli.session import open_context
+from hardwon.cli import output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.rule_files import inject_claude_md
 
 
@@ -16,4 +15,4 @@ def command(path: str, as_json: bool) -> None:
     Example:
       hardwon inject-claude-md CLAUDE.md
     """
-    show_written(inject_claude_md(open_context(), path), as_json)
+    results.show_written(inject_claude_md(open_context(), path), as_json)

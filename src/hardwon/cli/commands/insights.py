@@ -3,7 +3,7 @@ from typing import get_args
 import click
 
 from hardwon.cli import options, output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.model.records import InsightType
 from hardwon.operations.tools.memory_insights import mem_dismiss_insight, mem_get_insights
 

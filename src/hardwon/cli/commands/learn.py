@@ -1,7 +1,8 @@
 import click
 
-from hardwon.cli import output, transcripts
-from hardwon.cli.session import open_context
+from hardwon.cli import output, results
+from hardwon.cli.options import open_context
+from hardwon.clients import recordings
 from hardwon.events import history
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
@@ -25,10 +26,10 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     ctx = open_context()
     if not ctx.settings.capture:
         raise Refused("Capture is switched off, by HARDWON_CAPTURE or by `capture` in config.toml.")
-    files = transcripts.find(ctx.settings, paths)
+    files = recordings.find(paths, ctx.settings.user_home)
     with output.progress(f"Reading {counted(len(files), 'file')}", sum(map(history.size_of, files))) as advance:
         report = history.learn(ctx, files, advance)
-    transcripts.show(report, files, as_json, _print)
+    results.show_transcript_report(report, files, as_json, _print)
 
 
 def _print(report: Json) -> None:

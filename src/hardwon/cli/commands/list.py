@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_habits import list_instincts
 
 
@@ -22,6 +22,6 @@ def command(min_confidence: int, category: str, project: str, limit: int, as_jso
     if as_json:
         output.print_json(result)
         return
-    habits.print_records(result["instincts"], "Nothing to list. Record a habit with `hardwon observe`.")
+    results.print_records(result["instincts"], "Nothing to list. Record a habit with `hardwon observe`.")
     if result["count"] < result["total"]:
         output.note(f"{result['count']:,} of {result['total']:,} shown. Raise --limit, or filter.")

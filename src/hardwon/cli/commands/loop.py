@@ -3,7 +3,7 @@ import sys
 import click
 
 from hardwon.cli import options, output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.model import clock
 from hardwon.model.text import one_line
 from hardwon.operations.tools import loops

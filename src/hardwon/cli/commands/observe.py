@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_habits import observe
 
 
@@ -26,6 +26,6 @@ def command(pattern: str, category: str, explain: str, source: str, project: str
     if as_json:
         output.print_json(result)
         return
-    output.say(f"{result['pattern']}: count {result['confidence']}, {habits.level_of(result)}")
+    output.say(f"{result['pattern']}: count {result['confidence']}, {results.level_of(result)}")
     if "hint" in result:
         output.note(result["hint"])

@@ -3,7 +3,7 @@ import re
 import click
 
 from hardwon.cli import options, output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.memory_recall import mem_recall
 
 

@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.model.text import one_line

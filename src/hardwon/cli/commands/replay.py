@@ -3,7 +3,8 @@ import os
 
 import click
 
-from hardwon.cli import output, transcripts
+from hardwon.cli import output, results
+from hardwon.clients import recordings
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 from hardwon.model.text import counted
@@ -29,7 +30,7 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
       hardwon replay ~/.claude/projects/-home-me-shop --hints hints.jsonl
     """
     settings = load_settings()
-    files = transcripts.find(settings, paths)
+    files = recordings.find(paths, settings.user_home)
     if hints and os.path.realpath(hints) in map(os.path.realpath, files):
         raise InvalidInput(f"--hints would overwrite {hints}, which is one of the recordings. Name another file.")
     with output.progress(f"Replaying {counted(len(files), 'file')}") as advance:
@@ -37,7 +38,7 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
     if hints:
         with click.open_file(hints, "w", encoding="utf-8", lazy=True) as file:
             file.writelines(json.dumps(hint) + "\n" for hint in said)
-    transcripts.show(report, files, as_json, _print)
+    results.show_transcript_report(report, files, as_json, _print)
 
 
 def _print(report: Json) -> None:

@@ -3,8 +3,8 @@ from functools import partial
 
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.model.records import Json
 from hardwon.operations.oversight import Decision, review_queues, settle
 from hardwon.store.context import Context
@@ -39,7 +39,7 @@ def command(
         if as_json:
             output.print_json({"settled": settled})
         else:
-            habits.print_records(settled, "")
+            results.print_records(settled, "")
         return
     waiting = review_queues(ctx, project)
     if as_json:
@@ -72,14 +72,14 @@ def _ask(ctx: Context, waiting: Json, note: str) -> None:
             settle(ctx, sides[answer]["id"], "approve", note)
     for state in ("held", "stale"):
         for lesson in waiting[state]:
-            output.heading(f"\n{state.title()} in {habits.reach_of(lesson)}: {lesson['reason']}")
+            output.heading(f"\n{state.title()} in {results.reach_of(lesson)}: {lesson['reason']}")
             output.say(f"  {lesson['instruction']}")
             if answer := _choice("[a]pprove, [r]etire, [s]kip or [q]uit", "a", "r"):
                 settle(ctx, lesson["id"], "approve" if answer == "a" else "retire", note)
 
 
 def _choice(question: str, *answers: str) -> str:
-    """One of `answers`, or "" to skip."""
+    """Ask for a choice. Returns one of `answers`, or "" to skip."""
     choices = click.Choice([*answers, "s", "q"], case_sensitive=False)
     answer: str = click.prompt(question, type=choices, default="s", show_choices=False)
     if answer == "q":

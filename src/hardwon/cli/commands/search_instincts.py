@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_habits import search_instincts
 
 
@@ -22,4 +22,4 @@ def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
     if as_json:
         output.print_json(result)
     else:
-        habits.print_records(result["results"], result["hint"])
+        results.print_records(result["results"], result["hint"])

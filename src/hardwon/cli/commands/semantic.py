@@ -1,7 +1,7 @@
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.store.context import Context
 from hardwon.store.search.semantic import embedding, models

@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.operations.tools.instinct_activity import session_summary
 
@@ -21,6 +21,6 @@ def command(project: str, as_json: bool) -> None:
         output.print_json(result)
         return
     output.heading(f"{counted(result['session']['patterns_last_24h'], 'habit')} seen in the last 24 hours")
-    habits.print_records(result["session"]["recent"], "")
+    results.print_records(result["session"]["recent"], "")
     output.heading(f"\n{counted(result['suggestions']['count'], 'suggestion')}")
-    habits.print_records(result["suggestions"]["top"], "")
+    results.print_records(result["suggestions"]["top"], "")

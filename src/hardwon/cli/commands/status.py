@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, output
-from hardwon.cli.session import open_context
+from hardwon.cli import output, results
+from hardwon.cli.options import open_context
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
 from hardwon.model.text import counted
@@ -68,7 +68,7 @@ def _memory(result: Json) -> Json:
             counted(traces["total"] - traces["conversations"], "task"),
         ],
         "Lessons": f"{lessons['total']:,} ({levels})",
-        "Fixes": habits.fix_figures(result["fixes"]),
+        "Fixes": results.fix_figures(result["fixes"]),
         "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
         f"helped {advice['helped']:,}, failed {advice['failed']:,}",
         "To review": [f"{number:,} {state}" for state, number in result["review"].items() if number] or "nothing",

@@ -3,7 +3,7 @@ import sys
 import click
 
 from hardwon.cli import output
-from hardwon.cli.session import open_context
+from hardwon.cli.options import open_context
 from hardwon.exchange.sync import links, transport
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json

@@ -1,7 +1,7 @@
 import click
 
-from hardwon.cli import habits, options, output
-from hardwon.cli.session import open_context
+from hardwon.cli import options, output, results
+from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_activity import trending
 
 
@@ -20,5 +20,5 @@ def command(days: int, limit: int, as_json: bool) -> None:
     if as_json:
         output.print_json(result)
     else:
-        rows = ((r["observations"], r["confidence"], habits.level_of(r), r["pattern"]) for r in result["trending"])
+        rows = ((r["observations"], r["confidence"], results.level_of(r), r["pattern"]) for r in result["trending"])
         output.table(("LATELY", "COUNT", "LEVEL", "PATTERN"), rows, empty="Nothing was observed in that time.")

@@ -29,11 +29,11 @@ def setup(dest: Destination) -> Setup:
 
 
 def _entry(event: str, command: str) -> Json:
-    """One wrongly shaped event disables the whole file: those of tools are grouped, the others flat."""
+    """Return an event's entry: grouped for tools, flat for the others. A wrong shape disables the whole file."""
     handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS}
     return {"matcher": ".*", "hooks": [handler]} if EVENTS.get(event) == "step" else handler
 
 
 def _instructions() -> str:
-    """The skill without its front matter."""
+    """Return the skill without its front matter."""
     return skill.text().partition("\n---\n")[2].lstrip()

@@ -46,7 +46,7 @@ def events(transcript: Transcript) -> Iterator[Event]:
 
 
 def _messages(transcript: Transcript) -> Iterator[Json]:
-    """Some versions nest a subagent's messages in lines of progress."""
+    """Yield the records, unwrapping a subagent's messages, which some versions nest in lines of progress."""
     for record in transcript:
         progress = fields.record(record.get("data"))
         if progress.get("type") == "agent_progress":

@@ -27,12 +27,12 @@ def read(payload: Json, name: str) -> Event | None:
     if event.kind != "command":
         # For the other tools, no hook runs after a failure.
         return calls.ended(event, "passed", output)
-    if written := _as_written(event):
+    if written := _from_transcript(event):
         return calls.ended(event, written.outcome, written.output or output, written.exit_code)
     return calls.ended(event, "unknown", output)
 
 
-def _as_written(event: Event) -> Event | None:
+def _from_transcript(event: Event) -> Event | None:
     needle = event.call.encode(errors="replace")
     for size in _TAILS if needle else ():
         try:

@@ -9,7 +9,7 @@ _REJECTED = "rejected by user"
 
 
 def of_item(base: Event, item: Json) -> Event | None:
-    """From a completed item, or the older `exec_command_end`. None for one that is no tool call."""
+    """Read a step from a completed item, or the older `exec_command_end`. Returns None if it is no tool call."""
     base = base._replace(call=fields.text(item, "call_id", "id"))
     kind, status = item.get("type"), item.get("status")
     if kind in ("CommandExecution", "exec_command_end"):
@@ -30,7 +30,7 @@ def of_item(base: Event, item: Json) -> Event | None:
 
 
 def of_output(call: Event, text: str) -> Event:
-    """From the text that the model was given."""
+    """Read a call's result from the text that the model was given."""
     if wrapped := fields.record(fields.record(text).get("metadata")):
         return calls.exited(call, fields.number(wrapped, "exit_code"), fields.text(fields.record(text), "output"))
     header, marked, output = text.partition("\nOutput:\n")

@@ -39,7 +39,7 @@ def setup(dest: Destination) -> Setup:
 
 
 def _unreviewed(config: str, hooks: Hooks) -> list[str]:
-    """Trust is recorded under `<file>:<event in snake case>:<group>:<handler>`."""
+    """Report untrusted hooks. Trust is kept under `<file>:<event in snake case>:<group>:<handler>`."""
     states = read_document(config).require(("hooks", "state"), dict) or {}
     trusted = {
         (realpath(file), *(word.replace("_", "") for word in position))

@@ -55,7 +55,7 @@ class _Running:
         self._processes: dict[str, Event] = {}
 
     def follow(self, base: Event, item: Json) -> Event | None:
-        """The step that this item ends, if any."""
+        """Return the step that this item ends, if any."""
         call_id = fields.text(item, "call_id")
         if item.get("type") in _CALLS:
             self._begin(base._replace(call=call_id), item)

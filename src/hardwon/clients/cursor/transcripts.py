@@ -45,7 +45,7 @@ def _session(transcript: Transcript) -> Event:
 
 
 def _place(transcript: Transcript, slug: str) -> Place | None:
-    """`slug` is the project's folder with a hyphen for each run of other signs."""
+    """Find the project from `slug`, which is its folder with a hyphen for each run of other signs."""
     inputs = (fields.record(use.get("input")) for record in transcript.head() for use in _tool_uses(record))
     paths = (fields.text(arguments, "path", "working_directory", "target_directory") for arguments in inputs)
     root = root_among(paths, lambda folder: re.sub(r"[\W_]+", "-", folder).strip("-").lower() == slug.lower())

@@ -49,7 +49,7 @@ def _messages(records: Transcript | Iterator[Json]) -> Iterator[Json]:
 
 
 def _step(base: Event, call: Json) -> Event | None:
-    """None while the call is still to run."""
+    """Read a tool call as a step. Returns None while it is still to run."""
     base = base._replace(time=fields.time(call.get("timestamp")) or base.time, stamp=fields.text(call, "id"))
     asked = calls.asked(base, fields.text(call, "name"), fields.record(call.get("args")))
     if call.get("status") == "cancelled":
@@ -62,7 +62,7 @@ def _step(base: Event, call: Json) -> Event | None:
 
 
 def _place(transcript: Transcript, header: Json) -> Place | None:
-    """Older versions keep only a hash of the project's folder."""
+    """Find the chat's project. Older versions keep only a hash of its folder."""
     try:
         project = os.path.abspath(transcript.path).rpartition(f"{os.sep}chats{os.sep}")[0]
         return places.recorded(read_text(os.path.join(project, ".project_root")).text.strip())

@@ -55,7 +55,7 @@ def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
 
 
 def _step(base: Event, part: Json) -> Event | None:
-    """None while the call is running."""
+    """Read a tool call as a step. Returns None while it is running."""
     state = fields.record(part.get("state"))
     ended = fields.time(fields.record(state.get("time")).get("end"))
     # Some providers number their calls afresh in each message.

@@ -39,12 +39,12 @@ class _File(NamedTuple):
 
 
 def read_document(path: str) -> Document:
-    """An empty one where there is no file."""
+    """Parse a settings file. A missing file gives an empty document."""
     return _read(path).document()
 
 
 def to_install(dest: Destination, parts: Iterable[Part]) -> list[Change]:
-    """Raises InvalidInput, naming the file, if any of them cannot be understood."""
+    """Work out the changes that add the parts. Raises InvalidInput, naming any file that cannot be understood."""
     changes = []
     for path, its_parts in _by_file(parts).items():
         file = _read(path)
@@ -61,7 +61,7 @@ def to_install(dest: Destination, parts: Iterable[Part]) -> list[Change]:
 
 
 def to_uninstall(dest: Destination, parts: Iterable[Part]) -> list[Change]:
-    """What the person has changed since stays. A file that they left alone gets its old bytes back."""
+    """Work out the changes that remove the parts. The person's edits stay; an unedited file gets its old bytes back."""
     changes = []
     for path, its_parts in _by_file(parts).items():
         file = _read(path)
@@ -106,7 +106,7 @@ def holds_any(document: Document, parts: Iterable[Part]) -> bool:
 
 
 def _backup_for(dest: Destination, file: _File, parts: Sequence[Part]) -> str:
-    """Where to copy the file before it changes, or "". The copy from before hardwon came outlasts later runs."""
+    """Return where to copy the file before it changes, or "". The copy from before hardwon came outlasts later runs."""
     backup = _backup_path(dest, file.path)
     if file.content is None:
         return ""
@@ -116,7 +116,7 @@ def _backup_for(dest: Destination, file: _File, parts: Sequence[Part]) -> str:
 
 
 def _backup_path(dest: Destination, path: str) -> str:
-    """Beside the file, but never in a work tree: settings can hold keys, and git would not ignore their copy."""
+    """Return a backup's path: beside the file, but never in a work tree, since settings can hold keys."""
     if dest.project and dest.project.git_dir:
         inside = os.path.relpath(path, dest.project.folder)
         path = os.path.join(dest.project.git_dir, NAME, os.path.basename(dest.project.folder), inside)
@@ -155,7 +155,7 @@ def _remove_empty(folder: str, keep: Sequence[str]) -> None:
 
 
 def _by_file(parts: Iterable[Part]) -> dict[str, list[Part]]:
-    """Two paths that are links to one file count as one, under the first."""
+    """Group the parts by file. Two links to one file count as one, under the first."""
     first_names: dict[str, str] = {}
     files: dict[str, list[Part]] = {}
     for part in parts:
@@ -177,7 +177,7 @@ def _read(path: str) -> _File:
 
 
 def _original(path: str, backup: str, parts: Sequence[Part]) -> _File:
-    """The file as it was before hardwon came: the backup, if that is one from then, else no file."""
+    """Return the file as it was before hardwon came: the backup, if it dates from then, else no file."""
     try:
         file = _read(backup)._replace(path=path)
         if not holds_any(file.document(), parts):

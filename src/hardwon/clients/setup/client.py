@@ -32,7 +32,7 @@ class Setup(NamedTuple):
         return bool(on_path) or any(map(os.path.exists, self.install_paths))
 
     def is_registered(self, ignored_files: Sequence[str] = ()) -> bool:
-        """Raises InvalidInput for a file that cannot be parsed."""
+        """Whether hardwon is in any of the client's files. Raises InvalidInput for one that cannot be parsed."""
         return any(holds_any(read_document(part.file), [part]) for part in self.parts if part.file not in ignored_files)
 
 
@@ -50,7 +50,7 @@ def skill_in(folder: str) -> InstructionFile:
 
 
 def hook_commands(dest: Destination, name: str, *, powershell: bool = False) -> dict[str, str]:
-    """By event. A pre-tool hook can block a tool, so there is none until a guard needs it."""
+    """Return each event's command line. A pre-tool hook can block a tool, so there is none until a guard needs it."""
     return {
         event: dest.hook_command(name, event, powershell=powershell)
         for event, moment in clients.hook_adapter(name).events.items()
@@ -59,5 +59,5 @@ def hook_commands(dest: Destination, name: str, *, powershell: bool = False) -> 
 
 
 def hook_group(command: str, timeout: int = HOOK_SECONDS) -> Json:
-    """The shape that Claude Code, Codex and Gemini CLI share. With no matcher it takes every tool."""
+    """Return a hook in the shape that Claude Code, Codex and Gemini CLI share. With no matcher it takes every tool."""
     return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}

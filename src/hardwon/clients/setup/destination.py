@@ -31,12 +31,12 @@ class Destination(NamedTuple):
         return os.path.join(self.settings.user_home, *names)
 
     def folder(self, variable: str, *default: str) -> str:
-        """The folder that `variable` names, else `default` under the home folder."""
+        """Return the folder that `variable` names, else `default` under the home folder."""
         named = self.environ.get(variable)
         return os.path.abspath(named) if named else self.home(*default)
 
     def app_data(self, *names: str) -> str:
-        """Where desktop programs keep their settings."""
+        """Return a path where desktop programs keep their settings."""
         if self.platform == "darwin":
             return self.home("Library", "Application Support", *names)
         if self.platform == "win32":
@@ -51,7 +51,7 @@ class Destination(NamedTuple):
 
     @property
     def variables(self) -> dict[str, str]:
-        """What leads to this store. They are written out, as a client started from the desktop sees no shell's."""
+        """The variables that lead to this store. A client started from the desktop does not inherit the shell's."""
         variables = {}
         if self.settings.home != self.home(".hardwon"):
             variables["HARDWON_HOME"] = self.settings.home
@@ -60,12 +60,12 @@ class Destination(NamedTuple):
         return variables
 
     def server_entry(self, **extra: object) -> Json:
-        """In the form that most clients share."""
+        """Return the settings that start the server, in the form that most clients share."""
         entry: Json = {"command": _program(NAME), "args": ["serve", "--tools", self.tools], **extra}
         return entry | ({"env": self.variables} if self.variables else {})
 
     def hook_command(self, client: str, event: str, *, powershell: bool = False) -> str:
-        """A command line that succeeds even once hardwon is gone, since a failing hook can block the client."""
+        """Return a hook's command line. It succeeds even once hardwon is gone, since a failure can block the client."""
         program = _program(HOOK_PROGRAM)
         if self.platform != "win32":
             assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
@@ -77,7 +77,7 @@ class Destination(NamedTuple):
 
 
 def _program(name: str) -> str:
-    """Links are left unresolved: an installer's link outlives an upgrade, and Codex distrusts a changed command."""
+    """Find one of our programs, keeping links: they outlive an upgrade, and Codex distrusts a changed command."""
     folders = (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts"))
     for folder in folders:
         if shutil.which(HOOK_PROGRAM, path=folder) and (found := shutil.which(name, path=folder)):

@@ -3,10 +3,16 @@
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TextIO
+
+import anyio
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 
 from hardwon import clients
-from hardwon.clients.setup import changes, handshake
+from hardwon.clients.setup import changes
 from hardwon.clients.setup.client import setup_of
 from hardwon.clients.setup.destination import HOOK_PROGRAM, STORE_VARIABLES, Destination
 from hardwon.clients.setup.documents import Document
@@ -14,15 +20,17 @@ from hardwon.clients.setup.parts import Hooks, Part, Server
 from hardwon.model import clock
 from hardwon.model.diagnosis import Check, Verdict
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.model.text import counted
+from hardwon.model.text import counted, one_line
 from hardwon.store import heartbeat
+
+PATIENCE_SECONDS = 30
 
 Handshakes = dict[str, tuple[Verdict, str]]
 """By command line and variables, since most clients start the same server."""
 
 
 def of_clients(dest: Destination, named: Sequence[str]) -> Iterator[Check]:
-    """The named clients, else all that are installed, in the user's settings and in those of `dest`'s project."""
+    """Check the named clients, else all installed ones, in the user's settings and in those of `dest`'s project."""
     user = dest._replace(project=None)
     handshakes: Handshakes = {}
     for client in named or clients.names():
@@ -34,14 +42,14 @@ def of_clients(dest: Destination, named: Sequence[str]) -> Iterator[Check]:
 
 
 class ClientChecks:
-    """Of one client in one scope."""
+    """The checks of one client in one scope."""
 
     def __init__(self, client: str, dest: Destination, handshakes: Handshakes) -> None:
         self.client, self.dest, self.handshakes = client, dest, handshakes
         self.setup = setup_of(client, dest)
 
     def checks(self) -> Iterator[Check]:
-        """None where hardwon is not registered at all."""
+        """Check each registered part. Yields nothing if hardwon is not registered at all."""
         try:
             if not self.setup.is_registered(self._shared_files()):
                 return
@@ -62,7 +70,7 @@ class ClientChecks:
         return f"hardwon init --client {self.client}" + (" --scope project" if self.dest.project else "")
 
     def _shared_files(self) -> list[str]:
-        """An entry in one of these may have been made for another client."""
+        """Return the other clients' files. An entry in one of these may have been made for another client."""
         return [
             part.file for other in clients.names() if other != self.client for part in setup_of(other, self.dest).parts
         ]
@@ -102,7 +110,7 @@ class ClientChecks:
         key = repr((command, variables))
         if key not in self.handshakes:
             try:
-                tools = handshake.count_tools(command, variables)
+                tools = _offered_tools(command, variables)
                 self.handshakes[key] = (
                     "ok" if tools else "fault",
                     f"The server answered with {counted(tools, 'tool')}.",
@@ -132,3 +140,27 @@ def _hook_program(command: str) -> str:
     except ValueError:
         return command
     return os.path.expanduser(next((word for word in words if HOOK_PROGRAM in word), command))
+
+
+def _offered_tools(command: Sequence[str], variables: Mapping[str, str]) -> int:
+    """Start a server as its client would, and count its tools. Raises Refused, with the last line of its stderr."""
+    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(variables))
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as complaints:
+        try:
+            return anyio.run(_count_tools, server, complaints)
+        except Exception as error:  # whatever the program does, it is a finding
+            complaints.seek(0)
+            last_words = complaints.read().strip().rpartition("\n")[2]
+            raise Refused(one_line(last_words or _cause(error), 300)) from error
+
+
+async def _count_tools(server: StdioServerParameters, complaints: TextIO) -> int:
+    with anyio.fail_after(PATIENCE_SECONDS):
+        async with Client(stdio_client(server, complaints)) as client:
+            return len((await client.list_tools()).tools)
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return _cause(error.exceptions[0])
+    return f"no answer in {PATIENCE_SECONDS} s" if isinstance(error, TimeoutError) else str(error)

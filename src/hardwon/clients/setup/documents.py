@@ -18,7 +18,7 @@ from hardwon.model.records import Json
 
 
 class Document:
-    """Each edit is read back and compared with what was meant, so a slip cannot reach the user's file."""
+    """A settings file being edited. Each edit is read back and checked, so a slip cannot reach the user's file."""
 
     def __init__(self, path: str, saved: TextFile) -> None:
         self.path = path
@@ -27,11 +27,11 @@ class Document:
         self.data = self._parse(self.text)
 
     def get(self, keys: Keys) -> Any:
-        """None where there is no such value."""
+        """Return the value at `keys`, or None if there is none."""
         return _at(self.data, keys)
 
     def require(self, keys: Keys, kind: type) -> Any:
-        """The value at `keys`, which may be missing but not of another kind."""
+        """Return the value at `keys`, which may be missing but not of another kind."""
         value = self.get(keys)
         if value is not None and not isinstance(value, kind):
             wanted = "a list" if kind is list else "an object"
@@ -115,7 +115,7 @@ class JsonDocument(Document):
 
 
 class TomlDocument(Document):
-    """New keys and whole tables come and go as lines, since tomlkit would part a table from its comment."""
+    """A TOML file. Keys and tables are edited as lines, since tomlkit would part a table from its comment."""
 
     def _parse(self, text: str) -> Json:
         try:
@@ -165,7 +165,7 @@ class TomlDocument(Document):
 
 
 def document_for(path: str, saved: TextFile) -> Document:
-    """Anything but JSON and TOML is plain text. Raises InvalidInput for a file that cannot be parsed."""
+    """Parse a file as JSON, TOML or plain text, by its name. Raises InvalidInput for a file that cannot be parsed."""
     if path.endswith((".json", ".jsonc")):
         return JsonDocument(path, saved)
     return TomlDocument(path, saved) if path.endswith(".toml") else Document(path, saved)

@@ -30,12 +30,12 @@ class Node(NamedTuple):
     members: Sequence[Member] = ()
 
     def member(self, key: str | int) -> Member | None:
-        """Of a repeated key the last, which is the one that clients read."""
+        """Return the member for a key. Of a repeated key it is the last, which is the one that clients read."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
 
 def parse(text: str) -> Node:
-    """Comments and trailing commas are allowed. Raises json.JSONDecodeError."""
+    """Parse JSON that may have comments and trailing commas. Raises json.JSONDecodeError."""
     root = _node(text, _skip(text, 0), 0)
     if (rest := _skip(text, root.end)) < len(text):
         _fail("Unexpected text after the end", text, rest)
@@ -76,7 +76,7 @@ def put(text: str, keys: Keys, value: object, newline: str = "\n") -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
-    """The inverse of adding with `put`. Comments around the value stay."""
+    """Remove one value. Comments around the value stay."""
     parent = _find(text, keys[:-1])
     member = parent.member(keys[-1])
     if not member:

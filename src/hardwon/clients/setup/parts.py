@@ -57,7 +57,7 @@ class Server(NamedTuple):
             document.prune(self.keys[:-1], original)
 
     def launch(self, document: Document) -> tuple[list[str], dict[str, str]]:
-        """The command line and the variables as registered."""
+        """Return the command line and the variables as registered."""
         entry = document.require(self.keys, dict)
         variables = document.require((*self.keys, self.env_key), dict) or {}
         return _command_line(entry), {name: str(value) for name, value in variables.items()}
@@ -88,7 +88,7 @@ class Hooks(NamedTuple):
         return bool(self.commands(document))
 
     def commands(self, document: Document) -> dict[str, str]:
-        """What is registered, by event."""
+        """Return the registered command of each event."""
         return {str(keys[1]): document.get((*keys, "command")) for keys in self.handlers(document)}
 
     def add(self, document: Document) -> None:

@@ -29,7 +29,7 @@ def to_install(dest: Destination, client: str) -> Plan:
 
 
 def to_uninstall(dest: Destination, client: str, leaving: Sequence[str]) -> Plan:
-    """A file that two clients read stays as it is, unless both are `leaving`."""
+    """Plan the removal from one client. A file that two clients read stays as it is, unless both are `leaving`."""
     setup = setup_of(client, dest)
     others = [setup_of(other, dest) for other in clients.names() if other not in leaving]
 
@@ -41,7 +41,7 @@ def to_uninstall(dest: Destination, client: str, leaving: Sequence[str]) -> Plan
 
 
 def carry_out(dest: Destination, plan: Plan) -> Plan:
-    """The plan as it went. A refusal is returned rather than raised, so that the other clients are still served."""
+    """Write the changes. A refusal is returned in the plan, not raised, so that the other clients are still served."""
     keep = [dest.project.folder if dest.project else dest.settings.user_home, *plan.setup.install_paths]
     try:
         changes.apply(plan.changes, keep)
