@@ -6,39 +6,54 @@
     transcripts.py   READER = TranscriptReader(...)   only if it keeps transcripts
 
 They are separate modules so that a hook loads only the first and the third, and only those of its own client.
+The declarations are plain classes because defining a NamedTuple would slow every hook.
 """
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings
 
-Module = Literal["setup", "hooks", "transcripts"]
+if TYPE_CHECKING:
+    Module = Literal["setup", "hooks", "transcripts"]
 
 
-class RuleFile(NamedTuple):
+class RuleFile:
     """A file of instructions that a client loads, and that hardwon can write rules into."""
 
-    path: str
-    """From the project's root, or from the home folder for a user's own file."""
-    targets: tuple[str, ...] = ()
-    """What `export_platform` calls it; the first name is the one shown."""
-    fallbacks: tuple[str, ...] = ()
-    """Files that the client loads while `path` is absent, so that creating `path` could hide them."""
-    override: str = ""
-    """A file that the client loads instead, if it exists."""
-    front_matter: str = ""
-    """What a new file needs in order to be loaded."""
-    limit: int = 0
-    """How much of the file the client reads; 0 for all of it."""
-    unit: str = "characters"
-    moved_by: str = ""
-    """For a user's own file, the variable that moves the first folder of `path`. Its name ends in `_HOME` or `_DIR`."""
+    def __init__(
+        self,
+        path: str,
+        targets: tuple[str, ...] = (),
+        fallbacks: tuple[str, ...] = (),
+        override: str = "",
+        front_matter: str = "",
+        limit: int = 0,
+        unit: str = "characters",
+        moved_by: str = "",
+    ) -> None:
+        self.path = path
+        """From the project's root, or from the home folder for a user's own file."""
+        self.targets = targets
+        """What `export_platform` calls it; the first name is the one shown."""
+        self.fallbacks = fallbacks
+        """Files that the client loads while `path` is absent, so that creating `path` could hide them."""
+        self.override = override
+        """A file that the client loads instead, if it exists."""
+        self.front_matter = front_matter
+        """What a new file needs in order to be loaded."""
+        self.limit = limit
+        """How much of the file the client reads; 0 for all of it."""
+        self.unit = unit
+        self.moved_by = moved_by
+        """The variable that moves the first folder of a user's own file. Its name ends in `_HOME` or `_DIR`."""
 
     def size(self, text: str) -> int:
         return len(text.encode()) if self.unit == "bytes" else len(text)
@@ -58,22 +73,35 @@ class RuleFile(NamedTuple):
         return os.path.join(self.user_folder(settings), *self.path.split("/")[1:])
 
 
-class Client(NamedTuple):
-    position: int = 1_000
-    """Its place in help and reports. Clients without one come last, by name."""
-    export_position: int = 0
-    """Its place among the targets of `export-platform`, where that differs."""
-    project_rules: tuple[RuleFile, ...] = ()
-    """The first is the one that the client's own name exports to."""
-    user_rules: RuleFile | None = None
-    also_loaded: tuple[str, ...] = ()
-    """Other files of a project that the client always loads."""
-    other_user_rules: tuple[str, ...] = ()
-    """Patterns for more files of instructions, in the client's own folder."""
-    shares_hooks: bool = False
-    """Whether other clients also run the hooks that are registered for this one."""
-    sent: Callable[[Json], bool] = lambda payload: False
-    """Whether a payload is this client's. Needed by a client that shares its hooks, and by those that run them."""
+class Client:
+    """What a client's package declares as `CLIENT`."""
+
+    def __init__(
+        self,
+        position: int = 1_000,
+        export_position: int = 0,
+        project_rules: tuple[RuleFile, ...] = (),
+        user_rules: RuleFile | None = None,
+        also_loaded: tuple[str, ...] = (),
+        other_user_rules: tuple[str, ...] = (),
+        shares_hooks: bool = False,
+        sent: Callable[[Json], bool] = lambda payload: False,
+    ) -> None:
+        self.position = position
+        """Its place in help and reports. Clients without one come last, by name."""
+        self.export_position = export_position
+        """Its place among the targets of `export-platform`, where that differs."""
+        self.project_rules = project_rules
+        """The first is the one that the client's own name exports to."""
+        self.user_rules = user_rules
+        self.also_loaded = also_loaded
+        """Other files of a project that the client always loads."""
+        self.other_user_rules = other_user_rules
+        """Patterns for more files of instructions, in the client's own folder."""
+        self.shares_hooks = shares_hooks
+        """Whether other clients also run the hooks that are registered for this one."""
+        self.sent = sent
+        """Whether a payload is this client's. Needed by a client that shares its hooks, and by those that run them."""
 
 
 class HookAdapter:

@@ -2,12 +2,13 @@
 
 from hardwon.clients import Client, RuleFile
 
-_AGENTS = RuleFile(
-    "AGENTS.md", ("codex", "agents", "agents-md"), override="AGENTS.override.md", limit=32 * 1024, unit="bytes"
-)
+_OVERRIDE = "AGENTS.override.md"
+_LIMIT = 32 * 1024
 
 CLIENT = Client(
     position=20,
-    project_rules=(_AGENTS,),
-    user_rules=_AGENTS._replace(path=".codex/AGENTS.md", moved_by="CODEX_HOME"),
+    project_rules=(
+        RuleFile("AGENTS.md", ("codex", "agents", "agents-md"), override=_OVERRIDE, limit=_LIMIT, unit="bytes"),
+    ),
+    user_rules=RuleFile(".codex/AGENTS.md", override=_OVERRIDE, limit=_LIMIT, unit="bytes", moved_by="CODEX_HOME"),
 )
