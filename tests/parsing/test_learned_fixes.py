@@ -40,3 +40,19 @@ def test_a_volume_stays_in_the_fix(shop):
     command = 'docker run -v "$PWD":/app -w /app node:22 npm test'
     shop.play(failure, command)
     assert f"`{command}`" in shop.play(failure).said[0]
+
+
+def test_a_guard_on_semicolons_declines_only_lines_with_and(shop):
+    shop.play(("cd server && npm install", NO_AND), "cd server; npm install")
+    shop.machine.run("guard", shop.lessons()[0].id, cwd=shop.folder)
+    claude, said = shop.talk(), []
+    for line in ("npm install", "cd web && npm install"):
+        claude.send("PreToolUse", tool_name="Bash", tool_input={"command": line}, tool_use_id=line)
+        said.append(str(claude.reply))
+    assert "Declined" not in said[0]
+    assert "run `cd web; npm install` instead" in said[1]
+
+
+def test_a_written_file_is_not_stored_and_the_next_command_is(shop):
+    claude = shop.play("cat>a.py<<EOF\nzebra\nEOF", "cat <<EOF>b.py\nzebra\nEOF\npytest")
+    assert [step.action for step in claude.steps] == ["cat>a.py<<EOF\nEOF", "cat <<EOF>b.py\nEOF\npytest"]

@@ -34,7 +34,7 @@ def dictates(output: str, names: list[str]) -> bool:
 
 
 def quote(line: str, limit: int = QUOTE_CHARS, *, of_style: bool = False) -> str:
-    """The first statement of a line, up to where it starts to give advice. A style rule may say how to write code."""
+    """Return a line's first statement, cut where it starts to give advice. A style rule may say how to write code."""
     imperatives = _TO_ACT if of_style else _TO_ACT + _TO_WRITE
     if addresses_a_model(line):
         return ""

@@ -50,7 +50,7 @@ _FETCHERS = frozenset({"install", "add", "run", "npx", "bunx", "apply", "sh", "b
 
 
 def risk(command: str) -> str:
-    """What is risky about a command, as a phrase that can follow "it", or "" if nothing is."""
+    """Return what is risky about a command, as a phrase that can follow "it", or "" if nothing is."""
     text = command.lower().translate(str.maketrans("", "", "'\""))
     calls = text.translate(str.maketrans(";&|`()", "\n" * 6)).split("\n")
     found = {reason for call in calls for reason in _reasons(call.split())}
