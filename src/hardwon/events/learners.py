@@ -59,11 +59,17 @@ def at_stop(ctx: Context, trace: Trace) -> None:
 def _after_prompt(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     from hardwon.handoff import notes
     from hardwon.learn.instructions import preferences
-    from hardwon.loops import summary
 
     # A prompt also ends a turn, and may give the reason for a rejection.
     at_stop(ctx, trace)
-    return preferences.after_prompt(ctx, trace, step) or notes.at_prompt(ctx, trace, step, summary.open_todos)
+    return preferences.after_prompt(ctx, trace, step) or notes.at_prompt(ctx, trace, step, _open_todos)
+
+
+def _open_todos(ctx: Context, trace: Trace) -> list[str]:
+    # Few prompts get a note, and the others are spared this import.
+    from hardwon.loops import summary
+
+    return summary.open_todos(ctx, trace)
 
 
 def _after_todo_tool(ctx: Context, trace: Trace, step: Step, arguments: Json) -> None:

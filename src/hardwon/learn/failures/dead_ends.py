@@ -9,7 +9,7 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.store import failures, ledger, lessons
+from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ FAILURES_TO_WARN = 2
 
 def record(ctx: Context, trace: Trace, failure: "Failure") -> Remark | None:
     """Record a dead end, and return its warning, at the second such failure with no success in between."""
+    from hardwon.store import failures
+
     step, goal = failure.step, failure.goal
     since = max(step.time - LASTS, _last_success(ctx, trace, goal, step.time))
     count = failures.count_blocked(ctx, trace.project, goal, after=since, until=step.time)
@@ -37,6 +39,8 @@ def record(ctx: Context, trace: Trace, failure: "Failure") -> Remark | None:
 
 def clear(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> None:
     """Retire a dead end whose command has worked again."""
+    from hardwon.store import failures
+
     failures.clear_obstacles(ctx, lesson.project, lesson.key)
     entry = evidence.entry("retired", trace, step, "the command has worked again")
     ledger.append(ctx, lesson, entry._replace(id=derived_id("retired", step.id)))
@@ -54,6 +58,7 @@ def expire(ctx: Context) -> None:
 
 def _last_success(ctx: Context, trace: Trace, goal: str, now: int) -> int:
     from hardwon.parsing import commands
+    from hardwon.store import failures
 
     rows = failures.passed_actions(ctx, trace.project, goal.rpartition(" ")[2], after=now - LASTS, before=now)
     return max((time for action, time in rows if goal in map(commands.goal, commands.work_in(action))), default=0)
