@@ -13,7 +13,7 @@ from hardwon.operations import catalog, oversight, status, upkeep
 from hardwon.operations.declare import Operation
 from hardwon.operations.schema import object_schema
 from hardwon.operations.session import current_place
-from hardwon.operations.tools import feedback, instinct_habits, memory_recall, memory_tasks
+from hardwon.operations.tools import instinct_habits, lesson_feedback, memory_recall, memory_tasks
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
 
@@ -64,8 +64,8 @@ class Memory:
     commit_synthesis = _method(memory_tasks.mem_commit_synthesis)
     recall = _method(memory_recall.mem_recall)
     briefing = _method(memory_recall.mem_get_briefing)
-    forget = _method(feedback.forget)
-    feedback = _method(feedback.feedback)
+    feedback = _method(lesson_feedback.feedback)
+    forget = _method(lesson_feedback.forget)
     why = _method(oversight.why)
     status = _method(status.status)
 

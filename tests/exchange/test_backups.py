@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.filled import fill, state, take
 
-from hardwon.lessons.observing import Habit, observe
+from hardwon.lessons.habits import Habit, observe
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.operations.backups import back_up, restore
 from hardwon.store import repair

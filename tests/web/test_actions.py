@@ -5,7 +5,7 @@ from support import web
 from support.hooks import Claude
 
 from hardwon.model.lessons import Entry, Identity
-from hardwon.operations.browsing import lookalikes
+from hardwon.operations.browsing import duplicate_cache
 from hardwon.operations.tools import instinct_habits
 from hardwon.store import ledger, lessons
 
@@ -132,15 +132,15 @@ def test_an_answer_resumes_the_loop(ui, tools):
 
 def test_a_page_compares_only_some_new_habits_and_the_chore_the_rest(machine):
     with machine.context() as ctx, ctx.db.write():
-        for n in range(2 * lookalikes.AT_A_TIME):
+        for n in range(2 * duplicate_cache.AT_A_TIME):
             for key in (f"fix:port-{n}-clash", f"fix:port-{n}-clashes"):
                 instinct_habits.observe(ctx, key)
     with web.reader(machine) as ui:
-        assert f"{3 * lookalikes.AT_A_TIME} new habits still to be searched" in ui.read("review")
+        assert f"{3 * duplicate_cache.AT_A_TIME} new habits still to be searched" in ui.read("review")
         with machine.context() as ctx:
-            lookalikes.compare_all(ctx)
+            duplicate_cache.compare_all(ctx)
         page = ui.read("review")
-    assert f"Duplicated {2 * lookalikes.AT_A_TIME} " in page and "still to be searched" not in page
+    assert f"Duplicated {2 * duplicate_cache.AT_A_TIME} " in page and "still to be searched" not in page
 
 
 def test_duplicates_follow_new_counts_and_a_retired_target(machine, ui, scene):

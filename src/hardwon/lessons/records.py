@@ -78,5 +78,6 @@ def _record(ctx: Context, lesson: Lesson, labels: dict[str, str]) -> Json:
         "instruction": kinds.instruction(lesson),
         "projects": sorted(places),
         "state": lesson.state,
+        "status": lesson.status,
         "burst": is_burst(ctx, lesson),
     }

@@ -1,11 +1,12 @@
-"""Which lessons, and which earlier tasks, bear on a piece of work."""
+"""Finding the lessons and earlier tasks that bear on a piece of work, and the lessons that are proven in a project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from hardwon import kinds
 from hardwon.lessons import clashes
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import MATURE, Lesson
 from hardwon.model.records import Trace
-from hardwon.store import ledger, lessons, traces
+from hardwon.store import ledger, lessons, projects, traces
 from hardwon.store.context import Context, around
 from hardwon.store.search.query import RELATED, search
 
@@ -55,3 +56,15 @@ def lessons_for(
     # Fit comes first, but a lesson that keeps failing gives way to one that fits a little less.
     found.sort(key=lambda lesson: (fit[lesson.id] * (100 + lesson.score), lesson.confidence), reverse=True)
     return clashes.leading(ctx, found, project, scored=scored)
+
+
+_FIRST_PAGE = 50
+
+
+def proven(ctx: Context, project_name: str, level: int = MATURE) -> Iterator[Lesson]:
+    """What may be recommended in a project, best proven first. Most callers want a few, so it reads as it goes."""
+    scope, project = projects.nearby(ctx, project_name), projects.for_read(ctx, project_name)
+    read = 0
+    while page := lessons.select(ctx, scope, level=level, limit=_FIRST_PAGE + 8 * read, offset=read):
+        read += len(page)
+        yield from clashes.leading(ctx, (lesson for lesson in page if not kinds.DEAD_END.includes(lesson)), project)

@@ -140,3 +140,14 @@ class Watch(NamedTuple):
     entity: str
     project: str
     created: int
+
+
+Verdict = Literal["ok", "warning", "fault"]
+
+
+class Check(NamedTuple):
+    subject: str
+    topic: str
+    verdict: Verdict
+    detail: str
+    remedy: str = ""

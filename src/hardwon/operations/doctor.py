@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from hardwon.model.diagnosis import Check
 from hardwon.model.errors import StoreError
+from hardwon.model.records import Check
 from hardwon.model.settings import Settings, unknown_keys
 from hardwon.model.text import counted
 from hardwon.operations.status import capture_report

@@ -7,8 +7,8 @@ import click
 from hardwon.cli import output, setup
 from hardwon.clients.setup import diagnosis as client_checks
 from hardwon.clients.setup.destination import Destination
-from hardwon.model.diagnosis import Check
 from hardwon.model.errors import SettingsError
+from hardwon.model.records import Check
 from hardwon.model.text import counted
 from hardwon.operations import doctor
 from hardwon.operations.session import current_place

@@ -2,7 +2,7 @@ import click
 
 from hardwon.cli import options, output
 from hardwon.cli.options import open_context
-from hardwon.operations.tools.feedback import feedback
+from hardwon.operations.tools.lesson_feedback import feedback
 
 
 @click.command()

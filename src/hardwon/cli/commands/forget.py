@@ -4,7 +4,7 @@ from hardwon.cli import options, output
 from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.operations.oversight import find_project, forget_project
-from hardwon.operations.tools.feedback import forget
+from hardwon.operations.tools.lesson_feedback import forget
 
 
 @click.command()

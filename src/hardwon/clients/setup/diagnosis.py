@@ -18,8 +18,8 @@ from hardwon.clients.setup.destination import HOOK_PROGRAM, STORE_VARIABLES, Des
 from hardwon.clients.setup.documents import Document
 from hardwon.clients.setup.parts import Hooks, Part, Server
 from hardwon.model import clock
-from hardwon.model.diagnosis import Check, Verdict
 from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.records import Check, Verdict
 from hardwon.model.text import counted, one_line
 from hardwon.store import heartbeat
 

@@ -8,8 +8,8 @@ from typing import Any
 from hardwon import kinds
 from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, take_all, text, time
 from hardwon.exchange.report import Fate, Report
-from hardwon.lessons import aliasing
-from hardwon.lessons.observing import Habit, import_habit
+from hardwon.lessons import habits
+from hardwon.lessons.habits import Habit, import_habit
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.ids import derived_id
@@ -146,7 +146,7 @@ def _alias(ctx: Context, row: Json) -> Fate:
     if old and old == target:
         return "updated"
     try:
-        aliasing.alias(ctx, row["pattern"], row["target"])
+        habits.alias(ctx, row["pattern"], row["target"])
     except Refused as error:
         raise InvalidInput(str(error)) from error
     return "imported"

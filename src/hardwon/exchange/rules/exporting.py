@@ -9,7 +9,7 @@ from hardwon.exchange.rules import block
 from hardwon.exchange.rules.lines import bullet
 from hardwon.exchange.rules.locations import Location
 from hardwon.exchange.rules.stated import stated_in
-from hardwon.lessons.proven import proven
+from hardwon.lessons.relevant import proven
 from hardwon.model.files import TextFile, read_text, replace_file
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import RULE, Entry, Lesson

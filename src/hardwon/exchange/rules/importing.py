@@ -10,7 +10,7 @@ from hardwon.exchange.rules.lines import Bullet, read_bullet
 from hardwon.exchange.rules.locations import Location
 from hardwon.kinds import habit_keys
 from hardwon.lessons import clashes, statements
-from hardwon.lessons.observing import Habit, import_habit
+from hardwon.lessons.habits import Habit, import_habit
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id

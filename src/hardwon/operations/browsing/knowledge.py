@@ -6,8 +6,7 @@ from hardwon import kinds
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Entity, Insight, Json, Observation, Step, Trace, Watch, WikiPage
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing, parts_of
-from hardwon.operations.declare import Name, operation
-from hardwon.operations.vocabulary import ENTITY_NAMES, RELATION_NAMES
+from hardwon.operations.declare import ENTITY_NAMES, RELATION_NAMES, Name, operation
 from hardwon.store import graph, listings, projects, records, wiki
 from hardwon.store.context import Context
 from hardwon.store.listings import Window

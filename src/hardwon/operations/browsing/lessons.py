@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from hardwon import kinds
 from hardwon.clients.setup import plans
 from hardwon.delivery import guards
-from hardwon.lessons import aliasing, clashes, explaining
+from hardwon.lessons import clashes, explaining, habits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.lessons import LEVELS, Entry, Lesson, State
 from hardwon.model.records import Json
@@ -13,7 +13,7 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
 from hardwon.operations.declare import Name, operation
 from hardwon.operations.oversight import why
-from hardwon.operations.tools.feedback import forget
+from hardwon.operations.tools.lesson_feedback import forget
 from hardwon.store import ledger, lessons, listings, merging, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import LessonOrder, Page, Window
@@ -119,7 +119,7 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
             raise Refused("Only habits, patterns, corrections and preferences are merged, each with its own kind.")
         if kinds.stance(old).contradicts(kinds.stance(kept)):
             raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
-        merged = aliasing.alias(ctx, old.key, kept.id) if kinds.HABIT.includes(old) else merging.merge(ctx, old, kept)
+        merged = habits.alias(ctx, old.key, kept.id) if kinds.HABIT.includes(old) else merging.merge(ctx, old, kept)
         # The moved entries may speak of these too, and a merge must not share or guard a lesson unasked.
         settings = {name: getattr(kept, name) for name in ("audience", "trigger", "guard")}
         if undone := {name: value for name, value in settings.items() if value != getattr(merged, name)}:

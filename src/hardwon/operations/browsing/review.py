@@ -11,7 +11,7 @@ from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL, Insight, Json
-from hardwon.operations.browsing import lookalikes
+from hardwon.operations.browsing import duplicate_cache
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside
 from hardwon.operations.declare import Name, operation
 from hardwon.operations.tools.rule_files import Target, write_platform
@@ -30,7 +30,7 @@ def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, 
     """A page of one queue, or the start of each."""
     scope = projects.anywhere(ctx, project)
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
-    pairs, uncompared = lookalikes.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
+    pairs, uncompared = duplicate_cache.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
     finders: dict[Queue, Callable[[], Page[Any]]] = {
         "held": lambda: review.held_page(ctx, scope, window),
         "clashing": lambda: window.of(review.clashing(ctx, scope)),

@@ -5,7 +5,7 @@ from typing import Annotated
 from hardwon import kinds
 from hardwon.learn.failures import figures
 from hardwon.learn.habits import chains
-from hardwon.lessons import activity, ageing, proven, records
+from hardwon.lessons import activity, ageing, records, relevant
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Count, Name, tool
@@ -81,7 +81,7 @@ def session_summary(ctx: Context, project: Name = "") -> Json:
     """
     seen = [lesson for lesson, _ in activity.recently_seen(ctx, projects.nearby(ctx, project), days=1)]
     recent = sorted(seen, key=lambda lesson: -lesson.last_seen)[:_RECENT_SHOWN]
-    suggested = list(proven.proven(ctx, project))
+    suggested = list(relevant.proven(ctx, project))
     pending = ageing.promotions(ageing.misplaced(ctx)) | {"chains_detected": len(chains.detect(ctx).detected)}
     return {
         "session": {"patterns_last_24h": len(seen), "recent": records.as_records(ctx, recent)},

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 from hardwon import kinds
 from hardwon.delivery import tasks
-from hardwon.lessons import aliasing, clashes, observing, proven, records, search
-from hardwon.lessons.observing import Habit
+from hardwon.lessons import clashes, habits, records, relevant, search
+from hardwon.lessons.habits import Habit
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.lessons import RULE, Lesson
@@ -44,7 +44,7 @@ def observe(
     """
     with ctx.db.write():
         habit = Habit(pattern, projects.for_write(ctx, project), category, source, explain, metadata)
-        lesson, created = observing.observe(ctx, habit)
+        lesson, created = habits.observe(ctx, habit)
         clashes.report(ctx, [lesson])
     result = records.as_record(ctx, lesson) | {"created": created}
     for clash in clashes.find(ctx, [lesson]):
@@ -67,7 +67,9 @@ def suggest(
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
     lesson whose score has fallen below 35. What is returned is noted for `effectiveness`.
     """
-    found = tasks.suggestions(ctx, records.in_category(proven.proven(ctx, project), category), project, keyword, limit)
+    found = tasks.suggestions(
+        ctx, records.in_category(relevant.proven(ctx, project), category), project, keyword, limit
+    )
     if not found:
         hint = f"Nothing proven fits yet. A habit is suggested once observed {ctx.settings.mature_at} times."
     else:
@@ -126,7 +128,7 @@ def alias_pattern(
     targets and keys that contradict each other are refused.
     """
     with ctx.db.write():
-        merged = aliasing.alias(ctx, pattern, target)
+        merged = habits.alias(ctx, pattern, target)
         clashes.report(ctx)
     return {"pattern": pattern.strip(), "target": merged.key, "confidence": merged.confidence}
 
@@ -176,7 +178,7 @@ def import_patterns(
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
     """The rules that this project has earned, as instructions."""
-    found = tasks.suggestions(ctx, proven.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
+    found = tasks.suggestions(ctx, relevant.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
     return _instructions(f"Follow {counted(len(found), 'rule')} learned in this project:", found)
@@ -187,7 +189,7 @@ def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
     """The proven habits that fit a task, as instructions."""
-    found = tasks.suggestions(ctx, proven.proven(ctx, project), project, task, ctx.settings.max_rules)
+    found = tasks.suggestions(ctx, relevant.proven(ctx, project), project, task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."
     return _instructions("These habits have proven themselves here. Follow those that fit:", found)
@@ -205,7 +207,7 @@ def _import(ctx: Context, item: ImportedPattern) -> str:
         habit = Habit(
             item.pattern, projects.for_write(ctx, name), item.category, item.source, item.explain, item.metadata
         )
-        outcomes.append(observing.import_habit(ctx, habit, item.confidence, **times)[1])
+        outcomes.append(habits.import_habit(ctx, habit, item.confidence, **times)[1])
     return outcomes[0]
 
 

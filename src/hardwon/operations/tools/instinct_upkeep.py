@@ -5,7 +5,7 @@ from typing import Annotated
 from hardwon import kinds
 from hardwon.learn.habits import chains, duplicates
 from hardwon.learn.habits.duplicates import Duplicate
-from hardwon.lessons import activity, ageing, aliasing, clashes
+from hardwon.lessons import activity, ageing, clashes, habits
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
@@ -98,7 +98,7 @@ def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: P
     orphans = aliases.orphans(ctx)
     if not dry_run:
         for pair in certain:
-            aliasing.alias(ctx, pair.lesson.key, pair.target.key)
+            habits.alias(ctx, pair.lesson.key, pair.target.key)
         aliases.drop(ctx, orphans)
         clashes.report(ctx)
     return {

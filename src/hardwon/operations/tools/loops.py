@@ -15,8 +15,7 @@ from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.records import Json, Step, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Count, LongText, Name, operation, resource, tool
-from hardwon.operations.vocabulary import Outcome
+from hardwon.operations.declare import Count, LongText, Name, Outcome, operation, resource, tool
 from hardwon.store import projects, traces
 from hardwon.store.context import Context
 

@@ -11,8 +11,17 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import Entity, Json, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Count, Name, tool
-from hardwon.operations.vocabulary import ENTITY_NAMES, RELATION_NAMES, EntityCode, Id, Project, RelationCode
+from hardwon.operations.declare import (
+    ENTITY_NAMES,
+    RELATION_NAMES,
+    Count,
+    EntityCode,
+    Id,
+    Name,
+    Project,
+    RelationCode,
+    tool,
+)
 from hardwon.store import graph, projects, records, watches
 from hardwon.store.context import Context
 

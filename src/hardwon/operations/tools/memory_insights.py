@@ -8,8 +8,7 @@ from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.records import GLOBAL, InsightType, Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Count, resource, tool
-from hardwon.operations.vocabulary import Id, Project
+from hardwon.operations.declare import Count, Id, Project, resource, tool
 from hardwon.store import insights, projects, records, watches
 from hardwon.store.context import Context
 from hardwon.store.database import to_json

@@ -11,8 +11,7 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Count, LongText, resource, tool
-from hardwon.operations.vocabulary import ENTITY_NAMES, EntityCode, Project, Task, TaskId
+from hardwon.operations.declare import ENTITY_NAMES, Count, EntityCode, LongText, Project, Task, TaskId, resource, tool
 from hardwon.store import graph, projects, traces
 from hardwon.store.context import Context, around
 from hardwon.store.database import to_json

@@ -12,8 +12,7 @@ from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Json, Step, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import LongText, Name, tool
-from hardwon.operations.vocabulary import Id, Outcome, Project, Task, TaskId
+from hardwon.operations.declare import Id, LongText, Name, Outcome, Project, Task, TaskId, tool
 from hardwon.store import ledger, lessons, projects, records, traces
 from hardwon.store.context import Context
 

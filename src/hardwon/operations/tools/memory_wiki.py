@@ -11,8 +11,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json, WikiPage
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Name, resource, tool
-from hardwon.operations.vocabulary import Project
+from hardwon.operations.declare import Name, Project, resource, tool
 from hardwon.store import graph, lessons, projects, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import to_json

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from hardwon.exchange.rules import exporting, locations, skill
 from hardwon.lessons import records
-from hardwon.lessons.proven import proven
+from hardwon.lessons.relevant import proven
 from hardwon.model import limits
 from hardwon.model.lessons import RULE
 from hardwon.model.records import Json
