@@ -54,3 +54,25 @@ def test_a_file_that_is_no_recording_is_named_and_never_overwritten(machine):
     assert "notes.jsonl is not a transcript" in machine.run("replay", file, status=None).stderr
     assert machine.run("replay", file, "--hints", file, status=None).returncode
     assert file.read_text() == "plain words\n"
+
+
+def test_a_whole_conversation_is_played_turn_by_turn_on_its_branch(machine):
+    def conversation(name, day, branch, *turns):
+        edit = {"tool": "Edit", "action": json.dumps({"file_path": f"/src/{name}/cart.py"}), "output": ""}
+        played = [
+            {"step": n, "time": f"2026-03-0{day}T09:0{n}:00Z", "branch": branch, "prompt": prompt, "answer": "Done."}
+            for n, prompt in enumerate(turns)
+        ]
+        record = {"id": name, "project": "acme/shop", "cwd": f"/src/{name}", "turns": played}
+        return json.dumps(record | {"started": played[0]["time"], "steps": [edit] * len(turns)}) + "\n"
+
+    file = machine.home / "conversations.jsonl"
+    file.write_text(
+        conversation("a", 1, "tax", "Add tax to the cart", "remember: write British spelling")
+        + conversation("b", 2, "tax", "Go on", "remember: use tabs")
+        + conversation("c", 3, "other", "Start afresh")
+    )
+    _, hints = replay(machine, file)
+    assert set(hints) == {("b", None), ("c", None)}
+    assert all(words in hints["b", None]["text"] for words in ("British spelling", "Add tax to the cart", "cart.py"))
+    assert "/src/a" not in hints["b", None]["text"] and "Add tax" not in hints["c", None]["text"]

@@ -1,4 +1,7 @@
-"""Trajectories: one task a line, as `{id, project, task, agent, started, steps: [{tool, action, output, …}]}`."""
+"""Trajectories: one task a line, as `{id, project, task, agent, started, steps: [{tool, action, output, …}]}`.
+
+A whole conversation also has `cwd`, `turns: [{step, time, branch, prompt, answer}]`, and a `time` on each step.
+"""
 
 import re
 from collections.abc import Iterator
@@ -22,18 +25,34 @@ def events(transcript: Transcript) -> Iterator[Event]:
     """Yield each task as a prompt, its steps and a stop. A step's `call` is its index in the task."""
     started = _UNDATED_FROM
     for task in transcript:
-        if not recognises(task):
+        if recognises(task):
+            started = fields.time(task.get("started")) or started + clock.HOUR
+            yield from _task(task, started)
+        else:
             transcript.skipped += 1
-            continue
-        started = fields.time(task.get("started")) or started + clock.HOUR
-        project = fields.text(task, "project")
-        place = Place(project, remote=project) if project else None
-        base = Event("prompt", fields.text(task, "agent"), str(task["id"]), started, place=place, stamp="task")
-        yield base._replace(action=prompts.typed(fields.text(task, "task")))
-        steps = fields.records(task["steps"])
-        for index, step in enumerate(steps):
-            yield _step(base._replace(call=str(index), time=started + (index + 1) * clock.SECOND), step)
-        yield base._replace(moment="stop", time=started + (len(steps) + 1) * clock.SECOND)
+
+
+def _task(task: Json, started: int) -> Iterator[Event]:
+    project, folder = fields.text(task, "project"), fields.text(task, "cwd")
+    steps = fields.records(task["steps"])
+    turns = fields.records(task.get("turns")) or [{"prompt": fields.text(task, "task")}]
+    bounds = [0, *(fields.number(turn, "step") or 0 for turn in turns[1:]), len(steps)]
+    event = Event("prompt", fields.text(task, "agent"), str(task["id"]), started, folder)
+    for number, turn in enumerate(turns):
+        place = Place(project, folder, remote=project, branch=fields.text(turn, "branch")) if project else None
+        event = event._replace(place=place, time=fields.time(turn.get("time")) or event.time, stamp=_stamp(number))
+        # The client's own notices come as prompts too, and leave no words.
+        yield event._replace(action=prompts.typed(fields.text(turn, "prompt")))
+        for index in range(len(steps))[bounds[number] : bounds[number + 1]]:
+            event = event._replace(time=fields.time(steps[index].get("time")) or event.time + clock.SECOND)
+            yield _step(event._replace(call=str(index)), steps[index])
+        event = event._replace(time=event.time + clock.SECOND)
+        yield event._replace(moment="stop", action=fields.text(turn, "answer"))
+
+
+def _stamp(turn: int) -> str:
+    """The first turn's is the one that stores already hold."""
+    return f"turn {turn}" if turn else "task"
 
 
 def _step(base: Event, step: Json) -> Event:

@@ -11,6 +11,7 @@ from hardwon.model.text import one_line
 from hardwon.store import lessons, remarks
 from hardwon.store.context import Context
 
+FILE_HEADING = "Learned about this file"
 _MOST = 3
 _LINE_CHARS = 600
 
@@ -35,7 +36,7 @@ def for_file(ctx: Context, trace: Trace, path: str) -> list[Remark]:
     from hardwon.lessons import clashes
 
     best = sorted(clashes.leading(ctx, active, trace.project), key=lambda lesson: (-lesson.confidence, lesson.id))
-    return [Remark(kinds.instruction(one), one.id, heading="Learned about this file") for one in best[:_MOST]]
+    return [Remark(kinds.instruction(one), one.id, heading=FILE_HEADING) for one in best[:_MOST]]
 
 
 def unstated(ctx: Context, client: str, project: str | None, found: list[Lesson]) -> list[Lesson]:

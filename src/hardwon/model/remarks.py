@@ -17,6 +17,8 @@ class Remark(NamedTuple):
     to: Literal["agent", "person"] = "agent"
     key: str = ""
     """Stands for the lesson or the text in `topic`."""
+    files: tuple[str, ...] = ()
+    """The files that it says to look at."""
 
     @property
     def topic(self) -> tuple[str, str]:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from hardwon.clients import trajectories
 from hardwon.clients.recordings import Recording
+from hardwon.delivery import budget
+from hardwon.delivery.relevant import FILE_HEADING
 from hardwon.events import flow
 from hardwon.learn.failures import figures
 from hardwon.model.errors import InvalidInput
@@ -28,7 +30,7 @@ _BATCH = 1_000
 class Replay(NamedTuple):
     report: Json
     hints: list[Json]
-    """`{task, step, text, fixes}`, where `step` counts from 0 and is None for a briefing."""
+    """`{task, step, text, fixes, files}`, where `step` counts from 0 and is None for a briefing."""
 
 
 def replay(settings: Settings, paths: list[str], advance: Callable[[int], None] = lambda events: None) -> Replay:
@@ -52,7 +54,10 @@ def replay(settings: Settings, paths: list[str], advance: Callable[[int], None] 
 
 
 class _Listener:
-    """Gathers what was said under the step that it followed."""
+    """Gathers the briefing, and each hint under the step that it followed.
+
+    Reminders about a file, and what is said on a later prompt, concern no failure and are left out.
+    """
 
     def __init__(self) -> None:
         self.hints: dict[tuple[str, int | None], Json] = {}
@@ -60,13 +65,15 @@ class _Listener:
 
     def hear(self, event: Event, speech: Speech) -> None:
         self.steps[event.conversation] += event.moment == "step"
-        if not speech.to_agent:
-            return
         step = self.steps[event.conversation] - 1 if self.steps[event.conversation] else None
-        hint: Json = {"task": event.conversation, "step": step, "text": "", "fixes": []}
+        said = [remark for remark in speech.remarks if remark.to == "agent" and remark.heading != FILE_HEADING]
+        if not said or (step is not None and event.moment != "step"):
+            return
+        hint: Json = {"task": event.conversation, "step": step, "text": "", "fixes": [], "files": []}
         hint = self.hints.setdefault((event.conversation, step), hint)
-        hint["text"] = f"{hint['text']}\n{speech.to_agent}".lstrip()
-        hint["fixes"] += [fix for remark in speech.remarks if remark.to == "agent" for fix in remark.fixes]
+        hint["text"] = f"{hint['text']}\n{budget.layout(said, 'agent')}".lstrip()
+        hint["fixes"] += [fix for remark in said for fix in remark.fixes]
+        hint["files"] += [file for remark in said for file in remark.files]
 
 
 def _report(ctx: Context, listener: _Listener) -> Json:

@@ -30,7 +30,7 @@ def waiting(ctx: Context, trace: str, agent: str, since: int) -> dict[str, Remar
         since=since,
     )
     saved = {topic: Remark(**json.loads(text)) for topic, text in rows}
-    return {topic: remark._replace(fixes=tuple(remark.fixes)) for topic, remark in saved.items()}
+    return {topic: one._replace(fixes=tuple(one.fixes), files=tuple(one.files)) for topic, one in saved.items()}
 
 
 def save(ctx: Context, trace: str, agent: str, time: int, remarks: dict[str, Remark], said: list[Remark]) -> set[str]:
