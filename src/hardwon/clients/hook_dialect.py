@@ -7,7 +7,7 @@ from hardwon.model.remarks import Speech
 
 _STARTS: dict[str, Moment] = {"resume": "resume", "compact": "compaction"}
 _BOTH = ("agent", "person")
-_LISTENERS = {"start": _BOTH, "prompt": _BOTH, "step": _BOTH, "stop": ("person",)}
+_LISTENERS = {"start": _BOTH, "subagent_start": ("agent",), "prompt": _BOTH, "step": _BOTH, "stop": ("person",)}
 
 
 def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
@@ -31,7 +31,7 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
         return event._replace(action=prompts.typed(fields.text(payload, "prompt")))
     if moment == "stop":
         return event._replace(action=fields.text(payload, "last_assistant_message", "prompt_response"))
-    if moment == "end":
+    if moment in ("end", "subagent_start"):
         return event
     # A turn's id is the same for a call and its retry.
     event = event._replace(stamp=fields.text(payload, "timestamp"))

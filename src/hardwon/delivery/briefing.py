@@ -17,6 +17,7 @@ from hardwon.model.text import one_line
 from hardwon.store import lessons
 from hardwon.store.context import Context, around
 
+SUBAGENT_CHARS = 800
 _RULE_PAGES = 4
 """Rules are read `max_rules` at a time, and a rule file may state the best of them already."""
 _MOST_LINT_RULES = 5
@@ -27,6 +28,9 @@ _RETIRED_CHARS = 200
 def for_conversation(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
     """Return the briefing of a conversation that starts, is resumed or has been compacted."""
     project, client = trace.project, event.client
+    if event.moment == "subagent_start":
+        sections = _unstated(ctx, client, [_instructions(ctx, project), *_warnings(ctx, trace)])
+        return budget.fit(sections, min(SUBAGENT_CHARS, ctx.settings.briefing_chars))
     may_be_stated = [
         _work(ctx, trace, compacted=event.moment == "compaction") + _instructions(ctx, project),
         *_warnings(ctx, trace),

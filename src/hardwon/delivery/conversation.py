@@ -27,7 +27,7 @@ def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step],
         ctx, trace.project, [remark.lesson for remark in offered if remark.to == "person" and remark.lesson]
     )
     offered = offered + _chosen(ctx, trace, event, new_steps)
-    if event.moment in ("start", "compaction"):
+    if event.moment in ("start", "compaction", "subagent_start"):
         # The agent knows nothing of what it was told before.
         remarks.clear(ctx, trace.id, event.agent)
     elif event.moment == "end":
@@ -46,7 +46,7 @@ def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step],
 
 def _chosen(ctx: Context, trace: Trace, event: Event, new_steps: list[Step]) -> list[Remark]:
     """Return what is worth looking up only when someone may hear it."""
-    if event.moment in ("start", "resume", "compaction"):
+    if event.moment in ("start", "resume", "compaction", "subagent_start"):
         from hardwon.delivery import briefing
 
         return briefing.for_conversation(ctx, trace, event)

@@ -9,6 +9,7 @@ Moment = Literal[
     "start",
     "resume",  # the agent still knows what it was told
     "compaction",
+    "subagent_start",  # `agent` names it; it knows nothing of what the main agent was told
     "prompt",
     "before_step",  # a tool is about to run
     "step",  # it ran, or was refused

@@ -14,6 +14,7 @@ EVENTS: dict[str, Moment] = {
     "PostToolUseFailure": "step",
     "Stop": "stop",
     "SessionEnd": "end",
+    "SubagentStart": "subagent_start",
     "PreToolUse": "before_step",
 }
 

@@ -11,6 +11,7 @@ EVENTS: dict[str, Moment] = {
     "PostToolUse": "step",
     "Stop": "stop",
     "SessionEnd": "end",
+    "SubagentStart": "subagent_start",
     "PreToolUse": "before_step",
 }
 
