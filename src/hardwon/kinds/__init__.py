@@ -94,6 +94,14 @@ class VetoDetail(NamedTuple):
     instead: str = ""
 
 
+class InstructionDetail(NamedTuple):
+    check: Json = {}  # noqa: RUF012 (never changed in place)
+    """What hooks enforce. Read it with `Check.of`."""
+    quote: str = ""
+    """The person's own words."""
+    paused: bool = False
+
+
 class HabitDetail(NamedTuple):
     mined: bool = False
     """It is a chain that was found among other habits' observations."""
@@ -159,7 +167,7 @@ VETO = Kind(
 )
 PREFERENCE = Kind(
     "preference",
-    (),
+    InstructionDetail(),
     wording.as_stored,
     label="Preference",
     section="instructions",
