@@ -32,6 +32,6 @@ class Speech(NamedTuple):
     to_agent: str = ""
     to_person: str = ""
     refusal: str = ""
-    """Why the tool call that is about to run is declined."""
+    """Why the tool call that is about to run is declined; at a stop, why the agent must go on."""
     remarks: tuple[Remark, ...] = ()
     """What the texts were made of."""

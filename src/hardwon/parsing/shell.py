@@ -49,6 +49,10 @@ class SimpleCommand(NamedTuple):
     """What stands between it and the next command of its depth: `|`, `&&`, `||`, `;`, `&` or nothing."""
     depth: int
     """0 for the line's own commands; more inside a substitution or the script of `bash -c` or `eval`."""
+    subshells: tuple[int, ...] = ()
+    """Names each pair of parentheses around it, outermost first."""
+    quoted: frozenset[int] = frozenset()
+    """The positions of the words that were typed in quotes."""
 
     @property
     def core(self) -> tuple[str, ...]:
@@ -108,7 +112,11 @@ def unquote(word: str) -> str:
 def _simple(node: Node) -> SimpleCommand:
     words, start = tuple(word.value for word in node.words), _assignments(node)
     redirects = tuple((operator, target.value) for operator, target in node.redirects)
-    return SimpleCommand(words[start:], words[:start], redirects, tuple(node.documents), node.joint, node.depth)
+    quoted = frozenset(n for n, word in enumerate(node.words[start:]) if word.raw.startswith(("'", '"', "$'")))
+    documents = tuple(node.documents)
+    return SimpleCommand(
+        words[start:], words[:start], redirects, documents, node.joint, node.depth, node.subshells, quoted
+    )
 
 
 def _assignments(node: Node) -> int:

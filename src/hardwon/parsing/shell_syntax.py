@@ -57,6 +57,8 @@ class Node:
         self.redirects: list[tuple[str, Word]] = []
         self.documents: list[Document] = []
         self.joint = ""
+        self.subshells: tuple[int, ...] = ()
+        """Where each parenthesis around it opens."""
 
     @property
     def first(self) -> str:
@@ -97,7 +99,8 @@ class _Parser:
     def read_list(self, in_substitution: bool) -> None:
         """Read commands up to the end of the line, or past the parenthesis that closes the substitution."""
         node = last = Node(self.depth)
-        subshells, cases, in_pattern = 0, 0, False
+        subshells: list[int] = []
+        cases, in_pattern = 0, False
         while self._skip_blanks():
             found = _OPERATOR.match(self.line, self.at, self.end)
             if not found:
@@ -130,7 +133,11 @@ class _Parser:
                 node.words.clear()  # The name of a function that is being defined.
             else:
                 closes = token == ")" and in_substitution and not subshells
-                subshells = max(subshells + (token == "(") - (token == ")"), 0)
+                node.subshells = tuple(subshells[:DEEPEST])
+                if token == "(":
+                    subshells.append(self.at)
+                elif token == ")" and subshells:
+                    subshells.pop()
                 in_pattern = cases > 0 and token in (";;", ";&", ";;&")
                 if closes:
                     break

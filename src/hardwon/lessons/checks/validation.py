@@ -45,8 +45,9 @@ def _object(given: object) -> dict[str, object]:
 
 
 def _values(name: str, given: object) -> tuple[str, ...]:
-    values = given if isinstance(given, list | tuple) else [given]
-    if not all(isinstance(value, str) and value.strip() for value in values):
+    items = given if isinstance(given, list | tuple) else [given]
+    values = [item for item in items if isinstance(item, str) and item.strip()]
+    if len(values) < len(items):
         raise InvalidInput(f"check: {name} takes a string or a list of strings, and none may be blank.")
     if len(values) > _MOST_VALUES or max(map(len, values)) > _LONGEST:
         raise InvalidInput(f"check: {name} takes at most {_MOST_VALUES} values of {_LONGEST} characters.")
