@@ -2,7 +2,7 @@
 
 import re
 
-from hardwon.clients import fields
+from hardwon.clients import fields, reports
 from hardwon.model.events import Event
 from hardwon.model.records import Json, StepKind, StepOutcome
 from hardwon.store import gate
@@ -20,6 +20,7 @@ _KINDS: dict[StepKind, str] = {
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
+_SUBAGENT_TOOLS = ("task", "agent", "subagent", "invokeagent", "runsubagent")
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
 _SUBJECT_FIELDS = ("pattern", "query", "search_term", "url", "description", "subject", "skill", "path", "dir_path")
 _PATCH_FIELDS = ("command", "input", "patch", "patchText")
@@ -46,16 +47,21 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
     if kind == "command" and (command := _command(arguments)):
         if command.startswith(("apply_patch ", "apply_patch\n")):
             return asked(event, "apply_patch", {"input": command})
-        return event._replace(action=command)
+        return event._replace(action=command, intent=bounded(fields.text(arguments, "description", "explanation")))
     if kind in ("edit", "read"):
         return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
-    plan = arguments if _plain(tool) in _PLAN_TOOLS else None
-    return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=plan)
+    todos = arguments if _plain(tool) in _PLAN_TOOLS else None
+    if starts_subagent(event):
+        event = event._replace(intent=bounded(f"{subject}\n{fields.text(arguments, 'prompt')}".strip()))
+    plan = fields.text(arguments, "plan", "explanation") if "plan" in _plain(tool) else ""
+    return event._replace(kind="other", action=f"{tool} {subject}".strip(), arguments=todos, plan=bounded(plan))
 
 
 def ended(event: Event, outcome: StepOutcome, output: str = "", exit_code: int | None = None) -> Event:
     """Return `event` with the tool's result. Only a command's output is worth keeping whole."""
+    if outcome == "passed" and starts_subagent(event):
+        event = event._replace(report=bounded(reports.from_result(output)))
     if is_ours(event):
         output = output if event.tool.endswith(_TASK_STARTERS) else ""
     elif event.kind != "command" and outcome != "rejected" and event.arguments is None:
@@ -81,6 +87,10 @@ def errored(event: Event, message: str) -> Event:
 def is_ours(event: Event) -> bool:
     """Whether it is a call to hardwon's own server."""
     return "hardwon" in event.tool
+
+
+def starts_subagent(event: Event) -> bool:
+    return _plain(event.tool) in _SUBAGENT_TOOLS
 
 
 def exit_code_after(label: str, text: str) -> tuple[int | None, str]:

@@ -1,6 +1,6 @@
 """The payload and reply that Claude Code began, and that Codex, Gemini CLI and VS Code share."""
 
-from hardwon.clients import calls, fields, prompts
+from hardwon.clients import calls, fields, prompts, reports
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
@@ -28,7 +28,10 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
     if moment == "start":
         return event._replace(moment=_STARTS.get(fields.text(payload, "source"), "start"))
     if moment == "prompt":
-        return event._replace(action=prompts.typed(fields.text(payload, "prompt")))
+        prompt = fields.text(payload, "prompt")
+        return reports.with_notice(event._replace(action=prompts.typed(prompt)), prompt)
+    if moment == "pause":
+        return event._replace(report=fields.text(payload, "last_assistant_message"))
     if moment == "stop":
         return event._replace(action=fields.text(payload, "last_assistant_message", "prompt_response"))
     if moment in ("end", "subagent_start"):

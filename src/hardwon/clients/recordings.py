@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import clients
 from hardwon.clients import trajectories
-from hardwon.clients.transcript import Transcript, TranscriptReader, reader_of
+from hardwon.clients.transcript import Transcript, TranscriptReader, reader_of, settled
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.store import places
@@ -92,29 +92,3 @@ def _outside_worktree(event: Event) -> Event:
     root, folder, *paths = (_WORKTREE.sub("", path) for path in (place.folder, event.folder, *event.paths))
     place = places.recorded(root, place.remote, place.branch, place.commit)
     return event._replace(place=place, folder=folder, paths=tuple(paths))
-
-
-def settled(events: Iterable[Event]) -> Iterator[Event]:
-    """Keep only each turn's last stop, with the final answer. Readers give one for each thing that the agent says.
-
-    A subagent's brief is not the person's prompt, nor its report the answer, so both are dropped.
-    """
-    stop: Event | None = None
-    asked = ""
-    for event in events:
-        if event.agent and event.moment != "step":
-            continue
-        if stop and (event.moment == "prompt" or event.conversation != stop.conversation):
-            yield stop
-            stop = None
-        if event.moment == "stop":
-            stop = event
-        elif event.moment == "step":
-            stop = stop and stop._replace(action="", time=event.time)
-            yield event
-        # Some clients write a prompt in two forms.
-        elif event.moment != "prompt" or event.action != asked:
-            yield event
-        asked = event.action if event.moment == "prompt" else ""
-    if stop:
-        yield stop

@@ -102,6 +102,50 @@ def reader_of(client: str) -> TranscriptReader:
     return reader
 
 
+def settled(events: Iterable[Event]) -> Iterator[Event]:
+    """Keep only each turn's last stop, with the final answer. Readers give one for each thing that the agent says.
+
+    What it said earlier becomes the `said` of the next step or of that stop. A subagent's brief is not the person's
+    prompt, and is dropped. Its last words are not the answer, but its report.
+    """
+    stop: Event | None = None
+    reports: dict[str, Event] = {}
+    asked = ""
+    for event in events:
+        if event.agent:
+            reports.pop(event.agent, None)
+            if event.moment == "stop" and event.action:
+                reports[event.agent] = event._replace(moment="pause", action="", report=event.action)
+            elif event.moment == "step":
+                stop = stop and stop._replace(time=event.time)
+                yield event
+            continue
+        if stop and (event.moment == "prompt" or event.conversation != stop.conversation):
+            yield stop
+            stop = None
+        if event.moment == "stop":
+            stop = event._replace(said=_joined(stop, event.said, but=event.action))
+        elif event.moment == "step":
+            yield event._replace(said=_joined(stop, event.said))
+            stop = stop and stop._replace(action="", said="", time=event.time)
+        # Some clients write a prompt in two forms.
+        elif event.moment != "prompt" or event.action != asked:
+            yield event
+        asked = event.action if event.moment == "prompt" else ""
+    if stop:
+        yield stop
+    yield from reports.values()
+
+
+def _joined(stop: Event | None, later: str, but: str = "") -> str:
+    """Return what was said up to `stop` and after it. Some clients write a message twice."""
+    said = stop.said if stop else ""
+    for text in (stop.action if stop else "", later):
+        if text != but and not said.endswith(text):
+            said = f"{said}\n\n{text}".lstrip()
+    return said
+
+
 def tail(path: str, size: int, after: int = 0) -> tuple[int, bytes]:
     """Return at most the last `size` bytes beyond offset `after`, and where they begin."""
     with open(native_path(path), "rb") as file:

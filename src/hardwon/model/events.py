@@ -51,6 +51,15 @@ class Event(NamedTuple):
     arguments: Json | None = None
     """The input of a to-do or plan tool."""
 
+    said: str = ""
+    """What the agent said since its last call, other than the final answer. Only a recording has it."""
+    intent: str = ""
+    """What the agent gave as the call's purpose. For a subagent, a title and below it the task."""
+    plan: str = ""
+    """A plan that the agent put to the person."""
+    report: str = ""
+    """What a subagent came back with."""
+
     live: bool = False
     """A hook sent it. Otherwise it comes from a recording."""
     listeners: tuple[str, ...] = ()

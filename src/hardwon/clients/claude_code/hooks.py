@@ -15,6 +15,7 @@ EVENTS: dict[str, Moment] = {
     "Stop": "stop",
     "SessionEnd": "end",
     "SubagentStart": "subagent_start",
+    "SubagentStop": "pause",
     "PreToolUse": "before_step",
 }
 
@@ -34,6 +35,8 @@ def read(payload: Json, name: str) -> Event | None:
         return calls.ended(event, "unknown", fields.text(details, "output", "error"))
     if event.arguments is not None and details:
         return results.succeeded(event, json.dumps(details), details)
+    if calls.starts_subagent(event):
+        response = details.get("content", response)
     streams = filter(None, (fields.text(details, "stdout"), fields.text(details, "stderr")))
     return results.succeeded(event, fields.content(response) or "\n".join(streams), details)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from hardwon.clients import calls, fields, prompts
+from hardwon.clients import calls, fields, prompts, reports
 from hardwon.clients.claude_code import results
 from hardwon.clients.transcript import Transcript, TranscriptReader
 from hardwon.model.events import Event
@@ -36,6 +36,8 @@ def events(transcript: Transcript) -> Iterator[Event]:
             yield base._replace(moment="stop", action=fields.content(content).strip())
         elif record.get("type") == "user" and (words := _typed(record, content)):
             yield base._replace(moment="prompt", action=words)
+        elif record.get("type") == "user" and (notice := reports.with_notice(base, fields.content(content))).report:
+            yield notice._replace(moment="pause")
         for block in fields.records(content):
             call_id = fields.text(block, "id", "tool_use_id")
             if block.get("type") == "tool_use":

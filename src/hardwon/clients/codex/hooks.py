@@ -12,6 +12,7 @@ EVENTS: dict[str, Moment] = {
     "Stop": "stop",
     "SessionEnd": "end",
     "SubagentStart": "subagent_start",
+    "SubagentStop": "pause",
     "PreToolUse": "before_step",
 }
 

@@ -24,14 +24,14 @@ def events(transcript: Transcript) -> Iterator[Event]:
     for number, record in enumerate(transcript):
         base = session._replace(stamp=str(transcript.offset or number))
         text, uses = fields.content(_content(record)), _tool_uses(record)
+        if record.get("role") == "assistant":
+            yield base._replace(moment="stop", action=text.strip())
+        elif record.get("role") == "user" and (words := prompts.typed(text)):
+            yield base._replace(moment="prompt", action=words)
         for position, use in enumerate(uses):
             call = base._replace(stamp=f"{base.stamp}.{position}")
             arguments = fields.record(use.get("input")) or {"input": use.get("input")}
             yield calls.ended(calls.asked(call, fields.text(use, "name"), arguments), "unknown")
-        if record.get("role") == "assistant":
-            yield base._replace(moment="stop", action="" if uses else text.strip())
-        elif record.get("role") == "user" and (words := prompts.typed(text)):
-            yield base._replace(moment="prompt", action=words)
 
 
 def _session(transcript: Transcript) -> Event:

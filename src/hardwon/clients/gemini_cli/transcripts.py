@@ -34,11 +34,13 @@ def events(transcript: Transcript) -> Iterator[Event]:
         base = session._replace(time=fields.time(message.get("timestamp")), stamp=fields.text(message, "id"))
         text = fields.content(message.get("displayContent") or message.get("content"))
         tool_calls = fields.records(message.get("toolCalls"))
+        if tool_calls:
+            yield base._replace(moment="stop", said=text.strip())
         yield from filter(None, (_step(base, call) for call in tool_calls))
         if message.get("type") == "gemini" and text == results.AFTER_SUMMARY:
             yield base._replace(moment="compaction")
-        elif message.get("type") == "gemini":
-            yield base._replace(moment="stop", action="" if tool_calls else text.strip())
+        elif message.get("type") == "gemini" and not tool_calls:
+            yield base._replace(moment="stop", action=text.strip())
         elif message.get("type") == "user" and (words := prompts.typed(text.partition(_ATTACHED_FILES)[0])):
             yield base._replace(moment="prompt", action=words)
 
