@@ -19,6 +19,7 @@ _KINDS: dict[StepKind, str] = {
     "read": "read readfile view viewfile notebookread",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+_CHECKED = ("command", "edit")
 _PLAN_TOOLS = ("todowrite", "taskcreate", "taskupdate", "updateplan", "writetodos")
 _SUBAGENT_TOOLS = ("task", "agent", "subagent", "invokeagent", "runsubagent")
 _PATH_FIELDS = ("file_path", "filePath", "absolute_path", "notebook_path", "target_file", "TargetFile", "AbsolutePath")
@@ -43,7 +44,7 @@ def kind_of(tool: str) -> StepKind:
 def asked(event: Event, tool: str, arguments: Json) -> Event:
     """Return `event` with what the tool was asked to do."""
     kind = kind_of(tool)
-    event = event._replace(kind=kind, tool=tool, action=tool)
+    event = event._replace(kind=kind, tool=tool, action=tool, tool_input=arguments if kind in _CHECKED else None)
     if kind == "command" and (command := _command(arguments)):
         if command.startswith(("apply_patch ", "apply_patch\n")):
             return asked(event, "apply_patch", {"input": command})

@@ -7,7 +7,14 @@ from hardwon.model.remarks import Speech
 
 _STARTS: dict[str, Moment] = {"resume": "resume", "compact": "compaction"}
 _BOTH = ("agent", "person")
-_LISTENERS = {"start": _BOTH, "subagent_start": ("agent",), "prompt": _BOTH, "step": _BOTH, "stop": ("person",)}
+_LISTENERS = {
+    "start": _BOTH,
+    "subagent_start": ("agent",),
+    "prompt": _BOTH,
+    "step": _BOTH,
+    "stop": ("person",),
+    "before_step": ("person",),
+}
 
 
 def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
@@ -24,6 +31,8 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
         call=fields.text(payload, "tool_use_id"),
         stamp=fields.text(payload, "prompt_id", "turn_id", "timestamp"),
         listeners=_LISTENERS.get(moment, ()),
+        # The flag says that a hook has held this turn back already.
+        can_hold=moment == "stop" and not payload.get("stop_hook_active"),
     )
     if moment == "start":
         return event._replace(moment=_STARTS.get(fields.text(payload, "source"), "start"))
@@ -44,7 +53,9 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
 def reply(name: str, speech: Speech) -> Json:
     """Build the reply, using only keys that all these clients know: Codex drops a reply with any other."""
     answer: Json = {"systemMessage": speech.to_person} if speech.to_person else {}
-    if speech.refusal:
+    if speech.refusal and name == "Stop":
+        answer |= {"decision": "block", "reason": speech.refusal}
+    elif speech.refusal:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": speech.refusal}
         answer["hookSpecificOutput"] = {"hookEventName": name} | denial
     elif speech.to_agent:

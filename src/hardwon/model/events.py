@@ -50,6 +50,8 @@ class Event(NamedTuple):
     """The edit adds a comment that silences a lint rule."""
     arguments: Json | None = None
     """The input of a to-do or plan tool."""
+    tool_input: Json | None = None
+    """The input of an edit or shell tool, for checks. It holds what is written, so it is never stored or spooled."""
 
     said: str = ""
     """What the agent said since its last call, other than the final answer. Only a recording has it."""
@@ -64,6 +66,8 @@ class Event(NamedTuple):
     """A hook sent it. Otherwise it comes from a recording."""
     listeners: tuple[str, ...] = ()
     """Who can be told something at this moment: `agent`, `person`, both or nobody."""
+    can_hold: bool = False
+    """At a stop: the reply can send the agent back to work."""
 
     @property
     def trace(self) -> str:
