@@ -3,10 +3,9 @@
 Only what `__all__` names is public. `Memory` is loaded on first use, since every hook imports this package.
 """
 
-from typing import TYPE_CHECKING
-
 from hardwon.model.errors import HardwonError, InvalidInput, NotFound, Refused, SettingsError, StoreError
 
+TYPE_CHECKING = False  # importing `typing` would double the cost of a hook
 if TYPE_CHECKING:
     from hardwon.api import Memory
 

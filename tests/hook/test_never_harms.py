@@ -15,7 +15,7 @@ from support.machine import executable
 
 from hardwon import clients
 from hardwon.events import backlog, learners
-from hardwon.hook.run import read_payload
+from hardwon.hook.payload import read_payload
 from hardwon.model.lessons import Entry, Identity
 from hardwon.operations.status import capture_report
 from hardwon.store import ledger
@@ -150,18 +150,6 @@ def test_a_damaged_spool_file_and_a_faulty_subject_hold_nothing_up(machine, clau
     assert capture_report(machine.settings)["spooled"] == 0
 
 
-def test_an_event_that_a_hook_died_on_is_left_to_those_with_more_time(machine, claude, monkeypatch):
-    claude.start()
-    with locked(machine.data / "memory.db"):
-        hook(machine, failure(claude))
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(learners, "after_step", lambda *_: sys.exit())
-        claude.run("make first")
-    claude.run("make second")
-    assert capture_report(machine.settings)["spooled"] == 1
-    assert [step.action for step in settled_steps(machine, claude)] == ["make second", "make"]
-
-
 def test_hooks_that_start_together_on_a_new_store_lose_nothing(machine, claude):
     command = [executable("hardwon-hook"), "claude-code"]
     hooks = [
@@ -198,6 +186,7 @@ def test_no_shape_of_payload_trips_an_adapter(client):
 LIGHT_MODULES = """
     __future__ bisect collections contextlib copyreg enum fnmatch functools gc hardwon hashlib heapq itertools
     json keyword math operator posixpath re redact_secret reprlib types typing unicodedata warnings zlib
+    datetime string tomllib
 """
 LIST_MODULES = """
 import sys

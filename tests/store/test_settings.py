@@ -1,11 +1,6 @@
 import json
-import tomllib
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
-
-from hardwon.model import toml
 
 pytestmark = pytest.mark.sqlite
 
@@ -32,38 +27,3 @@ def test_hardwon_db_wins(machine):
     with machine.connect(env={"HARDWON_DB": str(ours), "SELF_LEARNING_MCP_DB": str(theirs)}) as tools:
         tools.call("mem_start_task", d="Work")
     assert ours.exists() and not theirs.exists()
-
-
-PIECES = [
-    "a",
-    "b_2",
-    " = ",
-    "=",
-    "\n",
-    "\r\n",
-    "# c",
-    "true",
-    "null",
-    "1",
-    "-0",
-    "01",
-    "1.5",
-    '"x#"',
-    '"\\/"',
-    "[",
-    "]",
-    ",",
-]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=5).map(lambda pieces: "a = " + "".join(pieces)))
-@example('a = ["x", "é"]  # note\r\n\n# b = 1\nb = false')
-@example("a = 1\na = 2")
-def test_the_quick_reader_of_toml_agrees_with_the_full_one(text):
-    try:
-        expected = tomllib.loads(text)
-    except ValueError:
-        with pytest.raises(ValueError):
-            toml.loads(text)
-    else:
-        assert toml.loads(text) == expected

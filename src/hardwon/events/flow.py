@@ -57,22 +57,24 @@ def in_their_time(events: Iterable[Event]) -> Iterator[Event]:
         clock.fix(None)
 
 
-def land_late(ctx: Context, event: Event) -> None:
-    """Handle a spooled event. Fails only if the store does."""
+def land_late(ctx: Context, event: Event, *, learn: bool = True) -> None:
+    """Handle a spooled event, or without `learn` only store its steps. Fails only if the store does."""
     if not switch.is_on(ctx.settings, event):
         return
     try:
-        handle(ctx, event)
+        if learn:
+            handle(ctx, event)
+            return
     except StoreError:
         raise
     except Exception as error:
         # A fault in a subject would recur at every try, and must cost neither the step nor those behind it.
         log.trouble(ctx.settings.home, "spool", error)
-        ctx = _at(ctx, event)
-        with ctx.db.write():
-            if trace := recording.trace_of(ctx, event):
-                for step in steps.of(event):
-                    recording.add(ctx, trace, event, step)
+    ctx = _at(ctx, event)
+    with ctx.db.write():
+        if trace := recording.trace_of(ctx, event):
+            for step in steps.of(event):
+                recording.add(ctx, trace, event, step)
 
 
 def _at(ctx: Context, event: Event) -> Context:

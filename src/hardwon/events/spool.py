@@ -1,32 +1,46 @@
-"""Events that the store could not take, a file each, until it can."""
+"""Events that the store could not take, a file each, until it can.
+
+A file is named `TIME-RANDOM-AGENT.json`, with `.tried` before the suffix for each process that died handling it.
+"""
 
 import json
 import os
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from hardwon.model import limits
 from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
 from hardwon.model.files import make_private_folder, replace_file
+from hardwon.model.ids import derived_id
 from hardwon.model.records import Place
 from hardwon.store import gate, log
 
 LARGEST = 10_000
 """The most events that wait. It bounds what a store that stays broken can cost the disk."""
-_TRIED = ".tried.json"
+_TRIED = ".tried"
+
+
+class Waiting(NamedTuple):
+    path: str
+    time: int
+    agent: str
+    """Stands for a conversation and one of its agents. Empty where the name does not tell."""
+    tries: int
 
 
 def put(home: str, event: Event) -> None:
-    """Raises OSError if the disk cannot take it either."""
+    """Add an event behind those of its agent. Raises OSError if the disk cannot take it either."""
     if size(home) >= LARGEST:
         raise StoreError(f"{LARGEST:,} events are waiting for the store, so newer ones are being dropped.")
     kept = event._replace(listeners=(), stamp=event.stamp or str(event.time))
     content = json.dumps(gate.clean_json(kept._asdict(), max(limits.ACTION, limits.OUTPUT)))
     make_private_folder(home)
     make_private_folder(_folder(home))
-    name = f"{event.time:015d}-{os.urandom(4).hex()}.json"
+    # Later than the agent's last, within one millisecond too, and when the clock has stepped back.
+    time = max([event.time, *(earlier.time + 1 for earlier in waiting(home, before=event))])
+    name = f"{time:015d}-{os.urandom(4).hex()}-{_agent(event)}.json"
     replace_file(os.path.join(_folder(home), name), content.encode(), private=True)
 
 
@@ -34,39 +48,41 @@ def size(home: str) -> int:
     return len(_names(home))
 
 
-def drain(home: str, land: Callable[[Event], None], seconds: float, *, hurried: bool) -> int:
-    """Hand events to `land`, oldest first, for about this long. One that it fails on stays.
-
-    An event is marked while it is being tried. A hurried caller passes over those that are marked: either another
-    process has them, or one ran out of time on them, and so would each hook after it.
-    """
-    deadline, landed = time.monotonic() + seconds, 0
-    for name in _names(home):
-        if time.monotonic() > deadline:
-            break
-        if not (hurried and name.endswith(_TRIED)):
-            # Another process may take the file first. Landing an event twice changes nothing.
-            with suppress(FileNotFoundError):
-                landed += _try(home, name, land)
-    return landed
+def waiting(home: str, *, before: Event | None = None) -> list[Waiting]:
+    """Return what waits, oldest first: all of it, or what must be stored `before` an event."""
+    found, folder = [], _folder(home)
+    wanted = _agent(before) if before else ""
+    for name in sorted(_names(home)):
+        time, _, agent = (*name.partition(".")[0].split("-"), "", "")[:3]
+        if not wanted or agent in (wanted, ""):
+            found.append(
+                Waiting(folder + os.sep + name, int(time) if time.isdecimal() else 0, agent, name.count(_TRIED))
+            )
+    return found
 
 
-def _try(home: str, name: str, land: Callable[[Event], None]) -> bool:
-    path, marked = (os.path.join(_folder(home), file) for file in (name, name.partition(".")[0] + _TRIED))
-    os.replace(path, marked)
+@contextmanager
+def trying(home: str, item: Waiting) -> Iterator[Event | None]:
+    """Yield the event, or None if it is gone or unreadable. If the process dies meanwhile, that counts as a try."""
+    marked = f"{item.path.removesuffix('.json')}{_TRIED}.json"
+    event = None
     try:
+        os.replace(item.path, marked)
         event = _read(marked)
+    except FileNotFoundError:  # another process has just landed it
+        pass
     except (ValueError, TypeError, KeyError) as error:
-        log.trouble(home, "spool", f"The spooled event {name} could not be read and was dropped: {error}")
-        os.unlink(marked)
-        return False
+        log.trouble(home, "spool", f"The spooled event {item.path} could not be read and was dropped: {error}")
     try:
-        land(event)
-    except StoreError:
-        os.replace(marked, path)
-        raise
-    os.unlink(marked)
-    return True
+        yield event
+    finally:
+        with suppress(FileNotFoundError):
+            os.replace(marked, item.path)
+
+
+def remove(item: Waiting) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(item.path)
 
 
 def _read(path: str) -> Event:
@@ -76,12 +92,16 @@ def _read(path: str) -> Event:
     return event._replace(place=Place(*saved["place"]) if event.place else None, paths=tuple(event.paths))
 
 
+def _agent(event: Event) -> str:
+    return derived_id("agent", event.conversation, event.agent)
+
+
 def _folder(home: str) -> str:
     return os.path.join(home, "spool")
 
 
 def _names(home: str) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(_folder(home)) if name.endswith(".json"))
+        return [name for name in os.listdir(_folder(home)) if name.endswith(".json")]
     except (FileNotFoundError, NotADirectoryError):
         return []

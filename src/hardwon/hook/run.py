@@ -1,137 +1,156 @@
-"""One call of the hook: whatever goes wrong, the client gets its answer and the event is kept."""
+"""One call of the hook: whatever goes wrong, the client gets its answer and the event is kept.
+
+It runs in the hook's process or in a server's thread, so it takes the environment, the folder and the time as given.
+"""
 
 import _thread
 import json
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from typing import BinaryIO
 
 from hardwon import clients
 from hardwon.clients import fields
 from hardwon.events import backlog, flow, spool, steps, switch
+from hardwon.hook import notice
+from hardwon.hook.payload import read_payload
 from hardwon.model import clock
-from hardwon.model.errors import HardwonError, InvalidInput
+from hardwon.model.errors import HardwonError, InvalidInput, StoreBusy, StoreError
 from hardwon.model.events import Event
-from hardwon.model.files import sniff_encoding
-from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
 from hardwon.model.text import well_formed
-from hardwon.store import gate, heartbeat, log, places
+from hardwon.store import heartbeat, log, places
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings, open_sqlite
+from hardwon.store.sqlite import SqliteDatabase
 
-LARGEST_BYTES = 32 * 1024 * 1024
-_LONGEST_TEXT = 500_000
+Lend = Callable[[str], AbstractContextManager[SqliteDatabase]]
+"""Lends a connection to the store at a path."""
+
 _LOCK_PATIENCE_SECONDS = 0.3
 _CHORE_SECONDS = 0.1
+_EVENT_SECONDS = 0.15
+"""What catching up with the spool leaves of the deadline for the event itself."""
+
+
+def open_store(path: str) -> SqliteDatabase:
+    return open_sqlite(path, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)
 
 
 class Run:
-    def __init__(self, arguments: Sequence[str], environ: Mapping[str, str]) -> None:
-        self._environ = environ
-        self._home = home_folder(environ)
-        self._client, self._name = (*arguments, "", "")[:2]
+    def __init__(
+        self,
+        arguments: Sequence[str],
+        environ: Mapping[str, str],
+        folder: str = "",
+        sent: int = 0,
+        deadline: float = float("inf"),
+    ) -> None:
+        """`folder` is the hook's working folder, `sent` the time of its start, and `deadline` in `time.monotonic`."""
+        self._environ, self._folder, self._deadline = environ, folder, deadline
+        self._sent = sent or clock.now()
+        self.home = home_folder(environ, folder)
+        self.client, self._name = (*arguments, "", "")[:2]
+        self._event: Event | None = None
         self._unsaved: Event | None = None
         self._speech = Speech()
         self._finishing = _thread.allocate_lock()
 
-    def attempt(self, stdin: BinaryIO) -> Exception | None:
+    def attempt(
+        self, stdin: BinaryIO, already_read: bytes = b"", lend: Lend = lambda path: closing(open_store(path))
+    ) -> Exception | None:
         """Deal with the payload. Returns what went wrong, if anything."""
         try:
-            if event := self._receive(stdin):
-                settings = load_settings(self._environ)
-                self._handle(settings, _with_time_and_place(event, settings))
+            self._event = self._receive(stdin, already_read)
+            if self._event:
+                settings = load_settings(self._environ, self._folder)
+                return self._handle(settings, self._located(self._event, settings), lend)
         except Exception as error:
             return error
         return None
 
     def finish(self, stdout: BinaryIO, trouble: Exception | str | None) -> None:
-        """Reply, spool an unsaved event and log any trouble. Of the work and the deadline, only the first does it."""
+        """Called when the work is over or the time is. The second caller waits here until the process ends."""
         self._finishing.acquire()
-        if clients.has(self._client, "hooks"):
-            answer = clients.hook_adapter(self._client).reply(self._name, self._speech)
+        if trouble and self._event and (warning := notice.for_failure(self.home, self._event, trouble)):
+            self._speech = self._speech._replace(to_person=f"{warning}\n{self._speech.to_person}".strip())
+        if clients.has(self.client, "hooks"):
+            answer = clients.hook_adapter(self.client).reply(self._name, self._speech)
             with suppress(OSError):
                 stdout.write(json.dumps(answer).encode() + b"\n")
                 stdout.flush()
         if self._unsaved:
             try:
-                spool.put(self._home, self._unsaved)
+                spool.put(self.home, self._unsaved)
             except (HardwonError, OSError) as error:
                 trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
         if trouble:
-            log.trouble(self._home, f"hook {self._client}", trouble)
+            log.trouble(self.home, f"hook {self.client}", trouble)
 
-    def _receive(self, stdin: BinaryIO) -> Event | None:
-        """Read the payload as an event. Returns None for one that is of no interest."""
-        payload = read_payload(stdin)
-        if not clients.has(self._client, "hooks"):
+    def _receive(self, stdin: BinaryIO, already_read: bytes) -> Event | None:
+        """Return the payload's event, or None if it is of no interest."""
+        payload = read_payload(stdin, already_read)
+        if not clients.has(self.client, "hooks"):
             known = ", ".join(clients.names("hooks"))
             raise InvalidInput(f"Usage: hardwon-hook CLIENT [EVENT], where CLIENT is one of {known}.")
-        self._client = clients.sender(payload, self._client)
+        self.client = clients.sender(payload, self.client)
         self._name = fields.text(payload, "hook_event_name", "hookEventName") or self._name
-        # What stops this stops the store too, and is reported from there.
-        with suppress(OSError):
-            heartbeat.note_event(self._home, self._client)
-        event = clients.hook_adapter(self._client).read(payload, self._name)
+        heartbeat.note_event(self.home, self.client)
+        event = clients.hook_adapter(self.client).read(payload, self._name)
         if event and not event.conversation:
             raise InvalidInput(f"The {self._name} payload names no conversation.")
-        return event
+        return event._replace(time=self._sent, live=True) if event else None
 
-    def _handle(self, settings: Settings, event: Event) -> None:
+    def _located(self, event: Event, settings: Settings) -> Event:
+        """Return the event with its project, and with paths that mean the same in any process."""
+        if event.transcript:
+            event = event._replace(transcript=os.path.join(self._folder, event.transcript))
+        if not event.folder:
+            return event
+        # A project's root is found with links resolved, so the paths that are set against it must be too.
+        folder = os.path.realpath(os.path.join(self._folder, well_formed(event.folder)))
+        paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
+        return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
+
+    def _handle(self, settings: Settings, event: Event, lend: Lend) -> StoreError | None:
+        """Store the event and work out the reply. Returns why other agents' events cannot be stored, if so."""
         if not switch.is_on(settings, event):
-            return
-        # A guard's verdict is of no use later.
+            return None
+        # A verdict on a call is of no use later.
         self._unsaved = None if event.moment == "before_step" else steps.trimmed(event)
-        with closing(open_sqlite(settings.sqlite_file, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)) as db:
-            ctx = Context(db, settings)
-            backlog.drain(ctx, _CHORE_SECONDS, hurried=True)
+        with lend(settings.sqlite_file) as db:
+            ctx = Context(db, settings, deadline=self._deadline)
+            trouble = self._catch_up(ctx, event) if spool.size(self.home) else None
             if event.moment in ("prompt", "compaction", "stop", "end"):
                 from hardwon.events.unhooked import read_unhooked
 
                 read_unhooked(ctx, event)
-            self._speech = flow.handle(ctx, event)
-            self._unsaved = None
-            if event.moment == "end":
+            speech = flow.handle(ctx, event)
+            self._speech, self._unsaved = speech, None
+            if event.moment == "step" and not trouble:
+                notice.note_success(self.home)
+            elif event.moment == "end":
                 from hardwon.store.expiry import expire
 
                 expire(ctx, _CHORE_SECONDS)
+        return trouble
 
+    def _catch_up(self, ctx: Context, event: Event) -> StoreError | None:
+        """Land spooled events. Raises if some of this agent's remain, so that this one is spooled behind them."""
+        trouble = None
+        try:
+            # After a turn's last event, no hook may come for a long time.
+            is_last = event.moment in ("stop", "end")
+            backlog.drain(ctx, self._spare_seconds() if is_last else min(self._spare_seconds(), _CHORE_SECONDS))
+            backlog.drain(ctx, self._spare_seconds(), before=event)
+        except StoreError as error:
+            trouble = error
+        if self._unsaved and (isinstance(trouble, StoreBusy) or spool.waiting(self.home, before=event)):
+            raise trouble or StoreBusy("Earlier events of this agent were still waiting for the store.")
+        return trouble
 
-def _with_time_and_place(event: Event, settings: Settings) -> Event:
-    """Return the event with the current time, and the project that its folder is in."""
-    event = event._replace(time=clock.now(), live=True)
-    if not event.folder:
-        return event
-    # A project's root is found with links resolved, so the paths that are set against it must be too.
-    folder = os.path.realpath(well_formed(event.folder))
-    paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
-    return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
-
-
-def read_payload(stdin: BinaryIO) -> Json:
-    """Read one JSON object. Raises InvalidInput for anything else, and for a payload that is too large."""
-    raw = stdin.read(LARGEST_BYTES + 1)
-    if len(raw) > LARGEST_BYTES:
-        # Read to the end, or the client's write would fail.
-        while stdin.read(1024 * 1024):
-            pass
-        raise InvalidInput(f"A payload of more than {LARGEST_BYTES // 2**20} MB was skipped.")
-    encoding, bom = sniff_encoding(raw[:4])
-    try:
-        text = raw[len(bom) :].decode(encoding, "replace")
-        # The parser lets the deadline's thread run only while it calls a function in Python.
-        payload = json.loads(text, strict=False, object_hook=_bounded, parse_int=lambda digits: int(digits))
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"The payload is not JSON: {error}") from error
-    if not isinstance(payload, dict):
-        raise InvalidInput("The payload is not a JSON object.")
-    return payload
-
-
-def _bounded(record: Json) -> Json:
-    """Cut the middle out of each huge text, so that no later work grows with the payload's size."""
-    return {
-        name: gate.clip(value, _LONGEST_TEXT) if isinstance(value, str) else value for name, value in record.items()
-    }
+    def _spare_seconds(self) -> float:
+        return max(self._deadline - time.monotonic() - _EVENT_SECONDS, 0.01)

@@ -35,3 +35,7 @@ class StoreDamaged(StoreError):
 
 class SchemaMismatch(StoreError):
     """The store's format is older or newer than this program's."""
+
+
+class StoreOutdated(SchemaMismatch):
+    """The store's format is older. The next command or server upgrades it."""

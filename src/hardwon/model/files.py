@@ -106,3 +106,12 @@ def native_path(path: str) -> str:
 
 def make_private_folder(path: str) -> None:
     os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def file_identity(path: str) -> tuple[int, int] | None:
+    """Return what tells this file from another that takes its name, or None if there is none."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino

@@ -93,22 +93,25 @@ VARIABLES = {
 _SWITCHES = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no"), False)
 
 
-def home_folder(environ: Mapping[str, str]) -> str:
+def home_folder(environ: Mapping[str, str], cwd: str = "") -> str:
     """hardwon's folder, which can be known even when the rest of the settings cannot be read."""
-    return _path(environ.get("HARDWON_HOME") or "~/.hardwon", environ)
+    return _path(environ.get("HARDWON_HOME") or "~/.hardwon", environ, cwd)
 
 
-def read_settings(environ: Mapping[str, str]) -> Settings:
-    """The environment wins over the file. Which database is meant is settled by `store.opening.load_settings`."""
-    home = home_folder(environ)
+def read_settings(environ: Mapping[str, str], cwd: str = "") -> Settings:
+    """Read the settings. The environment wins over the file, and its relative paths start from `cwd` if that is given.
+
+    Which database is meant is settled by `store.opening.load_settings`.
+    """
+    home = home_folder(environ, cwd)
     folders = tuple(
-        (key, _path(environ[key], environ)) for key in environ if key.endswith(("_HOME", "_DIR")) and environ[key]
+        (key, _path(environ[key], environ, cwd)) for key in environ if key.endswith(("_HOME", "_DIR")) and environ[key]
     )
     settings = Settings(home, _user_home(environ), os.path.join(home, "memory.db"), folder_variables=folders)
     if database := environ.get("HARDWON_DB"):
-        settings = settings._replace(database=database if "://" in database else _path(database, environ))
+        settings = settings._replace(database=database if "://" in database else _path(database, environ, cwd))
     elif original := environ.get("SELF_LEARNING_MCP_DB"):
-        settings = settings._replace(original_database=_path(original, environ))
+        settings = settings._replace(original_database=_path(original, environ, cwd))
     if "://" in settings.database and not settings.on_postgres:
         raise SettingsError("HARDWON_DB must be a file path or a postgresql:// URL")
 
@@ -134,11 +137,11 @@ def _user_home(environ: Mapping[str, str]) -> str:
     return os.path.abspath(environ.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~"))
 
 
-def _path(text: str, environ: Mapping[str, str]) -> str:
+def _path(text: str, environ: Mapping[str, str], cwd: str) -> str:
     # Clients pass variables on without a shell, so a leading ~ arrives unexpanded.
     if text == "~" or text.startswith(("~/", "~\\")):
         text = _user_home(environ) + text[1:]
-    return os.path.abspath(text)
+    return os.path.abspath(os.path.join(cwd, text))
 
 
 def _read_config(path: str) -> dict[str, Any]:
@@ -150,10 +153,10 @@ def _read_config(path: str) -> dict[str, Any]:
         raise SettingsError(f"{path} cannot be read: {error.strerror}") from error
     except InvalidInput as error:
         raise SettingsError(str(error)) from error
-    from hardwon.model import toml
+    import tomllib
 
     try:
-        return toml.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}") from error
 

@@ -66,6 +66,9 @@ def capture_report(settings: Settings) -> Json:
         "on": settings.capture,
         "off_in": list(settings.capture_off),
         "last_event": {client: clock.iso(time) for client, time in heartbeat.last_events(settings.home).items()},
+        "last_served": {
+            client: clock.iso(time) for client, time in heartbeat.last_events(settings.home, served=True).items()
+        },
         "spooled": spool.size(settings.home),
         "trouble": list(troubles.values())[:_TROUBLES_SHOWN],
         "log": log.path(settings.home),

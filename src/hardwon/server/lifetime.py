@@ -1,4 +1,4 @@
-"""What a server does besides answering: opening the store, logging, and chores in the background."""
+"""What a server does besides answering: opening the store, logging, hooks, and chores in the background."""
 
 import logging
 import sys
@@ -11,6 +11,7 @@ from hardwon.model.errors import StoreError
 from hardwon.model.records import Place
 from hardwon.model.settings import Settings
 from hardwon.operations import upkeep
+from hardwon.server import hooks
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
 
@@ -27,7 +28,7 @@ def running(settings: Settings, where: str, place: Place | None = None) -> Itera
     logging.basicConfig(stream=sys.stderr, format="%(name)s: %(message)s", level=logging.WARNING)
     logger.setLevel(_LEVELS[settings.log_level])
     stopped = threading.Event()
-    with closing(Store(settings)) as store:
+    with closing(Store(settings)) as store, hooks.answering(settings.home):
         if settings.original_database:
             _do(store, upkeep.FIRST, place)
         threads = [

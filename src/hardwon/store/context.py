@@ -29,6 +29,8 @@ class Context(NamedTuple):
     """The client's id of the conversation, where a call carries one."""
     indexes_steps: bool = True
     """False for a scratch store in which nobody will search them."""
+    deadline: float = float("inf")
+    """When, by `time.monotonic`, the hook that waits for this work gives up."""
 
     def offers(self, tool: str) -> bool:
         return self.tools is None or tool in self.tools

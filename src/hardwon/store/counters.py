@@ -21,4 +21,5 @@ def put(ctx: Context, name: str, value: int) -> None:
 def advance(ctx: Context, name: str) -> int:
     """Add one, and return the new value."""
     sql = "INSERT INTO counters VALUES (:name, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1"
-    return int(ctx.db.value(f"{sql} RETURNING value", name=name))
+    ctx.db.execute(sql, name=name)
+    return get(ctx, name)

@@ -6,15 +6,17 @@ Rows are tuples. Driver errors leave as `StoreError`s.
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, LiteralString
 
-from hardwon.model.errors import SchemaMismatch
+from hardwon.model.errors import SchemaMismatch, StoreOutdated
 
 Row = tuple[Any, ...]
 
 SCHEMA_VERSION = 2
+TURN_SECONDS, PAUSE_SECONDS = 0.05, 0.01
+"""Long work holds the write lock for one turn at a time, with a pause in which others can take it."""
 
 
 class Database:
@@ -22,6 +24,8 @@ class Database:
 
     dialect: str
     _begin_snapshot: LiteralString = "BEGIN"
+    before_commit: Callable[[], None] | None = None
+    """Called before each commit. If it raises, the write is undone."""
     _depth = 0
 
     def execute(self, sql: LiteralString, /, **parameters: object) -> int:
@@ -65,7 +69,10 @@ class Database:
             if not savepoint and not migrating:
                 require_current(self.schema_version())
             yield
-            self.run(f"RELEASE SAVEPOINT {savepoint}" if savepoint else "COMMIT", {})
+            if savepoint:
+                self.run(f"RELEASE SAVEPOINT {savepoint}", {})
+            else:
+                self.commit()
         except BaseException:
             # A full disk or a lost connection has ended the transaction already.
             if self.in_transaction():
@@ -106,6 +113,11 @@ class Database:
         """Start a transaction that holds the write lock."""
         raise NotImplementedError
 
+    def commit(self) -> None:
+        if self.before_commit:
+            self.before_commit()
+        self.run("COMMIT", {})
+
     def in_transaction(self) -> bool:
         raise NotImplementedError
 
@@ -131,7 +143,7 @@ def require_current(version: int) -> None:
             "Restart this process if hardwon was just upgraded; otherwise upgrade hardwon."
         )
     if version < SCHEMA_VERSION:
-        raise SchemaMismatch(f"The store has the older format {version}. Run `hardwon status` to upgrade it.")
+        raise StoreOutdated(f"The store has the older format {version}. Run `hardwon status` to upgrade it.")
 
 
 def to_json(value: object) -> str:

@@ -13,9 +13,9 @@ from hardwon.store.sqlite import APPLICATION_ID, PATIENCE_SECONDS, SqliteDatabas
 POOL_SIZE = 10
 
 
-def load_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+def load_settings(environ: Mapping[str, str] = os.environ, cwd: str = "") -> Settings:
     """`SELF_LEARNING_MCP_DB` is the store itself, unless it names a database that the original made."""
-    settings = read_settings(environ)
+    settings = read_settings(environ, cwd)
     if settings.original_database and not _made_by_another(settings.original_database):
         return settings._replace(database=settings.original_database, original_database="")
     return settings

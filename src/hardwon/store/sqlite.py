@@ -7,12 +7,13 @@ from collections.abc import Iterable, Mapping
 from typing import LiteralString
 
 from hardwon.model.errors import StoreBusy, StoreDamaged, StoreError
-from hardwon.model.files import make_private_folder
+from hardwon.model.files import file_identity, make_private_folder
 from hardwon.store.database import Database, Row
 
 FILE_MARK = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"hwon")
 PATIENCE_SECONDS = 30.0
+_LEAST_FREE_BYTES = 64 * 1024
 
 
 def is_ours(head: bytes) -> bool:
@@ -27,21 +28,24 @@ class SqliteDatabase(Database):
         """`patience` is how long to wait for another process's lock."""
         self.path = path
         self._patience = patience
+        self._unwritable = ""
+        """Why this connection can only read, if so."""
         try:
             if not os.path.exists(path):
                 make_private_folder(os.path.dirname(path))
                 os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            self.connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
         except OSError as error:
             raise StoreError(f"The store {path} cannot be created: {error.strerror}") from error
-        except sqlite3.Error as error:
-            raise self._translated(error) from error
+        self._file = file_identity(path)
         try:
-            for pragma in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
-                self.run(f"PRAGMA {pragma}", {})
-        except StoreError:
-            self.close()
+            self._connect(path, "foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON")
+        except (StoreBusy, StoreDamaged):
             raise
+        except StoreError:
+            self._unwritable = self._disk_fault()
+            if not self._unwritable:
+                raise
+            self._connect_to_read()
 
     def run(self, sql: str, parameters: Mapping[str, object]) -> tuple[list[Row], int]:
         try:
@@ -57,7 +61,22 @@ class SqliteDatabase(Database):
             raise self._translated(error) from error
 
     def begin(self) -> None:
-        self.execute("BEGIN IMMEDIATE")
+        if self._unwritable:
+            raise StoreError(f"The store {self.path} cannot be written: {self._unwritable}.")
+        # Left to itself, SQLite soon asks only every 100 ms, and would miss the pauses of a long job.
+        self.run("PRAGMA busy_timeout = 3", {})
+        try:
+            self._patiently("BEGIN IMMEDIATE")
+        finally:
+            self.run(f"PRAGMA busy_timeout = {round(self._patience * 1000)}", {})
+
+    def commit(self) -> None:
+        if self._is_replaced():
+            raise StoreBusy(f"The store {self.path} was replaced or deleted, and this write was not saved. Try again.")
+        super().commit()
+
+    def is_usable(self) -> bool:
+        return super().is_usable() and not self._unwritable and not self._is_replaced()
 
     def in_transaction(self) -> bool:
         return self.connection.in_transaction
@@ -76,15 +95,7 @@ class SqliteDatabase(Database):
 
     def use_wal(self) -> None:
         # SQLite does not wait for this one lock by itself, so processes that start together must retry.
-        deadline = time.monotonic() + self._patience
-        while True:
-            try:
-                self.execute("PRAGMA journal_mode = WAL")
-                return
-            except StoreBusy:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        self._patiently("PRAGMA journal_mode = WAL")
 
     def copy_to(self, path: str) -> None:
         """A consistent copy in one file, taken while others write."""
@@ -103,10 +114,60 @@ class SqliteDatabase(Database):
     def close(self) -> None:
         self.connection.close()
 
+    def _connect(self, name: str, *pragmas: str, uri: bool = False) -> None:
+        try:
+            self.connection = sqlite3.connect(
+                name, timeout=self._patience, isolation_level=None, check_same_thread=False, uri=uri
+            )
+        except sqlite3.Error as error:
+            raise self._translated(error) from error
+        try:
+            for pragma in pragmas:
+                self.run(f"PRAGMA {pragma}", {})
+        except StoreError:
+            self.close()
+            raise
+
+    def _connect_to_read(self) -> None:
+        """Connect without the file of locks, which cannot be made on this disk. Nobody can be writing either."""
+        from pathlib import Path
+
+        unlocked = f"vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+        way = unlocked if os.path.exists(f"{os.path.realpath(self.path)}-wal") else "immutable=1"
+        self._connect(f"{Path(self.path).resolve().as_uri()}?mode=ro&{way}", "locking_mode = EXCLUSIVE", uri=True)
+
+    def _patiently(self, sql: str) -> None:
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                self.run(sql, {})
+                return
+            except StoreBusy:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.001)
+
+    def _is_replaced(self) -> bool:
+        return file_identity(self.path) != self._file
+
+    def _disk_fault(self) -> str:
+        """Return what keeps the store's folder from being written, or "". SQLite says only "disk I/O error"."""
+        import shutil
+
+        folder = os.path.dirname(os.path.realpath(self.path))
+        if not os.path.isdir(folder):
+            return ""
+        if not os.access(folder, os.W_OK):
+            return "its folder is read-only"
+        return "the disk is full" if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES else ""
+
     def _translated(self, error: sqlite3.Error) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
             return StoreBusy(f"Another process has held {self.path} for over {self._patience:g} s. Try again.")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return StoreDamaged(f"The store {self.path} is damaged ({error}). Run `hardwon doctor --repair`.")
+        is_of_disk = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
+        if is_of_disk and (fault := self._disk_fault()):
+            return StoreError(f"The store {self.path} cannot be written: {fault}.")
         return StoreError(f"The store {self.path} cannot be used: {error}")
