@@ -116,6 +116,8 @@ class HookAdapter:
     ) -> None:
         self.events = events
         """The client's events to register, each with its moment."""
+        self.pre_tool_event = next((name for name, moment in events.items() if moment == "before_step"), "")
+        """The event that can decline a call. A client has one only if an empty reply lets the call through."""
         self.read = read
         """Turns a payload and its event's name into an Event, or into None if it is of no interest."""
         self.reply = reply

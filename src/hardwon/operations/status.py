@@ -4,6 +4,7 @@ import os
 import re
 
 from hardwon import __version__
+from hardwon.clients.setup import plans
 from hardwon.events import spool
 from hardwon.knowledge import statistics
 from hardwon.learn.failures import figures, hints
@@ -30,6 +31,7 @@ def status(ctx: Context) -> Json:
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
         "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},
         "reminders": hints.recurring_traps(ctx, projects.nearby(ctx) if ctx.place else None),
+        "pre_tool_hook_missing": [] if ctx.remote else plans.without_pre_tool_hook(ctx),
         "review": {
             "held": len(review.held(ctx, None)),
             "clashing": len(review.clashing(ctx, None)),

@@ -86,11 +86,6 @@ def many(ctx: Context, ids: Sequence[str]) -> list[Lesson]:
     return [found[lesson_id] for lesson_id in ids if lesson_id in found]
 
 
-def any_guarded(ctx: Context) -> bool:
-    """Whether an active lesson of any project has a guard."""
-    return ctx.db.one("SELECT 1 FROM lessons WHERE guard <> 0 AND state = 'active' LIMIT 1") is not None
-
-
 def select(
     ctx: Context,
     scope: Scope,

@@ -7,7 +7,7 @@ import pytest
 from support.machine import executable
 
 from hardwon import clients
-from hardwon.clients.setup import jsonc, plans
+from hardwon.clients.setup import jsonc
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger
 
@@ -240,18 +240,23 @@ def test_a_hook_succeeds_once_hardwon_is_gone(machine, hardwon):
 
 
 @pytest.mark.sqlite
-def test_the_pre_tool_hook_comes_and_goes_with_the_guards(machine, hardwon):
-    def events_with(guard):
-        with machine.context() as ctx:
-            ledger.record(ctx, Identity("fix", "example"), Entry("edited", content={"guard": guard}))
-            plans.update_guard_hooks(ctx)
-        return set(load(machine.home / ".claude/settings.json")["hooks"])
-
+def test_an_older_set_up_is_told_that_it_lacks_the_pre_tool_hook_and_a_guard_adds_it(machine, hardwon):
     hardwon("init", "--client", "claude-code", "--yes")
-    assert "PreToolUse" not in events_with(guard=0)
-    assert "PreToolUse" in events_with(guard=1)
-    assert "already set up" in hardwon("init").output
-    assert "PreToolUse" not in events_with(guard=0)
+    assert "pre-tool" not in hardwon("status").output
+    file = machine.home / ".claude/settings.json"
+    older = load(file)
+    del older["hooks"]["PreToolUse"]
+    file.write_text(json.dumps(older))
+
+    for report in (hardwon("status").output, hardwon("doctor", "--client", "claude-code").output):
+        assert "pre-tool hook" in report
+        assert "hardwon init --client claude-code" in report
+
+    with machine.context() as ctx:
+        fix = ledger.record(ctx, Identity("fix", "example"), Entry("observed", content={"trigger": "command:make"}))
+    assert "has the pre-tool hook now" in hardwon("guard", fix.id).output
+    hardwon("guard", fix.id, "--off")
+    assert "PreToolUse" in load(file)["hooks"]
     assert not (machine.home / ".codex").exists()
 
 

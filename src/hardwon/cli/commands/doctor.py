@@ -12,7 +12,7 @@ from hardwon.model.records import Check
 from hardwon.model.text import counted
 from hardwon.operations import doctor
 from hardwon.operations.session import current_place
-from hardwon.store import lessons, repair
+from hardwon.store import repair
 from hardwon.store.opening import load_settings
 
 
@@ -55,8 +55,7 @@ def _checks(named: tuple[str, ...]) -> Iterator[Check]:
     yield from doctor.of_settings(settings)
     yield from doctor.of_store(settings)
     yield from doctor.of_capture(settings)
-    guarded = setup.ask_store(settings, lessons.any_guarded)
-    dest = Destination(settings, os.environ, current_place(settings), guarded=guarded)
+    dest = Destination(settings, os.environ, current_place(settings))
     yield from list(client_checks.of_clients(dest, named)) or [
         Check("hardwon", "clients", "warning", "No coding client was found.", "Run `hardwon init --client NAME`.")
     ]

@@ -32,7 +32,7 @@ def command(lesson_id: str | None = None, off: bool = False, as_json: bool = Fal
         _list([_record(lesson) for lesson in guards.candidates(ctx, projects.nearby(ctx))], as_json)
         return
     lesson = guards.switch(ctx, lessons.require(ctx, lesson_id, "ID"), on=not off)
-    changes = plans.update_guard_hooks(ctx)
+    changes = [] if off else plans.add_pre_tool_hooks(ctx)
     if as_json:
         output.print_json(_record(lesson))
     else:

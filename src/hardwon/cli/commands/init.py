@@ -14,7 +14,6 @@ from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
 from hardwon.exchange.originals.finding import find_originals, is_imported
 from hardwon.model.text import counted
-from hardwon.store import lessons
 from hardwon.store.opening import load_settings
 
 
@@ -46,8 +45,7 @@ def command(named: tuple[str, ...], scope: str, tools: str, dry_run: bool, yes: 
       hardwon init --client codex --scope project --dry-run
     """
     settings = load_settings()
-    guarded = setup.ask_store(settings, lessons.any_guarded)
-    dest = setup.destination_for(settings, scope)._replace(tools=tools, guarded=guarded)
+    dest = setup.destination_for(settings, scope)._replace(tools=tools)
     chosen = list(dict.fromkeys(named)) or client.installed(dest)
     if not chosen:
         raise click.ClickException(f"No coding client was found. Name one with --client: {', '.join(clients.names())}.")

@@ -34,6 +34,8 @@ def command(as_json: bool) -> None:
     output.fields(_installation(result) | _memory(result))
     for reminder in result["reminders"]:
         output.say(f"\n{reminder['message']}")
+    for remedy in result["pre_tool_hook_missing"]:
+        output.say(f"\nAn older set-up lacks the pre-tool hook, so checks cannot decline a call. Run `{remedy}`.")
     if any(result["review"].values()):
         output.note("Run `hardwon review` to settle what waits.")
 

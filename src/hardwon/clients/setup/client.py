@@ -50,12 +50,8 @@ def skill_in(folder: str) -> InstructionFile:
 
 
 def hook_commands(dest: Destination, name: str, *, powershell: bool = False) -> dict[str, str]:
-    """Return each event's command line. A pre-tool hook can block a tool, so there is none until a guard needs it."""
-    return {
-        event: dest.hook_command(name, event, powershell=powershell)
-        for event, moment in clients.hook_adapter(name).events.items()
-        if dest.guarded or moment != "before_step"
-    }
+    """Return each event's command line."""
+    return {event: dest.hook_command(name, event, powershell=powershell) for event in clients.hook_adapter(name).events}
 
 
 def hook_group(command: str, timeout: int = HOOK_SECONDS) -> Json:

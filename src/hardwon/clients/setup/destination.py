@@ -23,8 +23,6 @@ class Destination(NamedTuple):
     project: Place | None = None
     """None for the user's own settings."""
     tools: str = "core"
-    guarded: bool = False
-    """Whether a guard exists, and so the pre-tool hook is wanted."""
     platform: str = sys.platform
 
     def home(self, *names: str) -> str:

@@ -123,7 +123,13 @@ class ClientChecks:
         hooks.require_readable(document)
         registered = hooks.commands(document)
         if missing := [event for event in hooks.entries if event not in registered]:
-            return self.found("hooks", "fault", f"Missing from {hooks.file}: {', '.join(missing)}.")
+            events = clients.hook_adapter(self.client).events
+            # A set-up by an older version lacks only these, and goes on working without them.
+            is_older = {events.get(event) for event in missing} <= {"before_step", "subagent_start"}
+            detail = f"Missing from {hooks.file}: {', '.join(missing)}."
+            if clients.hook_adapter(self.client).pre_tool_event in missing:
+                detail += " Without the pre-tool hook, checks cannot decline a call."
+            return self.found("hooks", "warning" if is_older else "fault", detail)
         if gone := [program for program in map(_hook_program, registered.values()) if not shutil.which(program)]:
             return self.found("hooks", "fault", f"{hooks.file} runs a missing program: {gone[0]}")
         return self.found("hooks", "ok", f"{counted(len(registered), 'event')} in {hooks.file}")

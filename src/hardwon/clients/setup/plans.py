@@ -1,7 +1,8 @@
 """Installing and uninstalling, client by client. A client is changed as a whole, or left alone."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hardwon import clients
@@ -11,7 +12,6 @@ from hardwon.clients.setup.client import Setup, setup_of
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.parts import Hooks, Part
 from hardwon.model.errors import InvalidInput, Refused
-from hardwon.store import lessons
 from hardwon.store.context import Context
 
 
@@ -50,33 +50,41 @@ def carry_out(dest: Destination, plan: Plan) -> Plan:
     return plan
 
 
-def update_guard_hooks(ctx: Context) -> list[str]:
-    """Add the pre-tool hook wherever this store's hooks are registered, or remove it if no guard is left.
+def without_pre_tool_hook(ctx: Context) -> list[str]:
+    """Return the command that mends each set-up of this store whose hooks cannot decline a call."""
+    return [
+        f"hardwon init --client {client}" + (" --scope project" if dest.project else "")
+        for dest, client, _ in _lacking_pre_tool_hook(ctx)
+    ]
 
-    Returns what to tell the person.
-    """
-    user = Destination(ctx.settings, os.environ, guarded=lessons.any_guarded(ctx))
+
+def add_pre_tool_hooks(ctx: Context) -> list[str]:
+    """Add the pre-tool hook to each set-up of this store that lacks it. Returns what to tell the person."""
     told = []
-    for dest in (user, user._replace(project=ctx.place)) if ctx.place else (user,):
-        for client in clients.names():
-            plan = carry_out(dest, _to_update_hooks(dest, client))
-            if plan.refusal:
-                told.append(f"{plan.setup.title} was left alone: {plan.refusal}")
-            elif plan.changes and dest.guarded:
-                then = f" and {plan.setup.next_step}" if plan.setup.obstacles() and plan.setup.next_step else ""
-                told.append(f"{plan.setup.title} has the pre-tool hook now. Restart it{then}.")
-            elif plan.changes:
-                told.append(f"{plan.setup.title} no longer has the pre-tool hook.")
+    for dest, client, hooks in _lacking_pre_tool_hook(ctx):
+        plan = carry_out(dest, _plan(client, setup_of(client, dest), partial(changes.to_install, dest, [hooks])))
+        if plan.refusal:
+            told.append(f"{plan.setup.title} was left alone: {plan.refusal}")
+        else:
+            then = f" and {plan.setup.next_step}" if plan.setup.obstacles() and plan.setup.next_step else ""
+            told.append(f"{plan.setup.title} has the pre-tool hook now. Restart it{then}.")
     return told
 
 
-def _to_update_hooks(dest: Destination, client: str) -> Plan:
-    def are_registered(hooks: Hooks) -> bool:
-        return bool(hooks.wanted.items() & hooks.commands(changes.read_document(hooks.file)).items())
-
-    setup = setup_of(client, dest)
-    hooks = [part for part in setup.parts if isinstance(part, Hooks)]
-    return _plan(client, setup, lambda: changes.to_install(dest, [part for part in hooks if are_registered(part)]))
+def _lacking_pre_tool_hook(ctx: Context) -> Iterator[tuple[Destination, str, Hooks]]:
+    user = Destination(ctx.settings, os.environ)
+    for dest in (user, user._replace(project=ctx.place)) if ctx.place else (user,):
+        for client in clients.names("hooks"):
+            event = clients.hook_adapter(client).pre_tool_event
+            for hooks in (part for part in setup_of(client, dest).parts if event and isinstance(part, Hooks)):
+                try:
+                    registered = hooks.commands(changes.read_document(hooks.file))
+                except InvalidInput:  # `doctor` reports a file that cannot be read
+                    continue
+                # The line of an older version is the end of today's.
+                is_ours = any(hooks.wanted.get(name, "").endswith(line) for name, line in registered.items())
+                if is_ours and event not in registered:
+                    yield dest, client, hooks
 
 
 def _plan(client: str, setup: Setup, work_out: Callable[[], list[Change]]) -> Plan:

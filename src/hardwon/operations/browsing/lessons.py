@@ -93,11 +93,11 @@ def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reas
 
 @operation
 def guard_lesson(ctx: Context, id: Name, on: bool) -> list[str]:
-    """Switch its guard, and the clients' pre-tool hook with it. Returns what to tell the person of the hooks."""
+    """Switch its guard, and add the pre-tool hook where it lacks. Returns what to tell the person of the hooks."""
     lesson = _require(ctx, id)
     require_writable(ctx, lesson)
     guards.switch(ctx, lesson, on)
-    return plans.update_guard_hooks(inside(ctx, lesson.project) if lesson.project else ctx)
+    return plans.add_pre_tool_hooks(inside(ctx, lesson.project) if lesson.project else ctx) if on else []
 
 
 @operation
