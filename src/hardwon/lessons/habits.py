@@ -4,14 +4,14 @@ from typing import Literal, NamedTuple
 
 from hardwon import kinds
 from hardwon.kinds import contradictions, habit_keys
-from hardwon.lessons import records
+from hardwon.lessons import records, safety
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, NotFound, Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import TRUSTED, Entry, Identity, Lesson
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import one_line
-from hardwon.store import aliases, gate, ledger, lessons, merging, tombstones
+from hardwon.store import aliases, gate, lessons, merging, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
 
@@ -37,7 +37,7 @@ def observe(ctx: Context, habit: Habit) -> tuple[Lesson, bool]:
         content = _content(ctx, habit, known)
         if known and kinds.HABIT.includes(known) and known.doubt:
             content |= TRUSTED
-        lesson = ledger.record(ctx, identity, Entry("observed", habit.project, content=content))
+        lesson = safety.record(ctx, identity, Entry("observed", habit.project, content=content))
     assert lesson, "an explicit observation outlives any tombstone"
     return lesson, known is None
 
@@ -65,7 +65,7 @@ def import_habit(
         entries = [entry._replace(time=last_seen)]
         if 0 < first_seen < last_seen:
             entries.append(entry._replace(value=1, content=None, id=derived_id(entry_id, "first"), time=first_seen))
-        lesson = ledger.record(ctx, identity, *entries)
+        lesson = safety.record(ctx, identity, *entries)
     return lesson, "forgotten" if not lesson else "updated" if known else "imported"
 
 

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from hardwon import kinds
+from hardwon.lessons import safety
 from hardwon.model import limits
 from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson, normalise
 from hardwon.model.records import Json, Trace
-from hardwon.store import aliases, gate, ledger, lessons
+from hardwon.store import aliases, gate, lessons
 from hardwon.store.context import Context
 
 
@@ -36,7 +37,7 @@ def state(ctx: Context, statement: Statement, trace: Trace, *more: Entry) -> Les
     """Record that the agent said so in this trace. Saying it again there, as a retry does, counts no further."""
     identity, content = statement
     observed = Entry("observed", identity.project, trace=trace.id, content=content, id=derived_id("stated", trace.id))
-    lesson = ledger.record(ctx, identity, observed, *more)
+    lesson = safety.record(ctx, identity, observed, *more)
     if lesson is None:
         raise Refused("This lesson was forgotten, and only a person or an agent can state it again.")
     return lesson
@@ -54,7 +55,8 @@ def reword(ctx: Context, lesson: Lesson, text: str, condition: str = "") -> Less
             and not lessons.stored(ctx, twin.id)
         ):
             aliases.add(ctx, twin.id, lesson.id)
-        return ledger.append(ctx, lesson, Entry("edited", lesson.project, content=changes)) if changes else lesson
+        edit = Entry("edited", lesson.project, content=changes)
+        return (safety.record(ctx, lesson.identity, edit) if changes else None) or lesson
 
 
 def _key(text: str) -> str:

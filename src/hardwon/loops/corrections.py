@@ -9,7 +9,7 @@ from hardwon.model import lessons as model
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Trace
 from hardwon.model.text import one_line
-from hardwon.parsing import commands, risk, signatures
+from hardwon.parsing import advice, commands, signatures
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
@@ -25,7 +25,7 @@ def note(ctx: Context, trace: Trace, passed: Entry) -> None:
     identity, content = _statement(trace, failure, passed)
     seen = model.Entry("observed", trace.project, trace=trace.id, origin="mined")
     evidence = [seen._replace(id=derived_id("healed", trace.id, identity.id), content=content)]
-    if danger := risk.risk(passed.text) or risk.risk(failure.strategy):
+    if danger := advice.risk_of_step(passed.text, failure.text) or advice.risk_in(failure.strategy):
         evidence.append(seen._replace(kind="held", id=derived_id("held", identity.id), note=f"it {danger}"))
     ledger.record(ctx, identity, *evidence)
 

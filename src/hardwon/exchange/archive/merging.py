@@ -8,6 +8,7 @@ from typing import Any
 from hardwon.exchange.archive import format
 from hardwon.exchange.archive.format import Record
 from hardwon.exchange.report import Fate, Report
+from hardwon.lessons import safety
 from hardwon.model import limits
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Json
@@ -15,7 +16,6 @@ from hardwon.store import (
     aliases,
     forgetting,
     gate,
-    ledger,
     lessons,
     project_keys,
     projects,
@@ -104,7 +104,7 @@ class _Merger:
         identity = Identity(row["kind"], row["key"], row["project"])
         known = lessons.stored(self.ctx, row["id"]) or lessons.find(self.ctx, identity)
         identity = known.identity if known else identity
-        lesson = ledger.record(self.ctx, identity, *map(self._entry, evidence), keep_id=row["id"])
+        lesson = safety.record(self.ctx, identity, *map(self._entry, evidence), keep_id=row["id"])
         if not lesson:
             return "forgotten"
         if lesson.id != row["id"]:

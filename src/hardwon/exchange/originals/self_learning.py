@@ -6,7 +6,7 @@ from typing import get_args
 
 from hardwon.exchange.originals.foreign import Foreign, json_object, number, project_of, take_all, text, time
 from hardwon.exchange.report import Fate, Report
-from hardwon.lessons import statements
+from hardwon.lessons import safety, statements
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.ids import derived_id
@@ -17,7 +17,6 @@ from hardwon.store import (
     gate,
     graph,
     insights,
-    ledger,
     lessons,
     records,
     tombstones,
@@ -161,7 +160,7 @@ def _lesson(ctx: Context, row_id: str, statement: statements.Statement, first: E
         entry._replace(project=identity.project, id=derived_id(row_id, entry.kind, entry.value), origin="imported")
         for entry in (first._replace(content=content), *more)
     )
-    lesson = ledger.record(ctx, identity, *entries, keep_id=row_id)
+    lesson = safety.record(ctx, identity, *entries, keep_id=row_id)
     if lesson and new:
         aliases.add(ctx, row_id, lesson.id)
     return _fate(new) if lesson else "forgotten"

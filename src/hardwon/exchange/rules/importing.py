@@ -9,13 +9,13 @@ from hardwon.exchange.rules import block, handwritten
 from hardwon.exchange.rules.lines import Bullet, read_bullet
 from hardwon.exchange.rules.locations import Location
 from hardwon.kinds import habit_keys
-from hardwon.lessons import clashes, statements
+from hardwon.lessons import clashes, safety, statements
 from hardwon.lessons.habits import Habit, import_habit
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, fold
-from hardwon.store import ledger, lessons, projects, tombstones
+from hardwon.store import lessons, projects, tombstones
 from hardwon.store.context import Context
 
 LARGEST_BYTES = 1024 * 1024
@@ -88,7 +88,7 @@ class _Importer:
             content |= {"audience": "me"} if self.personal else {}
             entry_id = derived_id("import", identity.id, confidence)
             entry = Entry("imported", self.project, confidence, content=content, id=entry_id, origin="imported")
-            fate = "imported" if ledger.record(self.ctx, identity, entry) else "forgotten"
+            fate = "imported" if safety.record(self.ctx, identity, entry) else "forgotten"
         self.report.count("rules", fate)
 
     def _take_habit(self, key: str, explanation: str, confidence: int = 1, category: str = "") -> None:

@@ -231,7 +231,7 @@ def record(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, s
     content = fix.content() | {"audience": _audience(fix, failure), "needs": _needs(ctx, trace, fix)}
     content["located"] = names_any(failure.step.output, fix.files)
     entries = [evidence.entry("observed", trace, failure.step), verified._replace(content=content)]
-    if reason := risk(fix.command):
+    if reason := risk(fix.command, fix.failed):
         entries.append(evidence.entry("held", trace, step)._replace(note=f"it {reason}"))
     return ledger.record(ctx, kinds.FIX.identity(fix.key, trace.project), *entries)
 
