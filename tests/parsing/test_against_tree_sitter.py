@@ -6,13 +6,13 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-import tree_sitter
-import tree_sitter_bash
 from support.machine import shared_data
 
 from hardwon.parsing import shell_syntax
 
 pytestmark = pytest.mark.slow
+tree_sitter = pytest.importorskip("tree_sitter", reason="needs the development dependencies")
+tree_sitter_bash = pytest.importorskip("tree_sitter_bash", reason="needs the development dependencies")
 
 PARSER = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language()))
 
