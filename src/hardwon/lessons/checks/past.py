@@ -1,0 +1,87 @@
+"""Trying a check on the conversations that are already recorded, to show what it would have stopped."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hardwon.lessons.checks.history import LOOKBACK, History
+from hardwon.lessons.checks.judging import Call, Finding
+from hardwon.lessons.checks.workspace import Site, Workspace, slashed
+from hardwon.model.checks import FINISH, Check
+from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.text import counted
+from hardwon.parsing import command_patterns
+from hardwon.store import checks
+from hardwon.store.context import Context
+
+_MOST_CONVERSATIONS = 200
+_MOST_COMMANDS = 2_000
+_NO_RECORD = "What is written is never stored, so never_write has no past record."
+
+
+class Trial(NamedTuple):
+    applied: int
+    broken: int
+    """How many calls, and ends of turns, it would have stopped."""
+    conversations: int
+    """How many were looked at."""
+    sentence: str
+
+
+def try_on(ctx: Context, check: Check, project: str) -> Trial:
+    """Try a check on a project's latest conversations; for GLOBAL, on those of all projects."""
+    recorded = checks.conversations(ctx, (project,) if project else None, _MOST_CONVERSATIONS)
+    judged = check._replace(never_write=(), files=check.files if check.before else ())
+    if not judged.declines:
+        sentence = _NO_RECORD if check.never_write else "It only reminds, so it would have stopped nothing."
+        return Trial(0, 0, len(recorded), sentence)
+    found = [(trace.id, finding) for trace, _, finding in findings(ctx, judged, recorded)]
+    broken = [(trace, finding.what) for trace, finding in found if finding.verdict == "broken"]
+    of_all = counted(len(recorded), "recorded conversation")
+    if not recorded:
+        sentence = "There are no recorded conversations to try it on yet."
+    elif broken:
+        [(what, times)] = Counter(what for _, what in broken).most_common(1)
+        noun, where = "turn" if check.before == (FINISH,) else "call", len({trace for trace, _ in broken})
+        why = "because" if times == len(broken) else "for example because"
+        sentence = f"It would have stopped {counted(len(broken), noun)} in {where} of {of_all}, {why} {what}."
+    else:
+        kept = f" It applied {counted(len(found), 'time')} and was kept." if found else ""
+        sentence = f"It would have stopped nothing in {of_all}.{kept}"
+    return Trial(len(found), len(broken), len(recorded), f"{sentence} {_NO_RECORD}" if check.never_write else sentence)
+
+
+def findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tuple[Trace, Step, Finding]]:
+    """Yield each step that the check applies to, oldest first. The end of a turn stands as the turn's last step."""
+    programs = {command_patterns.program_of(pattern) for pattern in (*check.never_run, *check.before)}
+    programs |= {"git"} if check.never_commit else set()
+    by_folder: dict[str, tuple[History, list[Step]]] = {}
+    for trace in reversed(recorded):
+        site = Site(trace.project, slashed(trace.folder) or "/project", trace.branch)
+        history, done = by_folder.setdefault(site.root, (History(ctx, trace.id, site), []))
+        steps, spans = checks.deeds(ctx, trace.id)[::-1], checks.spans(ctx, trace.id)
+        for step, following in zip(steps, [*steps[1:], None], strict=False):
+            # A step is recorded with the branch that it left checked out, so the one before it counts.
+            branch = next((span.branch for span in spans if span.last_step >= step.number - 1), trace.branch)
+            here, action = site._replace(branch=branch), step.action.lower()
+            is_named = step.kind == "command" and any(name in action for name in programs)
+            if (is_named or check.never_edit) and (acts := [deed.act for deed in history.deeds_of(step)]):
+                history.rewind(trace.id, here, done[: -LOOKBACK - 1 : -1])
+                if finding := Call(acts, Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
+                    yield trace, step, finding
+            done.append(step)
+            if FINISH in check.before and (not following or following.kind == "prompt"):
+                history.rewind(trace.id, here, done[: -LOOKBACK - 1 : -1])
+                if finding := Call([], Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
+                    yield trace, step, finding
+
+
+def has_passed(ctx: Context, project: str, command: str) -> bool:
+    """Whether a hook or a transcript has shown this command to pass in the project; for GLOBAL, in any."""
+    history = History(ctx, "", Site(project, "/project"))
+    scope = (project,) if project else None
+    return any(
+        deed.passed and command_patterns.matches(command, deed.act.command)
+        for step in checks.passing_commands(ctx, scope, command_patterns.program_of(command), _MOST_COMMANDS)
+        for deed in history.deeds_of(step)
+    )
