@@ -10,7 +10,7 @@ from support.filled import fill, state, take
 from hardwon.lessons.habits import Habit, observe
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.operations.backups import back_up, restore
-from hardwon.store import repair
+from hardwon.store import repair, tokens
 
 PAGE = 4096
 
@@ -149,20 +149,29 @@ class TestDamage:
         assert tools.call("mem_recall", q="kettle logic")["n"] == 1
         assert (state(machine), repair.check(machine.settings)) == (before, [])
 
-    @pytest.mark.parametrize("length", [16, PAGE])
-    def test_a_lost_header_loses_nothing(self, machine, store, length):
+    @pytest.mark.parametrize("length", [100, PAGE])
+    @pytest.mark.parametrize("upkeep", ["SELECT 1", "VACUUM"])
+    def test_a_lost_header_or_schema_loses_nothing(self, machine, store, length, upkeep):
+        with machine.context() as ctx:
+            tokens.create(ctx, "ada", read_only=False, projects=None)
+            ctx.db.execute(upkeep)
         before = state(machine)
         overwrite(store, 0, length)
         repair.repair(machine.settings)
         assert state(machine) == before
 
-    def test_a_lost_header_loses_nothing_after_a_vacuum_has_moved_the_tables(self, machine, store):
-        with closing(sqlite3.connect(store, isolation_level=None)) as connection:
-            connection.execute("VACUUM")
-        before = state(machine)
-        overwrite(store, 0, 100)
-        repair.repair(machine.settings)
-        assert state(machine) == before
+    @pytest.mark.parametrize("harm", ["its page", "its count of rows", "the whole file"])
+    def test_a_store_whose_tokens_are_lost_is_not_served_without_one(self, machine, store, harm):
+        with machine.context() as ctx:
+            tokens.create(ctx, "ada", read_only=False, projects=None)
+            page = PAGE * (ctx.db.value("SELECT rootpage FROM sqlite_master WHERE name = 'tokens'") - 1)
+        offset, length = {"its page": (page, PAGE), "its count of rows": (page + 3, 2)}.get(harm, (0, 10**7))
+        with open(store, "r+b") as file:
+            file.seek(offset)
+            file.write(bytes(length))
+        assert "hardwon token create" in " ".join(repair.repair(machine.settings))
+        with machine.context() as ctx:
+            assert [bool(token.revoked) for token in tokens.every(ctx)] == [True]
 
     def test_a_bad_page_costs_only_its_rows_and_the_file_is_kept(self, machine, store):
         before = state(machine)
@@ -190,4 +199,6 @@ class TestDamage:
         spoil(store)
         ruined = store.read_bytes()
         assert Path(restore(machine.settings, str(backup)).kept).read_bytes() == ruined
-        assert state(machine) == before
+        after = state(machine)
+        assert [token["name"] for token in after["tokens"]] == ["lost in a repair"]
+        assert after | {"tokens": []} == before

@@ -4,8 +4,9 @@ import json
 import os
 import sqlite3
 import subprocess
+import sys
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from support.machine import Machine, executable
@@ -117,3 +118,22 @@ def test_any_text_passes_under_a_home_with_spaces_and_accents_in_any_locale(
         assert (done.returncode, b"Traceback" in done.stderr) == (0, False), done.stderr
         if "--json" in arguments:
             assert "上传 café" in json.loads(done.stdout)["r"][0]["snip"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("killed", [False, True], ids=["closed", "with-a-log"])
+@pytest.mark.parametrize("fault", ["full", "read-only"])
+def test_a_home_that_cannot_be_written_can_be_read_and_exported(machine, small_disk, fault, killed):
+    small_disk("size=20m")
+    observe = "import os, hardwon; memory = hardwon.Memory(); memory.observe(pattern='pref:pm=pnpm')"
+    subprocess.run([sys.executable, "-c", observe + "; os._exit(0)" * killed], env=machine.env, check=True)
+    (machine.data / "memory.db-shm").unlink(missing_ok=True)
+    if fault == "full":
+        with suppress(OSError):
+            (machine.data / "ballast").write_bytes(bytes(30_000_000))
+    else:
+        small_disk("ro")
+    assert "pref:pm=pnpm" in machine.run("list").stdout
+    machine.run("export", machine.home / "archive.jsonl")
+    assert "pref:pm=pnpm" in (machine.home / "archive.jsonl").read_text()
+    assert fault in machine.run("observe", "pref:pm=bun", status=1).stderr

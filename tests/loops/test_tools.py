@@ -159,3 +159,11 @@ def test_ending_a_loop_by_its_tid_completes_it(loop, tools):
     loop.log()
     assert "status: COMPLETED" in loop.read() and "Half way" in loop.read()
     assert tools.call("mem_get_entity", id=tid)["meta"]["outcome"] == "partial"
+
+
+def test_a_loop_that_has_ended_is_not_reopened_by_a_blocker(tools):
+    tools.text("init_loop", session_id="over", objective="Ship it")
+    tools.request("call_tool", "complete_loop", {"session_id": "over"})
+    refusal = tools.request("call_tool", "report_blocker", {"session_id": "over", "reason": "Which key?"})
+    assert refusal.is_error and "init_loop" in refusal.content[0].text
+    assert "status: COMPLETED" in tools.read("loop://over")

@@ -16,7 +16,8 @@ OUTCOME = "Outcome"
 
 STARTED = "Session started."
 
-_HEADING = r"(?m)^# (.*)"
+_HEADING = r"\n# (.*)"
+"""It starts with the line break before it, which is much quicker to search for than the start of a line."""
 _ORDER = (OBJECTIVE, GUIDE, ACTIVE, HISTORY, PLAN, OUTCOME)
 _GUIDE = """\
 1. Call `log_step` after each significant action.
@@ -90,7 +91,7 @@ class Document(NamedTuple):
             before, after = self.body[: span[0]], self.body[span[1] :]
         else:
             later = filter(None, map(self._heading, _ORDER[_ORDER.index(heading) + 1 :]))
-            at = min((found.start() for found in later), default=len(self.body))
+            at = min((found.start() + 1 for found in later), default=len(self.body))
             before, after = f"{self.body[:at].rstrip()}\n\n# {heading}", self.body[at:]
         lines = [before, *filter(None, [content]), *([""] if after else []), after]
         return self._replace(body="\n".join(lines))
@@ -113,7 +114,7 @@ class Document(NamedTuple):
             return None
         start = found.end()
         others = filter(None, map(self._heading, _ORDER[:4]))
-        end = min((other.start() for other in others if other.start() > start), default=len(self.body))
+        end = min((other.start() + 1 for other in others if other.start() >= start), default=len(self.body))
         last_entry = start + entries.after_last_label(self.body[start:end])
         added = re.compile(_HEADING).search(self.body, last_entry, end)
-        return start, added.start() if added else end
+        return start, added.start() + 1 if added else end

@@ -1,9 +1,10 @@
 """The entries of a loop (steps, blockers, answers and summaries), to Markdown and back."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from hardwon.loops.markup import escape, unescape
+from hardwon.loops.markup import escape, pieces, unescape
 from hardwon.model import clock
 
 Kind = Literal["step", "blocker", "answer", "summary"]
@@ -84,10 +85,20 @@ def parse(section: str) -> list[Entry]:
 def after_last_label(section: str) -> int:
     """Where the text of the last entry starts; 0 if there is none."""
     # Every label is bold, and a hook that reads a plan is spared compiling the pattern.
-    return max((start.end() for start in re.finditer(_START, section)), default=0) if "**" in section else 0
+    line = len(section)
+    while (bold := section.rfind("**", 0, line)) >= 0:
+        line = section.rfind("\n", 0, bold) + 1
+        if label := re.compile(_START).match(section, line):
+            return label.end()
+    return 0
 
 
 def highest_number(text: str) -> int:
+    return max(map(_highest_in, pieces(text)), default=0)
+
+
+@lru_cache(maxsize=256)
+def _highest_in(text: str) -> int:
     return max((int(start["number"] or 0) for start in re.finditer(_START, text)), default=0)
 
 

@@ -34,6 +34,14 @@ def blocked(session_id: str, blockers: list[str]) -> str:
     )
 
 
+def ended(session_id: str, status: str, *, has_file: bool) -> str:
+    reopening = ", or have the user set `status: IN_PROGRESS` in its file to reopen this one" if has_file else ""
+    return (
+        f"The loop {session_id!r} is {status}, so it cannot be blocked. Nothing was saved: ask the user directly. "
+        f"To resume the work, start a loop with init_loop{reopening}."
+    )
+
+
 def seen_before(step: Entry, earlier: list[Entry]) -> str:
     if retries.count_strategy(step, earlier):
         opening = (

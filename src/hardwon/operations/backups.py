@@ -30,39 +30,37 @@ def back_up(ctx: Context, path: str = "") -> str:
         path = repair.unused_name(os.path.join(path or _folder(ctx.settings), "memory"), ".db")
     if os.path.lexists(path):
         raise Refused(f"{path} exists, and a backup replaces nothing. Give a new name, or a folder.")
-    path = os.path.abspath(path)
-    make_private_folder(os.path.dirname(path))
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(path), prefix=".backup-") as folder:
-        scratch = os.path.join(folder, "backup.db")
-        if isinstance(ctx.db, SqliteDatabase):
-            # Its own connection, since SQLite cannot copy through one that is writing.
-            with closing(SqliteDatabase(ctx.db.path)) as reader:
-                reader.copy_to(scratch)
-        with closing(open_sqlite(scratch)) as copy:
-            _complete(ctx, copy)
-            if faults := repair.file_faults(copy):
-                raise StoreDamaged(f"The store is damaged: {faults[0]}. Run `hardwon doctor --repair`.")
-            tables.make_self_contained(copy)
-        os.replace(scratch, path)
-    return path
+    return _copy(ctx, os.path.abspath(path), check=True)
 
 
 def restore(settings: Settings, path: str) -> Restored:
     """Check the backup, keep what is there, and replace it in one write. Agents may go on running."""
     with opened(path) as backup:
-        kept = _clear_damage(settings)
+        kept, files = _clear_damage(settings), set[str]()
+
+        def set_aside(present: Context) -> None:
+            nonlocal kept
+            kept = kept or _copy(present, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))
+            files.update(loop.file for loop in storage.latest(present, None) if loop.file)
+            # Going back must neither revive a revoked token nor open a server that has had one since.
+            for token in tables.rows(present.db, tables.every()["tokens"]):
+                tables.replace(backup, tables.every()["tokens"], token)
+
         with closing(connect(settings)) as db:
             ctx = Context(db, settings, origin="user")
-            with storage.lock(ctx), db.write():
-                kept = kept or back_up(ctx, repair.unused_name(os.path.join(_folder(settings), "replaced"), ".db"))
-                files = {loop.file for loop in storage.latest(ctx, None)} - {""}
-                tokens = list(tables.rows(db, tables.every()["tokens"]))
-                tables.replace_all(backup, db)
-                # Going back must neither revive a revoked token nor open a server that has had one since.
-                for token in tokens:
-                    tables.replace(db, tables.every()["tokens"], token)
-                repair.rederive(ctx)
-                unpack_backup(ctx, files, f"{kept}.loops")
+            if isinstance(db, SqliteDatabase):
+                # The slow part is done on the copy, so that the store is locked only while its pages are replaced.
+                repair.rederive(ctx._replace(db=backup))
+                with storage.lock(ctx), closing(connect(settings)) as reader:
+                    db.overwrite(backup, once_locked=lambda: set_aside(ctx._replace(db=reader)))
+                    with db.write():
+                        unpack_backup(ctx, files, f"{kept}.loops")
+            else:
+                with db.write():
+                    set_aside(ctx)
+                    tables.replace_all(backup, db)
+                    repair.rederive(ctx)
+                    unpack_backup(ctx, files, f"{kept}.loops")
             return Restored(kept, tables.count(db, "lessons"), tables.count(db, "traces"))
 
 
@@ -94,6 +92,24 @@ def opened(path: str) -> Iterator[SqliteDatabase]:
 
 def _folder(settings: Settings) -> str:
     return os.path.join(settings.home, "backups")
+
+
+def _copy(ctx: Context, path: str, *, check: bool = False) -> str:
+    """Write a backup, all or nothing, and return its path."""
+    make_private_folder(os.path.dirname(path))
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path), prefix=".backup-") as folder:
+        scratch = os.path.join(folder, "backup.db")
+        if isinstance(ctx.db, SqliteDatabase):
+            # Its own connection, since SQLite cannot copy through one that is writing.
+            with closing(SqliteDatabase(ctx.db.path)) as reader:
+                reader.copy_to(scratch)
+        with closing(open_sqlite(scratch)) as copy:
+            _complete(ctx, copy)
+            if check and (faults := repair.file_faults(copy)):
+                raise StoreDamaged(f"The store is damaged: {faults[0]}. Run `hardwon doctor --repair`.")
+            tables.make_self_contained(copy)
+        os.replace(scratch, path)
+    return path
 
 
 def _complete(ctx: Context, copy: SqliteDatabase) -> None:

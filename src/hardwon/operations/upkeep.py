@@ -20,6 +20,7 @@ BACKGROUND = (
     "knowledge.analysis.run_if_due",
     "lessons.clashes.report",
     "store.expiry.expire",
+    "store.space.reclaim",
     "exchange.sync.remote.in_background",
 )
 """Run by the server, beside its requests."""

@@ -74,6 +74,8 @@ class AccessMiddleware:
         self._store = store
         self._policy = policy
         self._paid_until: dict[str, float] = {}
+        self._needs_tokens = policy.exposed
+        """Once true it stays so, even if the store is replaced by one that has none."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"] not in PROBES:
@@ -104,7 +106,9 @@ class AccessMiddleware:
         try:
             with self._store.connection() as db:
                 token = tokens.find(db, secret.strip()) if scheme.lower() == "bearer" else None
-                if token or not (self._policy.exposed or tokens.ever_created(db)):
+                if not self._needs_tokens and tokens.ever_created(db):
+                    self._needs_tokens = True
+                if token or not self._needs_tokens:
                     return token
         except HardwonError as error:
             # Whoever asks is still unknown, so on a network the cause is not for them.

@@ -6,6 +6,7 @@ Rows are tuples. Driver errors leave as `StoreError`s.
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, LiteralString
@@ -27,6 +28,7 @@ class Database:
     before_commit: Callable[[], None] | None = None
     """Called before each commit. If it raises, the write is undone."""
     _depth = 0
+    _began = 0.0
 
     def execute(self, sql: LiteralString, /, **parameters: object) -> int:
         """Returns the number of rows changed."""
@@ -64,6 +66,7 @@ class Database:
             self.run(f"SAVEPOINT {savepoint}", {})
         else:
             self.begin()
+            self._began = time.monotonic()
         self._depth += 1
         try:
             if not savepoint and not migrating:
@@ -80,6 +83,18 @@ class Database:
             raise
         finally:
             self._depth -= 1
+
+    def give_way(self) -> None:
+        """In a long write that need not be all or nothing: once its turn is over, commit and let others write.
+
+        Does nothing inside a nested write, whose caller counts on all or nothing.
+        """
+        if self._depth == 1 and time.monotonic() - self._began > TURN_SECONDS:
+            self.commit()
+            time.sleep(PAUSE_SECONDS)
+            self.begin()
+            self._began = time.monotonic()
+            require_current(self.schema_version())
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """The search index is derived from the records, so it can be checked against them and made again."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Set
 from typing import Final
 
 from hardwon.model.records import Trace
@@ -25,13 +25,20 @@ def rebuild(ctx: Context) -> None:
             index.put(ctx, document)
 
 
-def refresh(ctx: Context, changed: Container[str]) -> None:
-    """Bring the index up to date after these records' rows were written directly. No watch fires."""
+def refresh(ctx: Context, changed: Set[str]) -> None:
+    """Bring the index up to date after these records' rows were written directly. No watch fires.
+
+    Others can write meanwhile, so it also adds what an interrupted call left out.
+    """
+    changed = {*changed, *ctx.db.column(f"SELECT id FROM ({_SEARCHABLE}) live EXCEPT SELECT id FROM search_documents")}
+    if not changed:
+        return
     with ctx.db.write():
-        index.drop(ctx, ctx.db.column(f"SELECT id FROM search_documents EXCEPT SELECT id FROM ({_SEARCHABLE}) live"))
         for document in _documents(ctx._replace(allowed=None)):
             if document.id in changed or document.parent in changed:
                 index.put(ctx, document)
+            ctx.db.give_way()
+        index.drop(ctx, ctx.db.column(f"SELECT id FROM search_documents EXCEPT SELECT id FROM ({_SEARCHABLE}) live"))
 
 
 def is_sound(ctx: Context) -> bool:

@@ -11,7 +11,7 @@ from hardwon.model import clock
 from hardwon.model.errors import StoreDamaged, StoreError
 from hardwon.model.settings import Settings
 from hardwon.model.text import counted
-from hardwon.store import counters, ledger, lessons, reindex, tables
+from hardwon.store import counters, ledger, lessons, reindex, tables, tokens
 from hardwon.store.context import Context
 from hardwon.store.database import Database
 from hardwon.store.opening import connect, open_sqlite
@@ -24,6 +24,8 @@ class Rebuilt(NamedTuple):
     """The path of the damaged file's copy."""
     incomplete: list[str]
     """The tables that lost rows."""
+    locked: bool
+    """Whether the store may have had tokens and now has none, so that its HTTP server admits nobody."""
 
 
 def check(settings: Settings) -> list[str]:
@@ -56,10 +58,12 @@ def repair(settings: Settings) -> list[str]:
         with closing(connect(settings)) as db, db.write():
             reindex.rebuild(Context(db, settings))
         return ["Rebuilt the search index."]
-    kept, incomplete = rebuild_file(settings)
+    kept, incomplete, locked = rebuild_file(settings)
     with closing(open_sqlite(settings.database)) as db:
         held = ", ".join(counted(db.value(f"SELECT count(*) FROM {noun}s"), noun) for noun in ("lesson", "step"))
     done = [f"Kept the damaged store as {kept}.", f"Rebuilt the store and its search index, with {held}."]
+    if locked:
+        done.append("Any tokens were lost, so the HTTP server admits nobody until you run `hardwon token create NAME`.")
     if incomplete:
         where = "every table" if len(incomplete) == len(tables.every()) else ", ".join(incomplete)
         done.append(f"Rows were lost from: {where}. `hardwon restore` brings back a backup.")
@@ -75,13 +79,15 @@ def rebuild_file(settings: Settings) -> Rebuilt:
         copy = os.path.join(folder, "damaged.db")
         copy_files(kept, copy)
         with closing(open_sqlite(os.path.join(folder, "repaired.db"))) as fresh:
-            incomplete = salvage(copy, fresh)
+            incomplete, has_all_tokens = salvage(copy, fresh)
+            if locked := not (has_all_tokens or tokens.ever_created(fresh)):
+                tokens.add_stand_in(fresh)
             # Should the count of revisions be among the losses, this is above any that was handed out.
             ctx = Context(fresh, settings)
             counters.put(ctx, counters.REVISION, counters.get(ctx, counters.REVISION) or clock.now())
             rederive(ctx)
             _overwrite(path, fresh)
-    return Rebuilt(kept, incomplete)
+    return Rebuilt(kept, incomplete, locked)
 
 
 def file_faults(db: Database) -> list[str]:

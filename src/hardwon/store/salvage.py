@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import GLOBAL, Json, Trace
@@ -14,21 +14,54 @@ from hardwon.store.sqlite import SqliteDatabase
 from hardwon.store.tables import Table
 
 _HEADER_BYTES = 100
+_PAGE_SORTS = {b"\x02": "index", b"\x0a": "index", b"\x05": "table", b"\x0d": "table"}
 _LAST_ROWID = 2**40
 """No store gets this far, so a table that is unreadable up to here has nothing more."""
 
 
-def salvage(damaged: str, fresh: SqliteDatabase) -> list[str]:
-    """Fill the empty store `fresh`, and return the tables that lost rows. `damaged` is a copy, and is changed."""
-    template = os.path.join(os.path.dirname(damaged), "template.db")
-    fresh.copy_to(template)
+class Salvaged(NamedTuple):
+    incomplete: list[str]
+    """The tables that lost rows."""
+    has_all_tokens: bool
+    """Whether it is certain that no token was lost."""
+
+
+def salvage(damaged: str, fresh: SqliteDatabase) -> Salvaged:
+    """Fill the empty store `fresh`. `damaged` is a copy, and is changed."""
+    templates = [os.path.join(os.path.dirname(damaged), name) for name in ("as-created.db", "as-vacuumed.db")]
+    for template in templates:
+        fresh.copy_to(template)
+    with closing(SqliteDatabase(templates[1])) as vacuumed:
+        vacuumed.execute("VACUUM")
     incomplete = _copy_rows(damaged, fresh)
     # The header alone first: where it is all that was lost, the store's own schema knows best where the tables are.
-    for lend in (_lend_header, partial(_lend_schema, page_size=fresh.value("PRAGMA page_size"))):
-        if not _has_its_schema(damaged):
-            lend(template, damaged)
-            incomplete = [name for name in _copy_rows(damaged, fresh) if name in incomplete]
-    return incomplete
+    if not _has_its_schema(damaged):
+        _lend_header(templates[0], damaged)
+        incomplete = [name for name in _copy_rows(damaged, fresh) if name in incomplete]
+    has_all_tokens = "tokens" not in incomplete and _is_intact(damaged, "tokens")
+    if not _has_its_schema(damaged):
+        page_size = fresh.value("PRAGMA page_size")
+        _lend_schema(max(templates, key=partial(_likeness, damaged, page_size)), damaged, page_size)
+        incomplete = [name for name in _copy_rows(damaged, fresh) if name in incomplete]
+    return Salvaged(incomplete, has_all_tokens)
+
+
+def _is_intact(path: str, table: str) -> bool:
+    with closing(_connect(path)) as connection, suppress(sqlite3.Error, UnicodeError):
+        return connection.execute(f"PRAGMA integrity_check({table})").fetchall() == [("ok",)]
+    return False
+
+
+def _likeness(damaged: str, page_size: int, template: str) -> int:
+    """Count the pages where the template starts a table or an index and the damaged file has one of the same sort."""
+    with closing(_connect(template)) as connection:
+        roots = connection.execute("SELECT rootpage, type FROM sqlite_master WHERE rootpage > 0").fetchall()
+    alike = 0
+    with open(damaged, "rb") as file:
+        for page, sort in roots:
+            file.seek((page - 1) * page_size)
+            alike += _PAGE_SORTS.get(file.read(1)) == sort
+    return alike
 
 
 def _copy_rows(damaged: str, fresh: SqliteDatabase) -> list[str]:
@@ -126,7 +159,7 @@ def _lend_header(template: str, damaged: str) -> None:
 
 
 def _lend_schema(template: str, damaged: str, page_size: int) -> None:
-    """The pages of the schema are alike in all stores that were created in one format."""
+    """The pages of the schema are alike in all stores of one format that are as created, or as vacuumed."""
     with open(template, "rb") as sound, open(damaged, "r+b") as file:
         for number, page in enumerate(iter(lambda: sound.read(page_size), b"")):
             if number == 0 or b"CREATE " in page:

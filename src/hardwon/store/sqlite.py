@@ -3,7 +3,7 @@
 import _sqlite3 as sqlite3  # without the adapters for dates, which we never store and which cost a hook 2 ms
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import LiteralString
 
 from hardwon.model.errors import StoreBusy, StoreDamaged, StoreError
@@ -14,6 +14,8 @@ FILE_MARK = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"hwon")
 PATIENCE_SECONDS = 30.0
 _LEAST_FREE_BYTES = 64 * 1024
+_PAGES_AT_ONCE = 16
+"""Fewer than an empty store has."""
 
 
 def is_ours(head: bytes) -> bool:
@@ -108,6 +110,24 @@ class SqliteDatabase(Database):
         finally:
             copy.close()
 
+    def overwrite(self, source: "SqliteDatabase", once_locked: Callable[[], None]) -> None:
+        """Take on all of `source`, page by page, in one write.
+
+        `once_locked` is called when nobody else can write any more. What it writes to `source` is taken too.
+        """
+        to_call = [once_locked]
+
+        def after_some_pages(status: int, *_: int) -> None:
+            if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                raise self._busy()
+            if to_call:
+                to_call.pop()()
+
+        try:
+            source.connection.backup(self.connection, pages=_PAGES_AT_ONCE, progress=after_some_pages)
+        except sqlite3.Error as error:
+            raise self._translated(error) from error
+
     def scrub(self) -> None:
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -161,10 +181,13 @@ class SqliteDatabase(Database):
             return "its folder is read-only"
         return "the disk is full" if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES else ""
 
+    def _busy(self) -> StoreBusy:
+        return StoreBusy(f"Another process has held {self.path} for over {self._patience:g} s. Try again.")
+
     def _translated(self, error: sqlite3.Error) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            return StoreBusy(f"Another process has held {self.path} for over {self._patience:g} s. Try again.")
+            return self._busy()
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return StoreDamaged(f"The store {self.path} is damaged ({error}). Run `hardwon doctor --repair`.")
         is_of_disk = code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)

@@ -71,6 +71,12 @@ def ever_created(db: Database) -> bool:
     return db.one("SELECT 1 FROM tokens LIMIT 1") is not None
 
 
+def add_stand_in(db: Database) -> None:
+    """Add a revoked token in place of any that were lost, so that the store is never served without one."""
+    token = Token(new_id(), "lost in a repair", True, None, clock.now(), revoked=clock.now())
+    db.insert("tokens", token._asdict() | {"projects": to_json(None), "digest": ""})
+
+
 def _digest(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow hash would add nothing.
     return sha256(secret.encode()).hexdigest()

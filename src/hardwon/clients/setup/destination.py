@@ -8,12 +8,14 @@ import sysconfig
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import hardwon
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json, Place
 from hardwon.model.settings import Settings
 
 NAME = "hardwon"
 HOOK_PROGRAM = "hardwon-hook"
+_HOOK_SCRIPT = os.path.join(os.path.dirname(hardwon.__file__), "hook", "main.py")
 STORE_VARIABLES = ("HARDWON_HOME", "HARDWON_DB")
 
 
@@ -67,7 +69,9 @@ class Destination(NamedTuple):
         program = _program(HOOK_PROGRAM)
         if self.platform != "win32":
             assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
-            return f"{assignments}{shlex.quote(program)} {client} {event} || true"
+            # The same program, started without `site`, costs half as much. An upgrade can move its file, though.
+            starts = ([sys.executable, "-EPS", _HOOK_SCRIPT], [program])
+            return "".join(f"{assignments}{shlex.join(start)} {client} {event} || " for start in starts) + "true"
         if powershell:
             return "& '{}' {} {}; exit 0".format(program.replace("'", "''"), client, event)
         # This much is common to cmd and Git Bash.

@@ -35,15 +35,18 @@ _CHANGED = {"traces": "updated", "entities": "updated", "insights": "dismissed"}
 
 
 def merge(ctx: Context, path: str, key_rows: list[Json], report: Report) -> None:
-    """Add all of the archive but its loops to the store, in one write. `key_rows` are its rows of project keys."""
+    """Add all of the archive but its loops to the store. `key_rows` are its rows of project keys.
+
+    Others can write meanwhile. If it is interrupted, importing again adds the rest.
+    """
     merger = _Merger(ctx)
     with ctx.db.write():
         merger.recognise_projects(key_rows)
         for record in format.records(path):
             if record.table.name != "loops":
                 report.count(record.table.name, merger.take(record))
-        if merger.written:
-            reindex.refresh(ctx, merger.written)
+                ctx.db.give_way()
+    reindex.refresh(ctx, merger.written)
     if merger.erased:
         forgetting.scrub(ctx)
 

@@ -10,7 +10,6 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import islice
 from typing import Any
 
 from hardwon.exchange.originals.finding import stamp
@@ -24,7 +23,6 @@ from hardwon.store.context import Context
 from hardwon.store.repair import copy_files
 
 _ATTEMPTS = 20
-_BATCH = 200
 
 
 class Foreign:
@@ -99,16 +97,15 @@ def project_of(ctx: Context, row: Json) -> str:
 
 def take_all(ctx: Context, report: Report, kind: str, rows: Iterable[Json], take: Callable[[Json], Fate]) -> None:
     """Import rows in short writes, so that agents are not held up. A bad row is reported and stops no other."""
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _BATCH)):
-        with ctx.db.write():
-            for row in batch:
-                try:
-                    with ctx.db.write():
-                        report.count(kind, take(row))
-                except InvalidInput as error:
-                    name = gate.clean(str(row.get("pattern") or row.get("id") or "a row"), 80)
-                    report.skip(kind, f"{name} in {kind}", str(error))
+    with ctx.db.write():
+        for row in rows:
+            ctx.db.give_way()
+            try:
+                with ctx.db.write():
+                    report.count(kind, take(row))
+            except InvalidInput as error:
+                name = gate.clean(str(row.get("pattern") or row.get("id") or "a row"), 80)
+                report.skip(kind, f"{name} in {kind}", str(error))
 
 
 def _steady_copy(path: str, folder: str) -> str:

@@ -103,6 +103,8 @@ def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
     """Pause a loop when only the user can help, then ask them."""
     reason = _prose("reason", reason)
     with editing.editing(ctx, session_id) as editor:
+        if not editor.document.is_open:
+            raise Refused(replies.ended(session_id, editor.state.status, has_file=bool(editor.loop.file)))
         editor.add(Entry("blocker", reason))
     return (
         f"STATUS_BLOCKED: {reason}\n\nStop calling tools and ask the user. Then pass their answer to resume_loop. "
