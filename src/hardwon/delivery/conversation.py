@@ -13,14 +13,6 @@ _WAITS_FOR = 12 * clock.HOUR
 """How long a remark waits for a listener."""
 
 
-def before_step(ctx: Context, trace: Trace, steps: list[Step]) -> Speech:
-    """Decide whether a tool call that is about to run is declined."""
-    from hardwon.delivery import guards
-
-    reason = next(filter(None, (guards.reason_to_decline(ctx, trace, step) for step in steps)), None)
-    return Speech(refusal=budget.layout([reason], "agent"), remarks=(reason,)) if reason else Speech()
-
-
 def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step], offered: list[Remark]) -> Speech:
     """Choose among what the learners `offered`, what this moment calls for, and what was waiting. The rest waits."""
     shown.to_person(

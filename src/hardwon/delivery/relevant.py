@@ -1,13 +1,12 @@
 """The stated lessons that bear on a prompt or a file, and how such lessons are put to an agent."""
 
-from fnmatch import fnmatchcase
-
 from hardwon import kinds
 from hardwon.model.events import Event
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
+from hardwon.parsing import globs
 from hardwon.store import lessons, remarks
 from hardwon.store.context import Context
 
@@ -66,15 +65,4 @@ def _globs(trigger: str) -> list[str]:
 
 def _matches(path: str, glob: str) -> bool:
     """As in .gitignore: a folder covers what is in it, and a name with no slash is found at any depth."""
-    pattern = glob.replace("\\", "/").removeprefix("./").strip("/").split("/")
-    return _fits(path.split("/"), pattern if len(pattern) > 1 else ["**", *pattern])
-
-
-def _fits(names: list[str], pattern: list[str]) -> bool:
-    reached = {0}
-    for part in pattern:
-        if part == "**":
-            reached = set(range(min(reached, default=len(names)), len(names)))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], part)}
-    return bool(reached)
+    return globs.matches(path, [glob.replace("\\", "/").removeprefix("./").strip("/")])

@@ -40,7 +40,7 @@ def first_hint(ctx: Context, trace: Trace, step: Step, lesson: str) -> bool:
     return bool(ledger.add_passive(ctx, [lesson], evidence.entry("shown", trace, step, "step")))
 
 
-def first_refusal(ctx: Context, trace: Trace, agent: str, lesson: str) -> bool:
-    """Record that a guard declines a call. Returns False if it has declined one of this agent's already."""
+def as_refusal(ctx: Context, trace: Trace, agent: str, lesson: str) -> None:
+    """As the reason why a guard declined a call."""
     entry = evidence.entry("shown", trace, note="guard")._replace(id=derived_id("guard", trace.id, agent))
-    return bool(ledger.add_passive(ctx, [lesson], entry))
+    ledger.add_passive(ctx, [lesson], entry)

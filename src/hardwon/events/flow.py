@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hardwon.delivery import conversation
+from hardwon.delivery import checks, conversation
 from hardwon.events import learners, recording, steps, switch
 from hardwon.model import clock
 from hardwon.model.errors import StoreError
@@ -14,16 +14,30 @@ from hardwon.store.context import Context
 
 
 def handle(ctx: Context, event: Event) -> Speech:
-    """Record the event, learn from it, and return what to say. All of it is stored, or none."""
-    ctx, event = _at(ctx if event.live else away_from_disk(ctx), event), steps.trimmed(event)
-    with ctx.db.write():
-        trace = recording.trace_of(ctx, event)
-        if not trace:
-            return Speech()
-        if event.moment == "before_step":
-            return conversation.before_step(ctx, trace, steps.of(event))
-        new, remarks = _record(ctx, trace, event)
-        return conversation.after_event(ctx, trace, event, new, remarks)
+    """Record the event, learn from it, and return what to say. All of it is stored, or none.
+
+    A call that a check declines is declined even if the store cannot be written.
+    """
+    ctx, whole, event = _at(ctx if event.live else away_from_disk(ctx), event), event, steps.trimmed(event)
+    occasions = checks.judge(ctx, whole._replace(paths=event.paths))
+    refusal = checks.refusal(event, occasions)
+    try:
+        with ctx.db.write():
+            trace = recording.trace_of(ctx, event)
+            if not trace:
+                return Speech(refusal=refusal)
+            offered = checks.record(ctx, trace, event, occasions)
+            new, remarks = ([], []) if event.moment == "before_step" else _record(ctx, trace, event)
+            return conversation.after_event(ctx, trace, event, new, offered + remarks)._replace(refusal=refusal)
+    except StoreError:
+        if event.moment != "before_step":
+            raise
+        return checks.unrecorded(event, occasions)
+
+
+def only_check(ctx: Context, event: Event) -> Speech:
+    """Answer a call that is about to run, and write nothing to the store."""
+    return checks.unrecorded(event, checks.judge(_at(ctx, event), event))
 
 
 def handle_reported_step(ctx: Context, trace: Trace, step: Step) -> list[str]:

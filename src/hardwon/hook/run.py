@@ -128,7 +128,9 @@ class Run:
                 from hardwon.events.unhooked import read_unhooked
 
                 read_unhooked(ctx, event)
-            speech = flow.handle(ctx, event)
+            # There is no time to wait for the lock twice.
+            is_locked_out = event.moment == "before_step" and isinstance(trouble, StoreBusy)
+            speech = flow.only_check(ctx, event) if is_locked_out else flow.handle(ctx, event)
             self._speech, self._unsaved = speech, None
             if event.moment == "step" and not trouble:
                 notice.note_success(self.home)

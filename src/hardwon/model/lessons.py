@@ -31,6 +31,7 @@ EntryKind = Literal[
     "retired",
     "restored",  # brought back from retirement by a teammate, which lifts no hold
     "exported",  # written to a rule file
+    "checked",  # its check applied to a call; note: the outcome
 ]
 
 LEVELS = ("raw", "mature", "rule", "universal")
@@ -41,7 +42,7 @@ RATING_WEIGHT = 4
 COUNTED: tuple[EntryKind, ...] = ("observed", "verified", "helped")
 """Entries that add one to the confidence."""
 
-PASSIVE: tuple[EntryKind, ...] = ("shown", "exported")
+PASSIVE: tuple[EntryKind, ...] = ("shown", "exported", "checked")
 """Entries that never change a lesson, so the fold need not read them."""
 
 _EXPLICIT = ("user", "agent")

@@ -29,6 +29,10 @@ def enforced(ctx: Context, mentioning: str = "check") -> list[tuple[Lesson, Chec
     return [(lesson, Check.of(detail.check)) for lesson, detail in details if detail.check and not detail.paused]
 
 
+def existing(ctx: Context, lesson_ids: Sequence[str]) -> set[str]:
+    return set(ctx.db.column("SELECT id FROM lessons WHERE id IN :ids", ids=list(lesson_ids)))
+
+
 def conversations(ctx: Context, scope: Scope, limit: int) -> list[Trace]:
     """Return the latest conversations, newest first."""
     rows = ctx.db.all(

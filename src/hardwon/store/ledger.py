@@ -18,6 +18,7 @@ COLUMNS: Final = (
 )
 ALL_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 _LAST_OBSERVED: Final = "SELECT max(time) FROM evidence WHERE kind = 'observed' AND time < :soon"
+_EVIDENCE = tuple(kind for kind in ALL_KINDS if kind != "checked")
 _FOLDED = tuple(kind for kind in ALL_KINDS if kind not in PASSIVE)
 
 
@@ -81,8 +82,8 @@ def surviving(ledger: Iterable[Entry], forgotten: int) -> list[Entry]:
     return later if any(map(is_explicit, later)) else []
 
 
-def entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind] = ALL_KINDS) -> list[Entry]:
-    """Oldest first."""
+def entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind] = _EVIDENCE) -> list[Entry]:
+    """Oldest first. A check's record, which grows with every call, is left out unless it is asked for."""
     return [entry for entry in _entries(ctx, lesson_id, kinds) if ctx.sees(entry.project)]
 
 

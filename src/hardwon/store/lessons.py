@@ -121,10 +121,10 @@ def file_triggers(ctx: Context, scope: Scope, name: str) -> list[tuple[str, str]
     )
 
 
-def guarded(ctx: Context, scope: Scope) -> list[Lesson]:
-    """Return the active lessons whose guard is on."""
-    sql = f"SELECT {COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' AND {IN_SCOPE} ORDER BY id"
-    return [from_row(row) for row in ctx.db.all(sql, **in_scope(ctx.narrow(scope)))]
+def guarded(ctx: Context) -> list[Lesson]:
+    """Return the active lessons of all projects whose guard is on."""
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM lessons WHERE guard <> 0 AND state = 'active' ORDER BY id")
+    return [lesson for lesson in map(from_row, rows) if any(map(ctx.sees, lesson.reach))]
 
 
 def retired_but_exported(ctx: Context, scope: Scope) -> list[tuple[Lesson, list[str]]]:

@@ -1,7 +1,5 @@
 """When a lesson is said, what becomes of it, and when it stops being said."""
 
-import json
-
 import pytest
 from support.learning import NO_PYTEST
 
@@ -212,15 +210,12 @@ def refusal(claude, command):
 
 
 def test_a_guard_declines_once_with_the_fix_and_lets_a_retry_through(shop):
-    settings = shop.machine.home / ".claude" / "settings.json"
     shop.machine.run("init", "--client", "claude-code", "--yes", cwd=shop.folder)
     shop.meet_trap()
     [lesson] = shop.lessons()
     assert not refusal(shop.talk(), "pytest a.py")
-    assert "PreToolUse" not in json.loads(settings.read_text())["hooks"]
 
     shop.machine.run("guard", lesson.id, cwd=shop.folder)
-    assert "PreToolUse" in json.loads(settings.read_text())["hooks"]
     claude = shop.talk()
     elsewhere = (".venv/bin/pytest a.py", "source .venv/bin/activate && pytest a.py")
     for harmless in ("bin/test a.py", "grep pytest a.py", "uv run pytest", "pip install pytest", *elsewhere):
@@ -229,7 +224,6 @@ def test_a_guard_declines_once_with_the_fix_and_lets_a_retry_through(shop):
     assert not refusal(claude, "cd . && pytest a.py")
 
     shop.machine.run("guard", lesson.id, "--off", cwd=shop.folder)
-    assert "PreToolUse" not in json.loads(settings.read_text())["hooks"]
     assert not refusal(shop.talk(), "pytest a.py")
 
 
