@@ -9,7 +9,7 @@ from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark, Speech
-from hardwon.store import log
+from hardwon.store import log, traces
 from hardwon.store.context import Context
 
 
@@ -54,6 +54,14 @@ def absorb(ctx: Context, event: Event) -> list[Step]:
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         return _record(ctx, trace, event)[0] if trace else []
+
+
+def absorb_words(ctx: Context, event: Event) -> None:
+    """Keep what was said in an event whose steps are stored already, or have expired or been forgotten."""
+    ctx, event = _at(ctx, event), steps.trimmed(event)
+    with ctx.db.write():
+        if trace := traces.get(ctx, event.trace):
+            recording.keep_words(ctx, trace, event)
 
 
 def away_from_disk(ctx: Context) -> Context:
@@ -102,6 +110,7 @@ def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[
         if stored := recording.add(ctx, trace, event, learners.judged(step)):
             new.append(stored)
             remarks += learners.after_step(ctx, trace, event, stored)
+    recording.keep_passages(ctx, trace, event, new)
     if event.moment in ("stop", "end", "compaction"):
         learners.at_stop(ctx, trace)
     return new, remarks

@@ -18,6 +18,8 @@ from hardwon.store.counts import rows
 
 _BATCH = 50
 """Events to a transaction: few enough that a hook never waits long for the store."""
+_WITH_PASSAGES = "2 "
+"""Opens the version of a file whose passages were kept."""
 
 
 def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambda size: None) -> Json:
@@ -52,6 +54,10 @@ def size_of(path: str) -> int:
 def _learn_from(ctx: Context, path: str, counts: Counter[str], advance: Callable[[int], None]) -> set[str]:
     """Returns the traces that gained steps."""
     bookmark, version = _bookmark(ctx, path)
+    if bookmark.version and not bookmark.version.startswith(_WITH_PASSAGES):
+        _add_passages(ctx, path)
+        bookmark = bookmark._replace(version=_WITH_PASSAGES + bookmark.version)
+        bookmarks.save(ctx, bookmark)
     if bookmark.version == version:
         counts["unchanged_files"] += 1
         advance(size_of(path))
@@ -73,6 +79,15 @@ def _learn_from(ctx: Context, path: str, counts: Counter[str], advance: Callable
     if all_kept:
         bookmarks.save(ctx, bookmark._replace(position=resume_at, version=version))
     return grown
+
+
+def _add_passages(ctx: Context, path: str) -> None:
+    """Read a file again for what was not kept the first time. No step is added, so none that has gone comes back."""
+    for batch in _batches(Recording(path)):
+        with ctx.db.write():
+            for event, _ in batch:
+                if switch.is_on(ctx.settings, event):
+                    flow.absorb_words(ctx, event)
 
 
 def _absorb(ctx: Context, events: list[Event], counts: Counter[str]) -> set[str]:
@@ -100,7 +115,7 @@ def _bookmark(ctx: Context, path: str) -> tuple[bookmarks.Bookmark, str]:
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}") from error
     # A SQLite database grows in its log.
-    version = " ".join(f"{size_of(part)}:{_modified(part)}" for part in (path, f"{path}-wal"))
+    version = _WITH_PASSAGES + " ".join(f"{size_of(part)}:{_modified(part)}" for part in (path, f"{path}-wal"))
     return bookmarks.get(ctx, derived_id("learn", path, first_line.hex())), version
 
 

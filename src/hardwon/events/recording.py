@@ -3,6 +3,7 @@
 import re
 
 from hardwon.clients import calls, fields
+from hardwon.events import steps
 from hardwon.model import clock, limits
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
@@ -33,7 +34,7 @@ def trace_of(ctx: Context, event: Event) -> Trace | None:
 def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
     """Store one of the event's steps. None if it is there already."""
     if event.call:
-        step = step._replace(id=derived_id("step", trace.id, event.call, step.path if event.paths[1:] else ""))
+        step = _named(trace, event, step)
         return None if traces.get_step(ctx, step.id) else traces.add_step(ctx, trace, step)
     likeness = derived_id(trace.id, step.kind, step.outcome == "rejected", step.path or step.action.strip())
     stamp = event.stamp or str(event.time)
@@ -44,10 +45,42 @@ def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
     return stored
 
 
+def keep_passages(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> None:
+    """Keep what is worth finding of an event, of whose steps these were `new`."""
+    has_words = event.said or event.plan or event.report or event.intent
+    if not ctx.indexes_steps or not (has_words or any(step.kind not in ("read", "other") for step in new)):
+        return
+    from hardwon.knowledge import keeping
+
+    first = next(iter(new or (_named(trace, event, step) for step in steps.of(event))), None)
+    if first and not new and tombstones.forgotten_at(ctx, first.id):
+        return
+    keeping.keep_words(ctx, trace, event, first)
+    for step in new:
+        keeping.keep_step(ctx, trace, event, step)
+    if first and first.id and first.kind == "command" and not new:
+        keeping.describe_command(ctx, trace, event, first)
+
+
+def keep_words(ctx: Context, trace: Trace, event: Event) -> None:
+    """Keep the passages of an event that was recorded before."""
+    from hardwon.knowledge import keeping
+
+    keeping.keep_stored_steps(ctx, trace)
+    if event.time > tombstones.forgotten_at(ctx, trace.id, trace.project):
+        keep_passages(ctx, trace, event, [])
+
+
 def link_task(ctx: Context, event: Event) -> None:
     """Note that the task which this call to our own server began is a part of this conversation."""
     if calls.is_ours(event) and (task := re.search(r"\btid\W+([a-z2-7]{12})\b", event.output)):
         traces.set_conversation(ctx, task[1], event.conversation)
+
+
+def _named(trace: Trace, event: Event, step: Step) -> Step:
+    """Return the step with its id, where the call's id gives it."""
+    path = step.path if event.paths[1:] else ""
+    return step._replace(id=derived_id("step", trace.id, event.call, path)) if event.call else step
 
 
 def _begun(ctx: Context, event: Event) -> Trace | None:

@@ -1,9 +1,14 @@
-"""What no hook reports, such as a call that the person refused, found in the transcript's new lines."""
+"""What no hook reports, a refused call or what the agent said between calls, found in the transcript's new lines."""
+
+import os
+import time
+from contextlib import suppress
 
 from hardwon import clients
 from hardwon.clients import transcript
 from hardwon.events import flow
 from hardwon.model.events import Event
+from hardwon.model.files import native_path
 from hardwon.model.ids import derived_id
 from hardwon.store import bookmarks
 from hardwon.store.context import Context
@@ -13,12 +18,15 @@ _SEARCHED_BYTES = 2 * 1024 * 1024
 _CALL_BYTES = 128 * 1024
 """How far before its result a call's own line is looked for."""
 _SEQUEL_COMMANDS = 4
+_WORDS_SECONDS = 0.2
 
 
 def read_unhooked(ctx: Context, event: Event) -> None:
     """Lines are parsed only if the bytes show that there is something to find."""
     unhooked = clients.hook_adapter(event.client).unhooked
     telltales = [telltale for marks in unhooked.values() for telltale in marks]
+    if event.moment in ("stop", "end", "compaction"):
+        _read_words(ctx, event)
     if not telltales or not event.transcript.endswith(".jsonl"):
         return
     bookmark = bookmarks.get(ctx, derived_id("hook", event.transcript))
@@ -41,3 +49,23 @@ def read_unhooked(ctx: Context, event: Event) -> None:
     # A line that is still being written is looked at again.
     if whole_lines := new.rfind(b"\n") + 1:
         bookmarks.save(ctx, bookmark._replace(position=start + whole_lines))
+
+
+def _read_words(ctx: Context, event: Event) -> None:
+    """Keep what the agent said between calls since the last time. What there is no time for is read next time."""
+    if not event.transcript.endswith(".jsonl") or not clients.has(event.client, "transcripts"):
+        return
+    bookmark, deadline = bookmarks.get(ctx, derived_id("words", event.transcript)), time.monotonic() + _WORDS_SECONDS
+    with suppress(OSError, ValueError), ctx.db.write():
+        size = os.path.getsize(native_path(event.transcript))
+        position = max(bookmark.position if bookmark.position <= size else 0, size - _SEARCHED_BYTES)
+        lines = transcript.Transcript(event.transcript, position)
+        for past in transcript.settled(transcript.reader_of(event.client).events(lines)):
+            here = past._replace(conversation=event.conversation, place=event.place, time=past.time or event.time)
+            if past.said or past.report or past.plan:
+                flow.absorb_words(ctx, here)
+            # Not from a stop: the words that look final may yet be followed by a call.
+            position = lines.offset if past.moment == "step" else position
+            if time.monotonic() > deadline:
+                break
+        bookmarks.save(ctx, bookmark._replace(position=position))

@@ -7,6 +7,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import Insight, Json
 from hardwon.model.text import one_line
 from hardwon.store import gate
+from hardwon.store.search import layout
 
 LESSON_CHARS = 600
 """Of each text of a lesson in a list. `mem_get_entity` has the whole."""
@@ -18,6 +19,7 @@ TABLES = {
     "insight": "insights",
     "trace": "traces",
     "step": "trace_steps",
+    **dict.fromkeys(layout.OWN_PASSAGES, "passages"),
 } | {kind.name: kind.table for kind in kinds.ALL}
 """The `tbl` of each kind of searchable record."""
 

@@ -7,8 +7,9 @@ from hardwon.knowledge import synthesis
 from hardwon.knowledge.shapes import CODES, Moment
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS, Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import Edge, Entity, Insight, Json, Observation, Step, Trace, Watch, WikiPage
-from hardwon.store import graph, ledger, projects, records
+from hardwon.store import graph, ledger, passages, projects, records
 from hardwon.store.context import Context
 from hardwon.store.records import Record
 
@@ -71,6 +72,9 @@ def _view(ctx: Context, record: Record) -> View:
             return View("I", record.content, record.created, meta)
         case Watch():
             return View("W", record.condition, record.created, {"entity_id": record.entity})
+        case Passage():
+            meta = {"kind": record.kind, "trace_id": record.trace, "branch": record.branch}
+            return View("X", passages.in_full(ctx, record).text, record.time, meta)
         case Edge():
             return View("C", f"{record.source}>{record.relation}>{record.target}", record.created, {"kind": "edge"})
 

@@ -23,6 +23,9 @@ class Settings(NamedTuple):
     folder_variables: tuple[tuple[str, str], ...] = ()
     """Each variable named `…_HOME` or `…_DIR`, with its full path. Clients' folders are moved by such variables."""
 
+    retention_is_set: bool = False
+    """Whether the person chose `retention_days`."""
+
     # Each field below is a key of config.toml.
     author: str = ""
     """The name that your evidence carries; your login name by default."""
@@ -57,7 +60,7 @@ class Settings(NamedTuple):
     capture_off: tuple[str, ...] = ()
     """The projects or folders in which hooks do nothing."""
     retention_days: int = 90
-    """How long captured steps are kept."""
+    """How long captured steps are kept. Once you set it, it also covers answers, plans and reports."""
     handoff_days: int = 14
     """How long unfinished work is offered to a new conversation."""
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
@@ -122,7 +125,7 @@ def read_settings(environ: Mapping[str, str], cwd: str = "") -> Settings:
     for variable, key in VARIABLES.items():
         if text := environ.get(variable, "").strip():
             values[key] = _checked(key, _from_text(key, text), variable)
-    settings = settings._replace(**values)
+    settings = settings._replace(**values, retention_is_set="retention_days" in values)
     if settings.rule_at < settings.mature_at:
         raise SettingsError(f"{settings.config_file}: rule_at must be at least mature_at ({settings.mature_at})")
     return settings

@@ -1,12 +1,17 @@
 """What is searchable of each kind of record. Writers call in here, so the index and the watches miss nothing."""
 
+from collections.abc import Sequence
+
 from hardwon import kinds
 from hardwon.model.lessons import Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import Entity, Insight, Observation, Step, Trace, WikiPage
 from hardwon.store import watches
 from hardwon.store.context import Context
-from hardwon.store.search import index
+from hardwon.store.search import index, layout
 from hardwon.store.search.index import Document
+
+_FILES_INDEXED = 8
 
 
 def of_trace(trace: Trace) -> Document:
@@ -16,6 +21,18 @@ def of_trace(trace: Trace) -> Document:
 def of_step(trace: Trace, step: Step) -> Document:
     body = _lines(step.output, "" if step.path in step.action else step.path)
     return Document(step.id, "step", [trace.project], step.action, body, step.time, trace.id)
+
+
+def of_passage(passage: Passage, paths: Sequence[str]) -> Document:
+    """A commit is also found by its files' names, unless it changed too many for any to be its subject."""
+    title, body = passage.heading, passage.text
+    if passage.kind == "command":
+        title, body = _lines(passage.text, passage.folder), passage.heading
+    elif passage.kind == "commit" and passage.id == passage.whole:
+        title, _, body = passage.text.partition("\n")
+    if passage.kind != "edit" and len(paths) <= _FILES_INDEXED:
+        body = _lines(body, " ".join(sorted({path.rpartition("/")[2] for path in paths})))
+    return Document(passage.id, layout.PASSAGE + passage.kind, [passage.project], title, body, passage.time)
 
 
 def of_lesson(lesson: Lesson) -> Document:

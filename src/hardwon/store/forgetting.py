@@ -4,12 +4,14 @@ from typing import LiteralString
 
 from hardwon.model import clock
 from hardwon.model.lessons import Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
-from hardwon.store import aliases, insights, ledger, lessons, records, tombstones, wiki
+from hardwon.store import aliases, insights, ledger, lessons, passages, records, tombstones, traces, wiki
 from hardwon.store.context import Context
 from hardwon.store.records import Record
 from hardwon.store.search import index
 
+_QUOTED_CHARS = 60
 _TABLES: dict[type, LiteralString] = {
     Lesson: "lessons",
     Trace: "traces",
@@ -20,6 +22,7 @@ _TABLES: dict[type, LiteralString] = {
     WikiPage: "wiki_pages",
     Insight: "insights",
     Watch: "watches",
+    Passage: "passages",
 }
 
 
@@ -71,6 +74,7 @@ def forget_project(ctx: Context, project: str) -> int:
             if record := records.find(ctx, record_id):
                 forget(ctx, record)
                 forgotten += 1
+        forgotten += len(passages.delete(ctx, "project = :project", project=project))
         ctx.db.execute("DELETE FROM projects WHERE id = :project", project=project)
         tombstones.leave(ctx, project, clock.now())
     return forgotten
@@ -90,6 +94,13 @@ def erase(ctx: Context, record: Record) -> list[str]:
         ids.append(record.identity.id)
     elif isinstance(record, WikiPage):
         ids = [page.id for page in wiki.versions(ctx, record)]
+    elif isinstance(record, Trace):
+        passages.delete(ctx, "trace = :trace", trace=record.id)
+    elif isinstance(record, Step):
+        ids += passages.erase(ctx, passages.of_step(ctx, record.trace, record.id))
+    elif isinstance(record, Passage):
+        whole = passages.in_full(ctx, record)
+        ids += passages.erase(ctx, [whole]) + _erase_copies(ctx, whole)
     ctx.db.execute(f"DELETE FROM {_TABLES[type(record)]} WHERE id IN :ids", ids=ids)
     ctx.db.execute("DELETE FROM edges WHERE source = :id OR target = :id", id=record.id)
     ctx.db.execute("DELETE FROM aliases WHERE target = :id", id=record.id)
@@ -100,3 +111,13 @@ def erase(ctx: Context, record: Record) -> list[str]:
     for watch in map(Watch._make, ctx.db.all("SELECT * FROM watches WHERE entity = :id", id=record.id)):
         erase(ctx, watch)
     return ids
+
+
+def _erase_copies(ctx: Context, passage: Passage) -> list[str]:
+    """Erase the step that a passage repeats, and the start of it that its conversation is known by."""
+    if passage.kind in ("prompt", "answer") and (trace := traces.get(ctx, passage.trace or "")):
+        opening = " ".join(passage.text.split())[:_QUOTED_CHARS]
+        description, summary = ("" if opening in " ".join(t.split()) else t for t in (trace.description, trace.summary))
+        traces.save(ctx, trace._replace(description=description, summary=summary))
+    step = traces.get_step(ctx, passage.step) if passage.kind in ("prompt", "answer", "command", "edit") else None
+    return erase(ctx, step) if step else []

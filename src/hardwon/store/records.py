@@ -2,11 +2,12 @@
 
 from hardwon.model.errors import NotFound
 from hardwon.model.lessons import Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import GLOBAL, Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
-from hardwon.store import graph, insights, lessons, traces, watches, wiki
+from hardwon.store import graph, insights, lessons, passages, traces, watches, wiki
 from hardwon.store.context import Context
 
-Record = Entity | Lesson | Trace | Step | Observation | WikiPage | Insight | Watch | Edge
+Record = Entity | Lesson | Trace | Step | Observation | WikiPage | Insight | Watch | Edge | Passage
 
 
 def find(ctx: Context, reference: str) -> Record | None:
@@ -21,6 +22,7 @@ def find(ctx: Context, reference: str) -> Record | None:
         insights.get,
         watches.get,
         _visible_edge,
+        passages.get,
     )
     return next(filter(None, (get(ctx, reference.strip()) for get in getters)), None)
 

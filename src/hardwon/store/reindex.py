@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Set
 from typing import Final
 
+from hardwon.model.passages import Passage
 from hardwon.model.records import Trace
-from hardwon.store import documents, graph, insights, lessons, traces, wiki
+from hardwon.store import documents, graph, insights, lessons, passages, traces, wiki
 from hardwon.store.context import Context
-from hardwon.store.search import index, postings
+from hardwon.store.search import index, layout, postings
 from hardwon.store.search.index import Document
 
 _SEARCHABLE: Final = (
     "SELECT id FROM traces UNION SELECT id FROM steps UNION SELECT id FROM entities UNION SELECT id FROM observations"
     " UNION SELECT id FROM lessons WHERE state = 'active' UNION SELECT id FROM insights WHERE dismissed = 0"
-    " UNION SELECT id FROM wiki_pages page WHERE version ="
+    " UNION SELECT id FROM passages UNION SELECT id FROM wiki_pages page WHERE version ="
     " (SELECT max(version) FROM wiki_pages WHERE project = page.project AND section = page.section)"
 )
 
@@ -23,6 +24,7 @@ def rebuild(ctx: Context) -> None:
         index.clear(ctx)
         for document in _documents(ctx._replace(allowed=None)):
             index.put(ctx, document)
+        _put_passages(ctx, None)
 
 
 def refresh(ctx: Context, changed: Set[str]) -> None:
@@ -38,6 +40,11 @@ def refresh(ctx: Context, changed: Set[str]) -> None:
             if document.id in changed or document.parent in changed:
                 index.put(ctx, document)
             ctx.db.give_way()
+        _put_passages(ctx, changed)
+        # An archive of an older format brings conversations without passages.
+        bare = "SELECT id FROM traces WHERE kind = 'conversation' EXCEPT SELECT trace FROM passages"
+        for trace in filter(changed.__contains__, ctx.db.column(bare)):
+            ctx.db.insert("passage_backlog", {"trace": trace})
         index.drop(ctx, ctx.db.column(f"SELECT id FROM search_documents EXCEPT SELECT id FROM ({_SEARCHABLE}) live"))
 
 
@@ -65,7 +72,19 @@ def document_of(ctx: Context, kind: str, record_id: str) -> Document | None:
             return documents.of_page(page) if (page := wiki.get(ctx, record_id)) else None
         case "insight":
             return documents.of_insight(insight) if (insight := insights.get(ctx, record_id)) else None
+    if kind in layout.PASSAGES:
+        return passages.document_of(ctx, passage) if (passage := passages.get(ctx, record_id)) else None
     return documents.of_lesson(lesson) if (lesson := lessons.get(ctx, record_id)) else None
+
+
+def _put_passages(ctx: Context, only: Set[str] | None) -> None:
+    last_of_turn: dict[str, str] = {}
+    for passage in map(Passage._make, ctx.db.all(f"SELECT {passages.COLUMNS} FROM passages ORDER BY time, number")):
+        if only is None or passage.id in only:
+            index.put(ctx, passages.document_of(ctx, passage), beside=last_of_turn.get(passage.turn, ""))
+        last_of_turn[passage.turn] = passage.id
+        if only is not None:
+            ctx.db.give_way()
 
 
 def _documents(ctx: Context) -> Iterator[Document]:

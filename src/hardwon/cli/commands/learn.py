@@ -1,9 +1,11 @@
+import math
+
 import click
 
 from hardwon.cli import output, results
 from hardwon.cli.options import open_context
 from hardwon.clients import recordings
-from hardwon.events import history
+from hardwon.events import commits, history
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
 from hardwon.model.text import counted
@@ -16,7 +18,7 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     """Learn from past conversations.
 
     Reads the transcripts that coding clients keep: the files and folders given, or else those of the installed
-    clients. Running it again reads only what is new.
+    clients, and the commits of the repository that you are in. Running it again reads only what is new.
 
     \b
     Examples:
@@ -29,6 +31,9 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     files = recordings.find(paths, ctx.settings.user_home)
     with output.progress(f"Reading {counted(len(files), 'file')}", sum(map(history.size_of, files))) as advance:
         report = history.learn(ctx, files, advance)
+    if not paths:
+        with output.progress("Reading this repository's commits"):
+            commits.catch_up(ctx, math.inf)
     results.show_transcript_report(report, files, as_json, _print)
 
 

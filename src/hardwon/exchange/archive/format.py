@@ -28,6 +28,7 @@ NOT_AS_ROWS = {
     "lesson_reach": "follows from the evidence",
     "counters": "means nothing in another store",
     "leases": "means nothing in another store",
+    "passage_backlog": "is made again by an import",
     "tokens": "would let the holders into any server that imports the archive",
     "sync_links": "would share a project, or trust a repository, without the person's say",
     "shared_lessons": "is made again by the next sync",

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from hardwon import kinds
 from hardwon.model.lessons import Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import Entity, Insight, Json, Observation, Step, Trace, Watch, WikiPage
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing, parts_of
 from hardwon.operations.declare import ENTITY_NAMES, RELATION_NAMES, Name, operation
@@ -84,7 +85,7 @@ def _node(record: Record) -> Node:
             return Node(record.id, "lesson", kinds.instruction(record))
         case Trace(description=name) | Step(action=name) | WikiPage(section=name) | Watch(condition=name):
             pass
-        case Insight(content=name) | Observation(content=name):
+        case Insight(content=name) | Observation(content=name) | Passage(text=name):
             pass
         case _:
             name = record.relation

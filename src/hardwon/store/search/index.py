@@ -14,7 +14,7 @@ class Document(NamedTuple):
     id: str
     """The id of the record that it stands for."""
     kind: str
-    """`trace`, `step`, `entity`, `observation`, `wiki`, `insight`, or a lesson's kind."""
+    """`trace`, `step`, `entity`, `observation`, `wiki`, `insight`, a lesson's kind, or one of `layout.PASSAGES`."""
     projects: Sequence[str]
     title: str
     body: str
@@ -52,11 +52,14 @@ class Indexed(NamedTuple):
 COLUMNS: Final = "number, id, kind, parent, time, strength, facets, title, body"
 
 
-def put(ctx: Context, document: Document) -> None:
-    """Add a document, or replace the one with its id. Called inside a write."""
+def put(ctx: Context, document: Document, *, beside: str = "") -> None:
+    """Add a document, or replace the one with its id. Called inside a write.
+
+    A new one joins the family of its parent, or of the document that `beside` names.
+    """
     found = ctx.db.one(f"SELECT {COLUMNS} FROM search_documents WHERE id = :id", id=document.id)
     old = Indexed(*found) if found else None
-    new = _indexed(document, old.number if old else _next_number(ctx, document.parent))
+    new = _indexed(document, old.number if old else _next_number(ctx, beside or document.parent))
     if old and (old.facets, old.title, old.body) == (new.facets, new.title, new.body):
         ctx.db.insert("search_documents", new._asdict(), replace_on="number")
         return
@@ -68,13 +71,12 @@ def put(ctx: Context, document: Document) -> None:
 def drop(ctx: Context, ids: Sequence[str]) -> None:
     """Remove these documents, and those that have one of them as parent. Called inside a write."""
     for start in range(0, len(ids), _BATCH):
-        numbers = ctx.db.column(
-            "SELECT number FROM search_documents WHERE id IN :ids ORDER BY number",
+        found = ctx.db.all(
+            "SELECT number, kind FROM search_documents WHERE id IN :ids ORDER BY number",
             ids=list(ids[start : start + _BATCH]),
         )
-        for number in numbers:
-            family = layout.family_of(number)
-            end = layout.first_of(family + 1) if number == layout.first_of(family) else number + 1
+        for number, kind in found:
+            end = layout.first_of(layout.family_of(number) + 1) if kind in layout.PARENTS.values() else number + 1
             rows = ctx.db.all(
                 f"SELECT {COLUMNS} FROM search_documents WHERE number >= :first AND number < :end ORDER BY number",
                 first=number,
@@ -110,8 +112,8 @@ def _indexed(document: Document, number: int) -> Indexed:
     return Indexed(number, *own, " ".join(facets), title, body)
 
 
-def _next_number(ctx: Context, parent: str) -> int:
-    head = ctx.db.value("SELECT number FROM search_documents WHERE id = :id", id=parent) if parent else None
+def _next_number(ctx: Context, relative: str) -> int:
+    head = ctx.db.value("SELECT number FROM search_documents WHERE id = :id", id=relative) if relative else None
     if head is None:
         last = ctx.db.value("SELECT max(number) FROM search_documents") or 0
         return layout.first_of(layout.family_of(last) + 1)

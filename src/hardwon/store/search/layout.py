@@ -1,6 +1,7 @@
 """How documents are numbered, so that much can be told of one without reading it.
 
-A *number* is a family and a place in it: a trace is place 0 and its steps follow, so neighbours differ by one.
+A *number* is a family and a place in it: a trace is place 0 and its steps follow, so neighbours differ by one. The
+passages of one turn are a family too.
 A *slot* is a shelf (the document's kind) and a number, so one kind is one range, however many of the others there are.
 A *key* in the inverted lists is a slot and a size class.
 """
@@ -14,9 +15,16 @@ PLACE_BITS = 22
 NUMBER_BITS = 53
 SIZE_BITS = 5
 SIZE_CLASSES = 1 << SIZE_BITS
+PASSAGE = "passage:"
 
-# Stored keys depend on this order. Later kinds are found first, where a word is in too many documents to look at all.
-SHELVES = ("step", "trace", "insight", "wiki", "observation", "entity", *kinds.BY_NAME)
+# Stored keys depend on these orders. Records fill the shelves from the first, and passages have the last eight.
+RECORDS = ("step", "trace", "insight", "wiki", "observation", "entity", *kinds.BY_NAME)
+PASSAGES = tuple(PASSAGE + kind for kind in ("edit", "commit", "note", "prompt", "plan", "report", "command", "answer"))
+SHELVES = (*RECORDS, *[""] * (32 - len(RECORDS) - len(PASSAGES)), *PASSAGES)
+ORDER = (*PASSAGES, *RECORDS)
+"""Later kinds are found first, where a word is in too many documents to look at all."""
+OWN_PASSAGES = tuple(PASSAGE + kind for kind in ("commit", "note", "plan", "report"))
+"""The passages that repeat no step."""
 PARENTS = {"step": "trace", "observation": "entity"}
 
 PROJECT, LABEL = "#p", "#l"

@@ -54,9 +54,12 @@ def _holders(ctx: Context, area: Area, terms: list[str], limit: int) -> dict[str
 
 def _find(ctx: Context, area: Area, wanted: list[list[str]], limit: int) -> list[list[int]]:
     lists: list[list[int]] = [[] for _ in wanted]
-    for keys in reversed(area.ranges) if wanted else ():
-        for known, more in zip(lists, postings.of(ctx.db).find(ctx.db, wanted, area.facets, keys, limit), strict=True):
-            known += more[: limit - len(known)]
+    for keys in reversed(area.ranges):
+        unfilled = [place for place, known in enumerate(lists) if len(known) < limit]
+        asked = [wanted[place] for place in unfilled]
+        found = postings.of(ctx.db).find(ctx.db, asked, area.facets, keys, limit) if asked else []
+        for place, more in zip(unfilled, found, strict=True):
+            lists[place] += more[: limit - len(lists[place])]
     return lists
 
 
@@ -65,7 +68,7 @@ def _frequency(area: Area, keys: list[int], limit: int) -> float:
     if len(keys) < limit:
         return min(len(keys), total)
     last = keys[-1] >> layout.SIZE_BITS
-    kind, *later_kinds = layout.SHELVES[last >> layout.NUMBER_BITS :]
+    kind, *later_kinds = layout.ORDER[layout.ORDER.index(layout.kind_at(last)) :]
     newer = 1 - (layout.family_of(layout.number_at(last)) - 1) / max(area.families, 1)
     covered = sum(area.documents[later] for later in later_kinds) + area.documents[kind] * newer
     return min(limit * total / max(covered, limit), limit * MOST_EXTRAPOLATION, total)

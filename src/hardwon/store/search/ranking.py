@@ -28,7 +28,7 @@ SUBJECT_BONUS = 0.4
 """For a step whose first term is asked for: the program that ran, or who spoke."""
 EVIDENCE_BONUS = 0.04
 
-KIND_WEIGHTS = {"step": 0.6, "trace": 0.6}
+KIND_WEIGHTS = dict.fromkeys(("step", "trace", *layout.PASSAGES), 0.6)
 """What was merely recorded gives way to what someone concluded, or a command's many runs would bury its lesson."""
 
 

@@ -27,7 +27,7 @@ class Area(NamedTuple):
 
 def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area | None:
     """None where there is nothing to find. It holds for the snapshot that it was made in."""
-    kinds = kinds or layout.SHELVES
+    kinds = kinds or (*layout.RECORDS, *layout.OWN_PASSAGES)
     searched = {*kinds, *(layout.PARENTS.get(kind) for kind in kinds)}
     projects = None if scope is None else layout.facets(layout.PROJECT, scope)
     totals = ctx.db.all("SELECT kind, facet, documents, length FROM search_totals WHERE documents > 0")
@@ -53,7 +53,11 @@ def survey(ctx: Context, scope: Scope, kinds: Sequence[str], label: str) -> Area
 
 
 def _ranges(present: set[str], wanted: set[str]) -> list[range]:
-    """As few ranges of keys as hold the wanted kinds and no other that is present."""
-    shelves = (kind for kind in layout.SHELVES if kind in present)
-    runs = [list(run) for is_wanted, run in groupby(shelves, wanted.__contains__) if is_wanted]
+    """As few ranges of keys as hold the wanted kinds and no other that is present, in `layout.ORDER`."""
+    runs = [
+        list(run)
+        for shelves in (layout.PASSAGES, layout.RECORDS)
+        for is_wanted, run in groupby(filter(present.__contains__, shelves), wanted.__contains__)
+        if is_wanted
+    ]
     return [layout.keys_between(run[0], run[-1]) for run in runs]

@@ -1,0 +1,119 @@
+"""Keeping what is worth finding in a conversation, as passages."""
+
+import posixpath
+import time
+
+from hardwon.model.events import Event
+from hardwon.model.passages import FileUse, Passage
+from hardwon.model.records import Step, Trace
+from hardwon.store import gate, passages, traces
+from hardwon.store.context import Context
+
+_LONGEST_COMMAND = 400
+_DECLINED = "not approved"
+
+
+def keep_words(ctx: Context, trace: Trace, event: Event, step: Step | None) -> None:
+    """Keep what an event holds besides its steps. `step` is the first of those, with its id if that is known."""
+    base = _base(trace, event, step)
+    if event.said:
+        files = [FileUse(step.path, "read")] if step and _is_inside(step.path) else []
+        passages.add(ctx, base._replace(kind="note", text=event.said), files)
+    if event.plan:
+        heading = _DECLINED if event.outcome == "rejected" else ""
+        passages.add(ctx, base._replace(kind="plan", text=event.plan, heading=heading))
+    if event.report:
+        passages.add(ctx, base._replace(kind="report", text=event.report, heading=event.intent.partition("\n")[0]))
+
+
+def keep_step(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
+    """Keep a new step if it is a prompt, an answer, an edit or a command that did some work."""
+    base = _base(trace, event, step)
+    if step.kind == "prompt" or step.kind == "answer":
+        # The step holds only the ends of a long text.
+        passages.add(ctx, base._replace(kind=step.kind, text=event.action or step.action))
+    elif step.outcome in ("failed", "rejected"):
+        return
+    elif step.kind == "edit" and _is_inside(step.path):
+        passages.add(ctx, base._replace(kind="edit", text=step.path), [FileUse(step.path, "changed")])
+    elif step.kind == "command" and (found := _reusable(step.action)):
+        folder, line = found
+        heading, folder = _purpose(event), _from_root(trace, event, folder)
+        passages.add(ctx, base._replace(kind="command", text=line, heading=heading, folder=folder, ref=step.outcome))
+
+
+def describe_command(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
+    """Give a command that a hook saw the purpose that only its transcript tells."""
+    for passage in passages.of_step(ctx, trace.id, step.id):
+        if passage.kind == "command":
+            passages.describe(ctx, passage, _purpose(event))
+
+
+def catch_up(ctx: Context, seconds: float = 2.0) -> None:
+    """Make passages, for about this long, from the steps of conversations that were stored without them."""
+    from hardwon.store import timeline
+
+    ctx, deadline = ctx._replace(allowed=None), time.monotonic() + seconds
+    while time.monotonic() < deadline and (trace := timeline.next_in_backlog(ctx)):
+        keep_stored_steps(ctx, trace)
+
+
+def keep_stored_steps(ctx: Context, trace: Trace) -> None:
+    """Make passages from a conversation's steps, if it is in the backlog."""
+    from hardwon.store import timeline
+
+    with ctx.db.write():
+        if not timeline.take_from_backlog(ctx, trace.id):
+            return
+        branches = timeline.branches_by_first_step(ctx, trace.id)
+        for step in traces.steps(ctx, trace.id):
+            trace = trace._replace(branch=branches.get(step.number, trace.branch))
+            keep_step(ctx, trace, Event("step", time=step.time), step)
+
+
+def _base(trace: Trace, event: Event, step: Step | None) -> Passage:
+    branch = (event.place.branch if event.place else "") or trace.branch
+    return Passage("note", "", event.time, trace.project, trace.id, step.id if step else "", branch)
+
+
+def _is_inside(path: str) -> bool:
+    return bool(path) and not path.startswith(("/", "..", "~")) and path[1:2] != ":"
+
+
+def _purpose(event: Event) -> str:
+    """Return a command's description, or else the last sentence that the agent said before it."""
+    # Cleaned before it is cut, since the gate might not know half a secret.
+    return event.intent or gate.clean(event.said, 4_000).strip().rpartition("\n")[2].rpartition(". ")[2]
+
+
+def _reusable(line: str) -> tuple[str, str] | None:
+    """Return where a line moves to first, and its commands without the filters that follow them.
+
+    Returns None for a line that only looks, tends files or the repository, or carries a script of its own.
+    """
+    from hardwon.parsing import commands, shell
+
+    work = commands.work_in(line)
+    programs = {commands.program(commands.core(command)[0]) for command in work}
+    if programs <= {*commands.HOUSEKEEPING, "hardwon"} or any(map(commands.is_inline, work)):
+        return None
+    folder, start, end = "", 0, 0
+    every = shell.split(line)
+    for place, command in enumerate(every):
+        for word in command.env + command.words:
+            end = line.find(word, end) + len(word)
+        if not place and command.words[:1] == ("cd",) and command.joint in ("&&", ";"):
+            folder, start = shell.unquote(command.words[-1]), end
+        if command == work[-1] and command not in every[place + 1 :]:
+            break
+    rest = line[end:].replace("2>&1", "")
+    for joint in "|;&\n":
+        rest = rest.partition(joint)[0]
+    text = (line[start:end].lstrip("&; \n") + rest).replace(" 2>&1", "").strip()
+    return (folder, text) if len(text) <= _LONGEST_COMMAND else None
+
+
+def _from_root(trace: Trace, event: Event, moved_to: str) -> str:
+    root = (event.place.folder if event.place else trace.folder).replace("\\", "/")
+    folder = posixpath.normpath(posixpath.join(event.folder.replace("\\", "/") or root, moved_to))
+    return "" if folder in (root, ".") else folder.removeprefix(f"{root}/") if root else folder
