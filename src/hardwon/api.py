@@ -13,7 +13,7 @@ from hardwon.operations import catalog, oversight, status, upkeep
 from hardwon.operations.declare import Operation
 from hardwon.operations.schema import object_schema
 from hardwon.operations.session import current_place
-from hardwon.operations.tools import instinct_habits, lesson_feedback, memory_recall, memory_tasks
+from hardwon.operations.tools import asking, instinct_habits, lesson_feedback, memory_recall, memory_tasks
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
 
@@ -62,6 +62,7 @@ class Memory:
     record_correction = _method(memory_tasks.mem_record_correction)
     end_task = _method(memory_tasks.mem_end_task)
     commit_synthesis = _method(memory_tasks.mem_commit_synthesis)
+    ask = _method(asking.ask)
     recall = _method(memory_recall.mem_recall)
     briefing = _method(memory_recall.mem_get_briefing)
     feedback = _method(lesson_feedback.feedback)

@@ -24,18 +24,18 @@ class View(NamedTuple):
 
 
 def as_entity(ctx: Context, record: Record) -> Json:
-    view = _view(ctx, record)
+    about = view(ctx, record)
     labels = projects.labels(ctx)
     project = ", ".join(filter(None, map(labels.get, records.projects_of(ctx, record))))
     seen = graph.observations(ctx, record.id)
     shape: Json = {
         "id": record.id,
-        "t": view.type,
-        "nm": view.name,
-        "meta": {key: value for key, value in (view.meta | {"project": project}).items() if value not in ("", None)},
-        "ts": Moment(view.time),
+        "t": about.type,
+        "nm": about.name,
+        "meta": {key: value for key, value in (about.meta | {"project": project}).items() if value not in ("", None)},
+        "ts": Moment(about.time),
         # The compact codec's ages are rounded, and this is where the exact time can be had.
-        "at": clock.iso(view.time),
+        "at": clock.iso(about.time),
         "obs": [{"x": item.content, "ts": Moment(item.time)} for item in seen[:_OBSERVATIONS]],
         "edges": [
             {"id": edge.id, "rel": edge.relation, "src": edge.source, "tgt": edge.target}
@@ -47,7 +47,7 @@ def as_entity(ctx: Context, record: Record) -> Json:
     return shape | ({"ta": record.tags} if isinstance(record, Entity) and record.tags else {})
 
 
-def _view(ctx: Context, record: Record) -> View:
+def view(ctx: Context, record: Record) -> View:
     meta: Json
     match record:
         case Entity():

@@ -87,6 +87,10 @@ def entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind] = _EVIDENCE
     return [entry for entry in _entries(ctx, lesson_id, kinds) if ctx.sees(entry.project)]
 
 
+def lesson_of_entry(ctx: Context, entry_id: str) -> str:
+    return ctx.db.value("SELECT min(lesson) FROM evidence WHERE id = :id", id=entry_id) or ""
+
+
 def sources(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[tuple[str, str]]:
     """Return the trace and the id of each of a lesson's entries of these kinds."""
     return ctx.db.all("SELECT trace, id FROM evidence WHERE lesson = :id AND kind IN :kinds", id=lesson_id, kinds=kinds)

@@ -81,6 +81,11 @@ def in_full(ctx: Context, passage: Passage) -> Passage:
     return parts[0]._replace(text="".join(part.text for part in parts))
 
 
+def next_part(ctx: Context, passage: Passage) -> str:
+    sql = "SELECT text FROM passages WHERE turn = :turn AND whole = :whole AND number = :number"
+    return ctx.db.value(sql, turn=passage.turn, whole=passage.whole, number=passage.number + 1) or ""
+
+
 def of_step(ctx: Context, trace: str, step: str) -> list[Passage]:
     return where(ctx, "trace = :trace AND step = :step ORDER BY time, number", trace=trace, step=step)
 
@@ -91,6 +96,10 @@ def files_of(ctx: Context, ids: Sequence[str]) -> dict[str, list[FileUse]]:
     for passage, path, change in sorted(ctx.db.all(sql, ids=list(ids))):
         found.setdefault(passage, []).append(FileUse(path, change))
     return found
+
+
+def changed_files(ctx: Context, passage_id: str) -> list[str]:
+    return [use.path for use in files_of(ctx, [passage_id]).get(passage_id, ()) if use.change != "read"]
 
 
 def name_of(path: str) -> str:

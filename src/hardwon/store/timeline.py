@@ -52,6 +52,18 @@ def known_files(ctx: Context, scope: Scope, names: Sequence[str]) -> dict[str, b
     return {path: last == deleted for path, last, deleted in rows}
 
 
+def files_under(ctx: Context, scope: Scope, folder: str) -> list[str]:
+    """Return the paths in a folder that were changed, the latest first."""
+    return ctx.db.column(
+        "SELECT path FROM passage_files CROSS JOIN passages WHERE substr(path, 1, :length) = :folder AND id = passage"
+        " AND change <> 'read' AND project IN :projects GROUP BY path ORDER BY max(time) DESC, path LIMIT :limit",
+        folder=f"{folder}/",
+        length=len(folder) + 1,
+        projects=_projects(ctx, scope),
+        limit=_FILE_ROWS,
+    )
+
+
 def changes_to(ctx: Context, scope: Scope, paths: Sequence[str], times: range, limit: int) -> list[Passage]:
     """Return the edits and commits that changed these files, newest first."""
     ids = ctx.db.column(

@@ -15,12 +15,14 @@ PLACE_BITS = 22
 NUMBER_BITS = 53
 SIZE_BITS = 5
 SIZE_CLASSES = 1 << SIZE_BITS
+_SHELF_COUNT = 31
+"""The end of the last shelf must fit into 63 bits."""
 PASSAGE = "passage:"
 
 # Stored keys depend on these orders. Records fill the shelves from the first, and passages have the last eight.
 RECORDS = ("step", "trace", "insight", "wiki", "observation", "entity", *kinds.BY_NAME)
 PASSAGES = tuple(PASSAGE + kind for kind in ("edit", "commit", "note", "prompt", "plan", "report", "command", "answer"))
-SHELVES = (*RECORDS, *[""] * (32 - len(RECORDS) - len(PASSAGES)), *PASSAGES)
+SHELVES = (*RECORDS, *[""] * (_SHELF_COUNT - len(RECORDS) - len(PASSAGES)), *PASSAGES)
 ORDER = (*PASSAGES, *RECORDS)
 """Later kinds are found first, where a word is in too many documents to look at all."""
 OWN_PASSAGES = tuple(PASSAGE + kind for kind in ("commit", "note", "plan", "report"))

@@ -73,7 +73,7 @@ def search(
         if is_mere_coincidence(question, found):
             found = {}
         ranking = Ranking(question, area, found)
-        meaning = _meaning(ctx, query, area) if by_meaning else None
+        meaning = meaning_of(ctx, query, area) if by_meaning else None
         count = limit + SPARE_CANDIDATES + round(SPARE_PER_TERM * len(found))
         numbers = ranking.shortlist(count) + (meaning.shortlist(count) if meaning else [])
         rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
@@ -99,7 +99,7 @@ def _best_first(rows: list[index.Indexed], scores: list[tuple[float, float]]) ->
     return sorted((entry for entry in varied if entry.score), reverse=True)
 
 
-def _meaning(ctx: Context, query: str, area: Area) -> "Meaning | None":
+def meaning_of(ctx: Context, query: str, area: Area) -> "Meaning | None":
     """None without a usable model; `embedding.notice` then says why."""
     from hardwon.store.search.semantic import models
 

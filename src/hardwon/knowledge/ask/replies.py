@@ -1,0 +1,141 @@
+"""The reply to a question: the quotes that fit into its characters, and the text that they make."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hardwon.knowledge.ask import choosing, excerpts, notes, periods, questions, quotes
+from hardwon.knowledge.ask.choosing import Candidate, Choice
+from hardwon.knowledge.ask.files import Files
+from hardwon.knowledge.ask.questions import ALWAYS, Question
+from hardwon.knowledge.ask.quotes import Quote
+from hardwon.model.text import one_line
+from hardwon.store import passages, projects
+from hardwon.store.context import Context, Scope
+
+CHARS = 2_000
+WIDTHS = (520, 400, 320)
+"""Of the best passage's excerpt, the second's, and the others', in a reply of `CHARS`."""
+NARROWEST = 140
+MOST_FILES = 6
+MOST_COMMANDS = 4
+FOLLOWING_CHARS = 300
+_LATER = "later than the next"
+_CLOSING_CHARS = 60
+
+
+class Reply(NamedTuple):
+    text: str
+    """Empty if nothing answers the question."""
+    quotes: list[Quote]
+    files: list[str]
+    """For a question about where, the likeliest first."""
+
+
+def to(ctx: Context, text: str, scope: Scope, chars: int = CHARS) -> Reply:
+    question = questions.read(text)
+    branch = ctx.place.branch if ctx.place and question.on_this_branch else ""
+    with ctx.db.snapshot():
+        page = _Page(ctx, scope, chars)
+        if not question.has_topic and question.path and _list_changes(ctx, question, branch, page):
+            return page.reply()
+        if not question.has_topic and not question.path and (question.times != ALWAYS or question.on_this_branch):
+            page.add_list(periods.worked_on(ctx, scope, question.times, branch))
+        else:
+            _answer(ctx, question, branch, page)
+        return page.reply()
+
+
+class _Page:
+    """A reply that is being filled."""
+
+    def __init__(self, ctx: Context, scope: Scope, chars: int) -> None:
+        self.scope = scope
+        self.scale = max(chars / CHARS, 1) ** 0.5
+        self.files = Files(ctx, scope)
+        self.quotes: list[Quote] = []
+        self.room = chars - len(quotes.HEADER) - 1
+        self._labels = projects.labels(ctx) if scope is None or scope[2:] else {}
+        self._paths: list[str] = []
+        self._opening = self._closing = ""
+
+    def open_with(self, label: str, project: str, paths: list[str]) -> None:
+        gone = self.files.gone(project, paths)
+        paths = sorted(paths, key=gone.__contains__)
+        while paths and len(line := f"{label}: {quotes.listed(paths, gone)}") > self.room // 2:
+            paths = paths[:-1]
+        if paths:
+            self._paths, self._opening = paths, line
+            self.room -= len(line) + 2
+
+    def add(self, quote: Quote) -> bool:
+        """Return whether it fitted."""
+        gone = self.files.gone_from(quote.project, quote.text, quote.files[: quotes.MOST_FILES])
+        quote = quote._replace(gone=gone, project=self._labels.get(quote.project, ""))
+        if fits := (size := quotes.size(quote)) <= self.room:
+            self.quotes.append(quote)
+            self.room -= size
+        return fits
+
+    def add_list(self, listed: list[Quote]) -> None:
+        """Add as many as fit, newest first, and say how many did not."""
+        self.room -= _CLOSING_CHARS
+        shown = next((place for place, quote in enumerate(listed) if not self.add(quote)), len(listed))
+        self.quotes.sort(key=lambda quote: -quote.time)
+        self._closing = f"At least {len(listed) - shown:,} more did not fit." if listed[shown:] else ""
+
+    def reply(self) -> Reply:
+        blocks = (quotes.HEADER, self._opening, *map(quotes.lay_out, self.quotes), self._closing)
+        return Reply("\n\n".join(filter(None, blocks)) if self.quotes else "", self.quotes, self._paths)
+
+
+def _list_changes(ctx: Context, question: Question, branch: str, page: _Page) -> bool:
+    paths = page.files.resolve([question.path])[question.path] or page.files.under(question.path)
+    listed = periods.changed(ctx, page.scope, paths, question.times, branch) if paths else []
+    if listed:
+        page.open_with("Changes to", listed[0].project, paths[:MOST_FILES])
+        page.add_list(listed)
+    return bool(listed)
+
+
+def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
+    choice = choosing.choose(ctx, question, page.scope, branch)
+    found = [one.passage for one in choice.candidates]
+    if question.intent == "where" and found:
+        scored = [(one.passage, one.match.score) for one in choice.candidates]
+        page.open_with("Likely files", found[0].project, page.files.pointed_to(scored, choice.weights)[:MOST_FILES])
+    if question.intent == "how" or (question.intent == "what" and not found):
+        from hardwon.knowledge.ask import commands
+
+        for quote in commands.find(ctx, question, page.scope, found[:10], MOST_COMMANDS):
+            page.add(quote)
+    for quote in notes.find(ctx, question, page.scope, alone=not found):
+        page.add(quote)
+    _add_passages(ctx, question, choice, page)
+    if not page.quotes and found:
+        page.add(quotes.of(found[0], one_line(found[0].text, NARROWEST)))
+
+
+def _add_passages(ctx: Context, question: Question, choice: Choice, page: _Page) -> None:
+    first, chosen = len(page.quotes), []
+    for one, width in zip(choosing.distinct(choice.candidates), _widths(page), strict=False):
+        text, changed = _with_sequel(ctx, one), passages.changed_files(ctx, one.passage.whole)
+        quote = quotes.of(one.passage, "")._replace(files=changed if question.intent == "where" else ())
+        width = min(width, page.room - quotes.size(quote) - 20)
+        if width < min(NARROWEST, len(text)):
+            break
+        excerpt = excerpts.best(text, choice.weights, width, wants_reason=question.intent == "why")
+        if not any(excerpt.strip("… ")[:60] in other.text for other in page.quotes if other.id == quote.id):
+            chosen += [one] * page.add(quote._replace(text=excerpt))
+    if chosen and page.room > len(_LATER) + 3 and (later := choosing.overruling(chosen, choice.weights)):
+        quote = page.quotes.pop(first + chosen.index(later))
+        page.quotes.insert(first, quote._replace(remark="; ".join(filter(None, (quote.remark, _LATER)))))
+
+
+def _widths(page: _Page) -> Iterator[int]:
+    for width in (*WIDTHS, *[WIDTHS[-1]] * 100):
+        yield round(width * page.scale)
+
+
+def _with_sequel(ctx: Context, one: Candidate) -> str:
+    """Return a passage's text with the start of its next part, in which its last sentence may be explained."""
+    return one.passage.text + passages.next_part(ctx, one.passage)[:FOLLOWING_CHARS].rpartition("\n")[0]
