@@ -37,9 +37,9 @@ def keep_step(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
     elif step.kind == "edit" and _is_inside(step.path):
         passages.add(ctx, base._replace(kind="edit", text=step.path), [FileUse(step.path, "changed")])
     elif step.kind == "command" and (found := _reusable(step.action)):
-        folder, line = found
-        heading, folder = _purpose(event), _from_root(trace, event, folder)
-        passages.add(ctx, base._replace(kind="command", text=line, heading=heading, folder=folder, ref=step.outcome))
+        folder, line, goal = found
+        command = base._replace(kind="command", text=line, heading=_purpose(event), ref=step.outcome, goal=goal)
+        passages.add(ctx, command._replace(folder=_from_root(trace, event, folder)))
 
 
 def describe_command(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
@@ -86,16 +86,17 @@ def _purpose(event: Event) -> str:
     return event.intent or gate.clean(event.said, 4_000).strip().rpartition("\n")[2].rpartition(". ")[2]
 
 
-def _reusable(line: str) -> tuple[str, str] | None:
-    """Return where a line moves to first, and its commands without the filters that follow them.
+def _reusable(line: str) -> tuple[str, str, str] | None:
+    """Return where a line moves to first, its commands without the filters that follow them, and their goal.
 
     Returns None for a line that only looks, tends files or the repository, or carries a script of its own.
     """
     from hardwon.parsing import commands, shell
 
     work = commands.work_in(line)
-    programs = {commands.program(commands.core(command)[0]) for command in work}
-    if programs <= {*commands.HOUSEKEEPING, "hardwon"} or any(map(commands.is_inline, work)):
+    chores = {*commands.HOUSEKEEPING, "hardwon"}
+    goals = [commands.goal(command) for command in work if commands.program(commands.core(command)[0]) not in chores]
+    if not goals or any(map(commands.is_inline, work)):
         return None
     folder, start, end = "", 0, 0
     every = shell.split(line)
@@ -110,7 +111,7 @@ def _reusable(line: str) -> tuple[str, str] | None:
     for joint in "|;&\n":
         rest = rest.partition(joint)[0]
     text = (line[start:end].lstrip("&; \n") + rest).replace(" 2>&1", "").strip()
-    return (folder, text) if len(text) <= _LONGEST_COMMAND else None
+    return (folder, text, goals[-1]) if len(text) <= _LONGEST_COMMAND else None
 
 
 def _from_root(trace: Trace, event: Event, moved_to: str) -> str:

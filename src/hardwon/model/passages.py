@@ -28,6 +28,8 @@ class Passage(NamedTuple):
     """Of a commit."""
     ref: str = ""
     """A commit's hash, or a command's outcome."""
+    goal: str = ""
+    """What the variants of a command share: its last program and subcommand, such as `cargo test`."""
 
     id: str = ""
     whole: str = ""

@@ -10,7 +10,9 @@ from hardwon.store import documents, gate, tombstones
 from hardwon.store.context import Context
 from hardwon.store.search import index
 
-COLUMNS: Final = "kind, text, time, project, trace, step, branch, heading, folder, author, ref, id, whole, turn, number"
+COLUMNS: Final = (
+    "kind, text, time, project, trace, step, branch, heading, folder, author, ref, goal, id, whole, turn, number"
+)
 _HEADING_CHARS = 200
 _SHORT = 600
 _BATCH = 500
@@ -30,6 +32,7 @@ def add(ctx: Context, passage: Passage, files: Sequence[FileUse] = ()) -> None:
         heading=_heading(passage.heading),
         folder=gate.clean(passage.folder, limits.ACTION),
         author=gate.clean(passage.author, limits.NAME),
+        goal=gate.clean(passage.goal, limits.NAME),
         whole=whole,
         turn=before.turn if before and passage.kind != "prompt" else whole,
     )

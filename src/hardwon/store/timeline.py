@@ -80,6 +80,18 @@ def changes_to(ctx: Context, scope: Scope, paths: Sequence[str], times: range, l
     return sorted(passages.many(ctx, ids).values(), key=lambda passage: -passage.time)
 
 
+def goals(ctx: Context, scope: Scope) -> dict[str, int]:
+    """Return the commands' goals, each with the number of conversations that had it."""
+    sql = "SELECT goal, count(DISTINCT trace) FROM passages WHERE project IN :projects AND goal <> '' GROUP BY goal"
+    return dict(ctx.db.all(sql, projects=_projects(ctx, scope)))
+
+
+def runs_of(ctx: Context, scope: Scope, goal: str, limit: int) -> list[Passage]:
+    """Return the latest commands with this goal."""
+    clauses = "project IN :projects AND goal = :goal AND goal <> '' ORDER BY time DESC LIMIT :limit"
+    return passages.where(ctx, clauses, projects=_projects(ctx, scope), goal=goal, limit=limit)
+
+
 def commits_read(ctx: Context, project: str) -> dict[str, tuple[str, str]]:
     """Return each stored commit's `ref`, with its passage's id and the git folder that it was read from."""
     sql = "SELECT ref, id, folder FROM passages WHERE project = :project AND kind = 'commit' AND id = whole"

@@ -11,12 +11,13 @@ from hardwon.parsing.tokenizer import terms
 from hardwon.store import passages, timeline
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
-from hardwon.store.search.passage_search import Found, Match
+from hardwon.store.search.passage_search import Match
 
 CANDIDATES = 30
+WHERE = 2
 PROSE: dict[PassageKind, float] = {"answer": 1, "plan": 1, "report": 0.9, "note": 0.95, "prompt": 0.9, "commit": 0.95}
 KINDS: dict[Intent, dict[PassageKind, float]] = {"where": PROSE | {"edit": 0.9}}
-REASON = 0.15
+REASON = 0.05
 """What a passage gains by giving a reason, where the question is why."""
 SHORT_CHARS = 150
 SHORT = 0.7
@@ -25,11 +26,11 @@ ANNOUNCEMENT = 0.85
 ANSWER_OF_PROMPT = 0.9
 COPY = 0.7
 """The share of a passage's terms that a better one must hold for it to be left out."""
-SAME_TURN = 0.95
 
 LEAST_COVERAGE = 0.34
 SURE_LIKENESS = 0.3
 LEAST_SHARE = 0.45
+_JUDGED = 15
 
 _CHANGES = frozenset(terms("switch replace revert remove drop migrate move rename instead longer abandon deprecate"))
 _LATER_BY = clock.HOUR
@@ -50,7 +51,10 @@ class Choice(NamedTuple):
 def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, by_meaning: bool = True) -> Choice:
     """Passages of the question's period and of `branch` are chosen if there are any, and otherwise all."""
     is_narrow = question.times != ALWAYS or bool(branch)
-    kinds, limit = KINDS.get(question.intent, PROSE), CANDIDATES * (5 if is_narrow else 1)
+    kinds, limit = (
+        KINDS.get(question.intent, PROSE),
+        CANDIDATES * (5 if is_narrow else WHERE if question.intent == "where" else 1),
+    )
     found = passage_search.search(ctx, question.terms, scope, kinds, limit, meaning_of=question.text * by_meaning)
     stored = passages.many(ctx, [match.id for match in found.matches])
     every = [Candidate(stored[match.id], match) for match in found.matches]
@@ -58,7 +62,7 @@ def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, 
     for candidates in (inside, every) if is_narrow else (every,):
         weighed = (_weighed(question, one) for one in _with_answers(ctx, question, candidates))
         ranked = sorted(weighed, key=lambda one: -one.match.score)
-        if _answers(question, found, ranked):
+        if _answers(question, ranked):
             return Choice(ranked, found.weights)
     return Choice([], found.weights)
 
@@ -128,8 +132,9 @@ def _weighed(question: Question, one: Candidate) -> Candidate:
     return Candidate(passage, one.match._replace(score=one.match.score * factor))
 
 
-def _answers(question: Question, found: Found, ranked: list[Candidate]) -> bool:
-    """Whether the history knows every name in the question, and a good passage covers enough of the rest."""
-    if not all(found.weights.keys() >= set(name) or name[-1] in found.weights for name in question.names):
+def _answers(question: Question, ranked: list[Candidate]) -> bool:
+    """Whether the best passages hold every name in the question, and one of them covers enough of it."""
+    matches = [one.match for one in ranked[:_JUDGED]]
+    if not question.is_named_in({term for match in matches for term in match.terms}):
         return False
-    return any(one.match.coverage >= LEAST_COVERAGE or one.match.likeness >= SURE_LIKENESS for one in ranked[:10])
+    return any(match.coverage >= LEAST_COVERAGE or match.likeness >= SURE_LIKENESS for match in matches)

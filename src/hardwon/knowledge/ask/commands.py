@@ -1,54 +1,54 @@
-"""The commands that answer a question about how to do something."""
+"""The commands that answer a question about how to do something.
+
+A command seldom has the words of a question. So a goal, such as `cargo test`, also gains by being named in the passages
+that do have them, by being run in their turns, and by being a habit.
+"""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from hardwon.knowledge.ask import quotes
+from hardwon.knowledge.ask.choosing import Candidate
 from hardwon.knowledge.ask.questions import Question
 from hardwon.knowledge.ask.quotes import Quote
 from hardwon.model.passages import Passage
 from hardwon.parsing import commands, shell
 from hardwon.parsing.tokenizer import terms
-from hardwon.store import passages
+from hardwon.store import passages, timeline
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
 
 CANDIDATES = 50
-HABIT = 0.25
-"""What a command gains for being run in many conversations, which a one-off variant is not."""
+# What a goal gains, where the best match by its own words is worth 1.
+NAMED = 0.6
+SAME_TURN = 0.3
+IN_GOAL = 0.6
+HABIT = 0.15
 UNCERTAIN = 0.8
-LONG = 250
-MENTIONED = 0.3
-LEAST_SHARE = 0.45
-LEAST_COVERAGE = 0.15
-_OF_ONE_GOAL = 2
+"""What is left of the worth of a run whose outcome was not seen."""
+LONG_CHARS = 150
+LEAST_SHARE = 0.35
+_TURNS = 8
+_RUNS = 30
 
 
-def find(ctx: Context, question: Question, scope: Scope, prose: Sequence[Passage], count: int) -> list[Quote]:
-    """Return the best commands, each by its latest run. One that the best `prose` also names is the likelier."""
+def find(
+    ctx: Context, question: Question, scope: Scope, prose: Sequence[Candidate], count: int, least_coverage: float
+) -> list[Quote]:
+    """Return a command for each of the best goals. Without `prose`, one must cover that much of the question."""
     found = passage_search.search(ctx, _with_purposes(question), scope, {"command": 1}, CANDIDATES)
-    matches = [match for match in found.matches if match.coverage >= LEAST_COVERAGE]
-    stored = passages.many(ctx, [match.id for match in matches])
-    runs: dict[tuple[str, str], list[Passage]] = {}
-    scores: dict[tuple[str, str], float] = {}
-    for match in matches:
-        run = stored[match.id]
-        runs.setdefault((run.text, run.folder), []).append(run)
-        scores.setdefault((run.text, run.folder), match.score)
-    said = "\n".join(passage.text for passage in prose)
-    for command, same in runs.items():
-        passed = any(run.ref == "passed" for run in same)
-        scores[command] *= (1 + HABIT * math.log(len(same))) * (1 if passed else UNCERTAIN)
-        scores[command] *= (1 + MENTIONED * (f"`{command[0]}" in said)) / (1 + len(command[0]) / LONG)
-    chosen: list[Quote] = []
-    goals: list[tuple[str, ...]] = []
-    for command in sorted(runs, key=scores.__getitem__, reverse=True):
-        if len(chosen) == count or scores[command] < LEAST_SHARE * max(scores.values()):
-            break
-        goals.append(tuple(map(commands.goal, commands.work_in(command[0]))))
-        if goals.count(goals[-1]) <= _OF_ONE_GOAL:
-            chosen.append(_quote(runs[command]))
-    return chosen
+    telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.terms))
+    if not prose and not any(telling):
+        return []
+    stored = passages.many(ctx, [match.id for match in found.matches])
+    matched = {stored[match.id]: match.score / found.matches[0].score for match in found.matches}
+    habits = timeline.goals(ctx, scope)
+    by_words, by_prose = _worth_by_words(matched, found.weights), _worth_by_prose(ctx, prose, list(habits))
+    worth = {goal: by_words.get(goal, 0) + by_prose.get(goal, 0) for goal in by_words | by_prose}
+    ranked = sorted(((worth[goal] * (1 + HABIT * math.log(habits[goal])), goal) for goal in worth), reverse=True)
+    best = [goal for value, goal in ranked[:count] if value >= LEAST_SHARE * ranked[0][0]]
+    return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), matched) for goal in best]
 
 
 def _with_purposes(question: Question) -> dict[str, float]:
@@ -57,6 +57,43 @@ def _with_purposes(question: Question) -> dict[str, float]:
     return dict.fromkeys(terms(" ".join(map(commands.purpose, words))), 0.5) | question.terms
 
 
-def _quote(runs: list[Passage]) -> Quote:
+def _worth_by_words(matched: dict[Passage, float], weights: dict[str, float]) -> dict[str, float]:
+    worth: dict[str, float] = {}
+    heaviest = max(weights.values(), default=1)
+    for run, score in matched.items():
+        if run.goal not in worth:
+            in_goal = min(sum(weights.get(term, 0) for term in set(terms(run.goal))) / heaviest, 1)
+            worth[run.goal] = score**2 + IN_GOAL * in_goal
+    return worth
+
+
+def _worth_by_prose(ctx: Context, prose: Sequence[Candidate], goals: list[str]) -> dict[str, float]:
+    named: dict[str, float] = defaultdict(float)
+    turns: dict[str, float] = {}
+    for passage, match in prose:
+        vote = (match.score / prose[0].match.score) ** 3
+        turns.setdefault(passage.turn, vote)
+        text = passage.text.replace(" run ", " ")
+        # A program's bare name may be any word, unless it is written as code.
+        for goal in (goal for goal in goals if (goal if " " in goal else f"`{goal}") in text):
+            named[goal] += vote
+    beside: dict[str, float] = defaultdict(float)
+    for run in timeline.of_turns(ctx, list(turns)[:_TURNS], ["command"]):
+        beside[run.goal] = max(beside[run.goal], SAME_TURN * turns[run.turn])
+    return {goal: NAMED * math.sqrt(min(named[goal], 2)) + beside[goal] for goal in named | beside}
+
+
+def _quote(latest: list[Passage], matched: dict[Passage, float]) -> Quote:
+    """Of a goal's variants, quote the one that best fits the question, is short, passed and is run most."""
+    variants: dict[tuple[str, str], list[Passage]] = {}
+    for run in dict.fromkeys([*latest, *(run for run in matched if run.goal == latest[0].goal)]):
+        variants.setdefault((run.text, run.folder), []).append(run)
+
+    def worth(runs: list[Passage]) -> float:
+        fit = 0.2 + max(matched.get(run, 0) for run in runs)
+        passed = 1 if any(run.ref == "passed" for run in runs) else UNCERTAIN
+        return fit * passed * (1 + HABIT * math.log(len(runs))) / (1 + len(runs[0].text) / LONG_CHARS)
+
+    runs = max(variants.values(), key=worth)
     last = max(runs, key=lambda run: (run.ref == "passed", run.time))
     return quotes.of(last, last.text)._replace(remark=quotes.how_it_ran(runs))

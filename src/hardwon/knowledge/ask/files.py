@@ -14,7 +14,12 @@ _MOST_NAMES = 200
 _MENTIONS = 8
 NAME_WEIGHT = 3.0
 VOTE_POWER = 3
-FURTHER_VOTE = 0.5
+FURTHER_VOTE = 0.7
+SAME_TURN = 0.5
+ASIDE = 0.5
+"""What is left of the worth of a test or a document, which tells of the code that is asked for."""
+_ASIDE = frozenset(terms("test spec md"))
+_TURNS = 10
 
 
 class Files:
@@ -68,11 +73,18 @@ class Files:
                 vote = (score / scored[0][1]) ** VOTE_POWER / len(paths) ** 0.5
                 votes[path] = votes.get(path, 0) + vote * FURTHER_VOTE ** min(voters[path], 2)
                 voters[path] += 1
+        turns = {passage.turn: score for passage, score in reversed(scored[:_TURNS])}
+        edits = timeline.of_turns(self._ctx, list(turns), ["edit"])
+        for edit in edits:
+            share = SAME_TURN / sum(other.turn == edit.turn for other in edits) ** 0.5
+            votes[edit.text] = votes.get(edit.text, 0) + share * (turns[edit.turn] / scored[0][1]) ** VOTE_POWER
         total = sum(weights.values()) or 1
 
         def worth(path: str) -> float:
-            fit = sum(weights.get(term, 0) for term in set(terms(path))) / total
-            return float(votes[path] ** 0.5 * (1 + NAME_WEIGHT * fit))
+            own = set(terms(path))
+            fit = sum(weights.get(term, 0) for term in own) / total
+            aside = ASIDE if own & _ASIDE and not weights.keys() & own & _ASIDE else 1
+            return float(votes[path] ** 0.5 * (1 + NAME_WEIGHT * fit) * aside)
 
         return sorted(sorted(votes), key=worth, reverse=True)
 

@@ -33,7 +33,7 @@ def find(ctx: Context, question: Question, scope: Scope, *, alone: bool) -> list
             text = f"{entity.title}: {text}"
         held = set(terms(text))
         covers = sum(factor for term, factor in question.terms.items() if term in held) >= least
-        if covers and all(held.intersection(name) for name in question.names) and _is_written(ctx, hit.id):
+        if covers and question.is_named_in(held) and _is_written(ctx, hit.id):
             excerpt = excerpts.best(text, question.terms, _WIDTH)
             found.setdefault(text, Quote(hit.id, document.time, speakers[hit.kind], excerpt, document.projects[-1]))
     return list(found.values())[: _CANDIDATES if alone else 2]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from hardwon.model import clock
@@ -12,7 +13,7 @@ from hardwon.store.search.asking import MOST_CHARACTERS, MOST_WORDS, is_everyday
 Intent = Literal["why", "where", "how", "what"]
 
 ALWAYS = range(-(2**62), 2**62)
-EVERYDAY = 0.6
+EVERYDAY = 0.7
 """What an everyday word weighs, where any other weighs 1."""
 NAME = 1.3
 PAIR_OF_CHARACTERS = 0.5
@@ -61,6 +62,10 @@ class Question(NamedTuple):
     has_topic: bool
     """Whether it is about more than that time, branch or path."""
 
+    def is_named_in(self, held: Collection[str]) -> bool:
+        """Whether these terms hold each of its names, whole or in all its parts."""
+        return all(name[-1] in held or all(part in held for part in name[:-1] or name) for name in self.names)
+
 
 def read(text: str) -> Question:
     text = " ".join(text[:MOST_CHARACTERS].split()[:MOST_WORDS])
@@ -68,6 +73,7 @@ def read(text: str) -> Question:
     words = (
         re.sub(_INTENTS[intent], " ", text, flags=re.IGNORECASE) if not text.isascii() and intent != "what" else text
     )
+    words = re.sub(r"\b(from|on|in) the (command line|terminal|shell)\b", " ", words) if intent == "how" else words
     words, times = _without_period(words)
     words, branches = re.subn(_THIS_BRANCH, " ", words, flags=re.IGNORECASE)
     paths = [words.strip()] if " " not in words.strip() and "/" in words else prose.paths_in(words.replace("\\", "/"))
@@ -75,6 +81,9 @@ def read(text: str) -> Question:
     names = [terms_of_word(word) for word in _names(words)]
     named = {term for name in names for term in name}
     factors = {term: _factor(term, term in named) for term in terms(words)}
+    # What is regenerated or rebuilt was first generated or built.
+    again = terms(" ".join(re.findall(r"\bre-?([a-z]{5,})", words))) if intent == "how" else []
+    factors |= {term: EVERYDAY for term in again if term not in factors}
     topic = factors.keys() - set(terms(path)) - _OF_ANY_WORK - _OF_ASKING
     has_topic = any(not is_everyday(term) and not re.search("[做了什么麼我们們]", term) for term in topic)
     return Question(text, intent, factors, list(filter(None, names)), times, bool(branches), path, has_topic)

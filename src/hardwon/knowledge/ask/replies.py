@@ -13,11 +13,11 @@ from hardwon.store import passages, projects
 from hardwon.store.context import Context, Scope
 
 CHARS = 2_000
-WIDTHS = (520, 400, 320)
+WIDTHS = (600, 450, 380)
 """Of the best passage's excerpt, the second's, and the others', in a reply of `CHARS`."""
 NARROWEST = 140
-MOST_FILES = 6
-MOST_COMMANDS = 4
+MOST_FILES = 8
+MOST_COMMANDS = 5
 FOLLOWING_CHARS = 300
 _LATER = "later than the next"
 _CLOSING_CHARS = 60
@@ -106,7 +106,8 @@ def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
     if question.intent == "how" or (question.intent == "what" and not found):
         from hardwon.knowledge.ask import commands
 
-        for quote in commands.find(ctx, question, page.scope, found[:10], MOST_COMMANDS):
+        least = choosing.LEAST_COVERAGE * (1 if question.intent == "how" else 2)
+        for quote in commands.find(ctx, question, page.scope, choice.candidates, MOST_COMMANDS, least):
             page.add(quote)
     for quote in notes.find(ctx, question, page.scope, alone=not found):
         page.add(quote)

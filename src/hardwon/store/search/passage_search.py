@@ -24,7 +24,7 @@ TITLE = 1.0
 BESIDE = 0.25
 IN_PROMPT = 0.3
 IN_TURN = 0.1
-PHRASE_BONUS = 0.1
+PHRASE_BONUS = 0.15
 """Of the weight of two terms that stand together, as they do in the question."""
 MEANING = 1.0
 _ROUGH = 3

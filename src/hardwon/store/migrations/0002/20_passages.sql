@@ -11,6 +11,7 @@ CREATE TABLE passages (
     folder TEXT NOT NULL,
     author TEXT NOT NULL,
     ref TEXT NOT NULL,
+    goal TEXT NOT NULL,
     id TEXT PRIMARY KEY,
     whole TEXT NOT NULL,
     turn TEXT NOT NULL,
@@ -19,6 +20,7 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_trace ON passages (trace, time, number);
 CREATE INDEX passages_by_turn ON passages (turn);
 CREATE INDEX passages_by_kind ON passages (project, kind, time);
+CREATE INDEX passages_by_goal ON passages (project, goal, time, trace) WHERE goal <> '';
 
 -- `name` is the path's last part. `change` is `read`, `changed` or `deleted`.
 CREATE TABLE passage_files (
