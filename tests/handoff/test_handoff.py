@@ -1,14 +1,14 @@
 import pytest
 
-from hardwon.handoff import branches
 from hardwon.model import clock as the_clock
+from hardwon.store import checkouts
 
 REQUEST = "Add retries to the invoice uploader"
 
 
 @pytest.fixture
 def git(machine, shop, monkeypatch):
-    monkeypatch.setattr(branches, "PATIENCE_SECONDS", 60)  # the machine may be busy
+    monkeypatch.setattr(checkouts, "PATIENCE_SECONDS", 60)  # the machine may be busy
     return lambda *arguments: machine.git(shop, *arguments)
 
 
@@ -51,9 +51,11 @@ def test_long_work_fits_600_characters_with_every_part_and_stays_quoted(converse
     earlier.run("pytest " + "tests/slow.py " * 60)
     earlier.plan({"plan": [{"step": f"Step {number} of many", "status": "pending"} for number in range(50)]})
     earlier.answer("word " * 700)
-    told = converse().briefing
-    assert len(told) <= 600
-    assert [line.count('"') for line in told.splitlines()] == [0, 2, 2, 2, 2, 2]
+    told = converse().briefing.partition("History")[2]
+    assert len("[hardwon] History" + told) <= 600
+    assert all(line.count('"') % 2 == 0 for line in told.splitlines())
+    labels = [line.partition(":")[0].partition(" (")[0] for line in told.splitlines()[1:]]
+    assert labels == ["Goal", "Open to-dos", "Tests", "Edited, nothing uncommitted"]
 
 
 def test_a_folder_reused_for_another_branch_brings_nothing_back(converse, git):
@@ -187,14 +189,19 @@ def test_recap_shows_a_person_each_open_branch(machine, converse, git, shop):
     assert "inside one" in machine.run("recap", status=1).stderr
 
 
-@pytest.mark.parametrize(("last_words", "asked"), [("Great, thanks!", REQUEST), ("Thanks, now add docs", "add docs")])
-def test_thanks_are_not_the_last_request(converse, git, last_words, asked):
+@pytest.mark.parametrize(
+    "last_words",
+    ["Great, thanks!", "ok, going home", "yes", "commit", "lets create a PR", "謝謝，明天見", "Bis morgen!"],
+)
+def test_small_talk_replaces_neither_the_task_nor_its_answer(converse, git, last_words):
     git("switch", "-c", "retries")
     work(earlier := converse())
     earlier.ask(last_words)
-    earlier.answer("You are welcome.")
+    earlier.run("git log -1")
+    earlier.answer("Have a good evening!")
     told = converse().briefing
-    assert asked in told and ("timeout test still fails" in told) == (asked == REQUEST)
+    assert f'Goal: "{REQUEST}"' in told and "timeout test still fails" in told
+    assert "evening" not in told and f'"{last_words}"' not in told
 
 
 def test_files_that_were_written_in_the_shell_are_among_the_edits(machine, shop, converse):
@@ -203,7 +210,7 @@ def test_files_that_were_written_in_the_shell_are_among_the_edits(machine, shop,
     work.ask("Add tax")
     for command in ("cat > src/tax.py <<'E'\nRATE = 1\nE", f"sed -i s/a/b/ {shop}/cart.py", "cat > /tmp/try.py <<E\nE"):
         work.run(command)
-    assert 'Edited (2): "cart.py, src/tax.py"' in converse().briefing
+    assert "(2): cart.py, src/tax.py" in converse().briefing
 
 
 def test_a_branch_that_is_checked_out_after_the_start_is_handed_over_at_the_first_prompt(machine, shop, converse):

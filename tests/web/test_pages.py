@@ -127,7 +127,7 @@ def test_traces_are_searched_and_filtered(machine, ui, scene):
 def test_work_shows_each_branch_and_what_blocks_a_loop(machine, scene):
     with web.reader(machine) as outside_the_project:
         page = outside_the_project.read("work")
-    assert "main default branch" in page and "Asked Get the tax tests to pass" in page
+    assert "main default branch" in page and 'Asked "Get the tax tests to pass"' in page
     assert "Which bucket may the load test use?" in page
 
 

@@ -63,3 +63,10 @@ def show_transcript_report(report: Json, files: Sequence[str], as_json: bool, in
             output.note(f"Skipped: {reason}")
         if len(report["skipped_files"]) > _FILES_NAMED:
             output.note("--json names all the files that were skipped.")
+
+
+def working_command(one: Json) -> str:
+    """Word one of a project's `commands`."""
+    folders = "" if one["folders"] == ["."] else f" in {', '.join(one['folders'])}"
+    took = f"{one['seconds']:g} s, " if "seconds" in one else ""
+    return f"{one['purpose'].capitalize()}: `{one['command']}`{folders} ({took}last passed {one['last_passed']})"

@@ -46,7 +46,9 @@ def read(client: str, moment: Moment | None, payload: Json) -> Event | None:
     if moment in ("end", "subagent_start"):
         return event
     # A turn's id is the same for a call and its retry.
-    event = event._replace(stamp=fields.text(payload, "timestamp"))
+    event = event._replace(
+        stamp=fields.text(payload, "timestamp"), milliseconds=fields.number(payload, "duration_ms") or 0
+    )
     return calls.asked(event, fields.text(payload, "tool_name"), fields.record(payload.get("tool_input")))
 
 

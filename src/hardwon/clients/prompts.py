@@ -18,9 +18,7 @@ _INSERTED = (
     "bash-input",
     "bash-stdout",
     "bash-stderr",
-    "task-notification",
     "teammate-message",
-    "subagent_notification",
     "user-prompt-submit-hook",
     "turn_aborted",
     "scratchpad",
@@ -33,6 +31,8 @@ _NOT_TYPED = (
     "# AGENTS.md instructions",
     "Stop hook feedback:",
     "Operation stopped by hook",
+    "Tool loaded.",
+    "Base directory for this skill:",
     LABEL,
 )
 # Where an editor sends its open tabs and selection first.
@@ -47,7 +47,15 @@ def typed(prompt: str) -> str:
     for tag in _INSERTED:
         prompt = without(tag, prompt)
     prompt = prompt.strip()
-    return "" if prompt.startswith(_NOT_TYPED) else prompt
+    if prompt.startswith(_NOT_TYPED) or _is_notice(prompt):
+        return ""
+    return without("subagent_notification", without("task-notification", prompt)).strip()
+
+
+def _is_notice(prompt: str) -> bool:
+    """Whether a prompt is the client's word that something has finished. It adds lines of its own below the tag."""
+    tag = prompt[1:60].partition(">")[0].partition(" ")[0] if prompt.startswith("<") else ""
+    return tag.endswith(("-notification", "_notification"))
 
 
 def inside(tag: str, text: str) -> str:

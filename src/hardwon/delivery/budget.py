@@ -34,11 +34,11 @@ def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:
 
 def layout(remarks: Iterable[Remark], to: str) -> str:
     """The remarks for one listener: those with a heading as a list below it, the others as they are."""
-    lists: dict[str, list[str]] = {}
-    for remark in remarks:
+    lists: dict[str | int, list[str]] = {}
+    for n, remark in enumerate(remarks):
         if remark.to == to:
             lines = _lines(remark, opens_list=remark.heading not in lists)
-            lists.setdefault(remark.heading, []).extend(lines)
+            lists.setdefault(remark.heading or n, []).extend(lines)
     return f"{LABEL} " + "\n".join(line for lines in lists.values() for line in lines) if lists else ""
 
 

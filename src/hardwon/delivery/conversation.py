@@ -6,7 +6,7 @@ from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark, Speech
-from hardwon.store import remarks
+from hardwon.store import context_added, remarks
 from hardwon.store.context import Context
 
 _WAITS_FOR = 12 * clock.HOUR
@@ -33,7 +33,10 @@ def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step],
         stored = remarks.save(ctx, trace.id, event.agent, event.time, changed, said)
         told = [remark.lesson for remark in said if remark.to == "agent" and remark.lesson in stored]
         shown.in_conversation(ctx, trace, event, new_steps[-1].id if new_steps else "", told)
-    return Speech(budget.layout(said, "agent"), budget.layout(said, "person"), remarks=tuple(said))
+    to_agent = budget.layout(said, "agent")
+    if to_agent and event.live:
+        context_added.add(ctx, trace.id, len(to_agent))
+    return Speech(to_agent, budget.layout(said, "person"), remarks=tuple(said))
 
 
 def _chosen(ctx: Context, trace: Trace, event: Event, new_steps: list[Step]) -> list[Remark]:

@@ -5,8 +5,8 @@ from hardwon.model.events import Event
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import one_line
 from hardwon.parsing import globs
+from hardwon.parsing.excerpts import shortened
 from hardwon.store import lessons, remarks
 from hardwon.store.context import Context
 
@@ -52,7 +52,7 @@ def unstated(ctx: Context, client: str, project: str | None, found: list[Lesson]
 def as_remark(lesson: Lesson, heading: str) -> Remark:
     """Word a lesson, ending with what `feedback` and `forget` know it by."""
     handle = lesson.key if kinds.of(lesson).is_named_by_key else lesson.id
-    return Remark(f"{one_line(kinds.instruction(lesson), _LINE_CHARS)} ({handle})", lesson.id, heading=heading)
+    return Remark(f"{shortened(kinds.instruction(lesson), _LINE_CHARS)} ({handle})", lesson.id, heading=heading)
 
 
 def _globs(trigger: str) -> list[str]:

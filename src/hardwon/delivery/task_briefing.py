@@ -4,9 +4,8 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from hardwon import kinds
-from hardwon.delivery import briefing, shown
+from hardwon.delivery import briefing, commands, shown
 from hardwon.knowledge import shapes
-from hardwon.learn.failures import traps as traps
 from hardwon.lessons import clashes, relevant
 from hardwon.model.lessons import Lesson, normalise
 from hardwon.model.records import Json, Trace
@@ -16,6 +15,8 @@ from hardwon.store.database import to_json
 
 _INSIGHTS = 5
 _RECENT_TRACES = 20
+_COMMANDS_SHARE = 4
+"""The commands take at most one part in this many of the room."""
 
 
 _LISTS: dict[str, tuple[int, Callable[[Lesson], Json]]] = {
@@ -36,11 +37,17 @@ def for_task(ctx: Context, description: str, project: str | None, trace: Trace |
     # The insight about a clash quotes its loser, which must not be delivered.
     raised = insights.active(ctx, around(project), besides=clashes.SOURCE, limit=_INSIGHTS)
     alerts = [shapes.insight(item) for item in raised]
-    sections = within_budget(found, ctx.settings.task_briefing_chars - len(to_json(alerts)))
+    room = ctx.settings.task_briefing_chars - len(to_json(alerts))
+    working = commands.as_data(ctx, project) if project else []
+    while working and len(to_json(working)) > room // _COMMANDS_SHARE:
+        working.pop()
+    sections = within_budget(found, room - len(to_json(working)))
     if trace and not trace.outcome:
         shown.in_task(ctx, trace, [item["id"] for items in sections.values() for item in items])
     history = _history(ctx, project, [past for past, _ in similar if past.kind != "conversation"])
-    return {"task": description, **sections, "hist": history, "insights": alerts}
+    return {"task": description, **sections, "hist": history, "insights": alerts} | (
+        {"commands": working} if working else {}
+    )
 
 
 def within_budget(ranked: list[Lesson], budget: int) -> dict[str, list[Json]]:

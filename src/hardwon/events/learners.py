@@ -28,7 +28,18 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
         summaries.keep(ctx, trace, step)
     elif event.arguments and step.outcome != "failed":
         _after_todo_tool(ctx, trace, step, event.arguments)
-    return after_command(ctx, trace, step) if step.kind == "command" else []
+    return after_command(ctx, trace, step) + _after_run(ctx, trace, event, step) if step.kind == "command" else []
+
+
+def _after_run(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
+    """Record a conversation's everyday commands, and say which of their failures were there before."""
+    from hardwon.learn.commands import learner
+
+    if not (found := learner.record(ctx, trace, step, event.folder, event.milliseconds)):
+        return []
+    from hardwon.learn.commands import prior_failures
+
+    return prior_failures.after_runs(ctx, trace, step, found, branches.default_checked_out(ctx))
 
 
 def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
@@ -41,6 +52,10 @@ def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
         return []
     remarks = learner.after_command(ctx, trace, step)
     work = commands.work_in(step.action)
+    if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
+        from hardwon.learn.failures import lint_rules
+
+        lint_rules.count(ctx, trace, step)
     if work and step.outcome == "passed" and commands.purpose(work[-1]) in ("test", "build"):
         from hardwon.learn.habits import workflows
 

@@ -7,13 +7,12 @@ import os
 
 from hardwon.model import limits
 from hardwon.model.records import Step, Trace
-from hardwon.store import branch_spans, gate, projects
+from hardwon.store import branch_spans, checkouts, gate, projects
 from hardwon.store.branch_spans import BranchSpan
 from hardwon.store.context import Context
 from hardwon.store.places import resolve_ref
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
-PATIENCE_SECONDS = 0.4
 
 
 def record_step(ctx: Context, trace: Trace, step: Step) -> None:
@@ -35,6 +34,21 @@ def record_step(ctx: Context, trace: Trace, step: Step) -> None:
         first = max(branch_spans.last_prompt_number(ctx, trace.id), last.first_step)
     commits = "" if ctx.remote else mainline(ctx.place.git_dir)
     branch_spans.add(ctx, BranchSpan(trace.id, trace.project, branch, first, step.number, step.time, head, commits))
+
+
+def git_folder(ctx: Context) -> str:
+    """Return the caller's git folder, or "" if it may not be read."""
+    return ctx.place.git_dir if ctx.place and not ctx.remote else ""
+
+
+def default_checked_out(ctx: Context) -> str:
+    """Return the default branch's name if it is checked out, or a branch that has no commits beyond it; else ""."""
+    git_dir, branch = git_folder(ctx), ctx.place.branch if ctx.place else ""
+    if branch and is_default(git_dir, branch):
+        return branch
+    is_level = ctx.place and ctx.place.commit in mainline(git_dir).split()
+    names = (_named_default(git_dir), *_USUAL_DEFAULTS) if is_level else ()
+    return next((name for name in names if name and tip(git_dir, name)), "")
 
 
 def is_default(git_dir: str, branch: str) -> bool:
@@ -81,14 +95,10 @@ def _contains(git_dir: str, main: str, commit: str) -> bool:
 
 def _differing(git_dir: str, commits: str) -> set[bytes] | None:
     """Return the files that differ in a range of commits, or None if git cannot tell in time."""
-    import subprocess
-
-    command = ["git", "--git-dir", git_dir, "diff", "--name-only", "--no-renames", "--end-of-options", commits, "--"]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if done.returncode else set(done.stdout.splitlines())
+    listed = checkouts.git(
+        "--git-dir", git_dir, "diff", "--name-only", "--no-renames", "--end-of-options", commits, "--"
+    )
+    return None if listed is None else set(listed.splitlines())
 
 
 def _named_default(git_dir: str) -> str:

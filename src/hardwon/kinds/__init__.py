@@ -72,6 +72,8 @@ class Annotations(NamedTuple):
 
 class LintDetail(NamedTuple):
     message: str = ""
+    is_style: bool = False
+    """An agent's own edit broke it, and it is no compiler's error. Older lessons may be either, and are not briefed."""
 
 
 class FixDetail(NamedTuple):

@@ -44,6 +44,8 @@ class Event(NamedTuple):
     """For a rejected call, the words that the person typed."""
     outcome: StepOutcome = "unknown"
     exit_code: int | None = None
+    milliseconds: int = 0
+    """How long the tool ran, where the client says."""
     paths: tuple[str, ...] = ()
     """The files read or edited, as the client names them."""
     suppresses: bool = False

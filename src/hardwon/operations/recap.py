@@ -1,6 +1,6 @@
 """Where work stood on each branch of a project, for a person."""
 
-from hardwon.handoff import notes
+from hardwon.handoff import notes, wording
 from hardwon.handoff import recap as recaps
 from hardwon.loops.summary import open_todos
 from hardwon.model import clock
@@ -24,8 +24,10 @@ def recap(ctx: Context, branch: Name = "", project: Name = "", everything: bool 
     found = []
     for name in [branch] if branch else branch_spans.branches_of(ctx, project_id):
         for span in branch_spans.latest(ctx, project_id, name, 1):
-            standing = notes.branch_status(ctx, span)
+            if not (branch or everything) and notes.branch_status(ctx, span) in ("old", "deleted"):
+                continue
+            work = recaps.of(ctx, span, open_todos)
+            standing = notes.branch_status(ctx, work.span)
             if branch or everything or standing in ("open", "default branch"):
-                details = {"time": clock.iso(span.updated), "standing": standing, "trace": span.trace}
-                found.append(recaps.of(ctx, span, open_todos)._asdict() | details)
+                found.append(wording.as_data(work) | {"time": clock.iso(work.span.updated), "standing": standing})
     return found

@@ -13,7 +13,7 @@ from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.operations.declare import operation
-from hardwon.store import heartbeat, insights, log, projects
+from hardwon.store import context_added, heartbeat, insights, log, projects
 from hardwon.store.context import Context
 
 _ADVICE_DAYS = 30
@@ -29,6 +29,7 @@ def status(ctx: Context) -> Json:
         "traces": statistics.of_traces(ctx),
         "lessons": activity.statistics(ctx),
         "advice": {"days": _ADVICE_DAYS} | {name: advice[name] for name in ("suggested", "helped", "failed")},
+        "characters_a_day": context_added.per_day(ctx, _ADVICE_DAYS),
         "fixes": {name: number for name, number in figures.of_fixes(ctx, None).items() if name != "lessons"},
         "reminders": hints.recurring_traps(ctx, projects.nearby(ctx) if ctx.place else None),
         "pre_tool_hook_missing": [] if ctx.remote else plans.without_pre_tool_hook(ctx),

@@ -13,7 +13,7 @@ FIRST = (
     "lessons.ageing.follow_thresholds",
 )
 """Done before the first answer, which would be wrong without them."""
-QUICK = (*FIRST, "learn.failures.dead_ends.expire")
+QUICK = (*FIRST, "learn.failures.dead_ends.expire", "learn.commands.backfill.catch_up")
 """Cheap when there is nothing to do: run by commands as well."""
 BACKGROUND = (
     "events.backlog.drain",

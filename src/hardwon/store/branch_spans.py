@@ -5,16 +5,17 @@ The spans are kept in the table `stints`.
 
 from typing import Final, NamedTuple
 
-from hardwon.model.records import Step, StepKind
-from hardwon.store import traces
+from hardwon.model.records import Step
 from hardwon.store.context import Context
 
 _SELECT: Final = "SELECT trace, project, branch, first_step, last_step, updated, head, mainline FROM stints"
-# A conversation may have been on the branch more than once, and the request may be from before it came there.
-_ON_BRANCH: Final = (
-    "trace = :trace AND number <= :last AND (kind = 'prompt' OR EXISTS (SELECT 1 FROM stints"
-    " WHERE stints.trace = steps.trace AND branch = :branch AND number BETWEEN first_step AND last_step))"
+_WRITES_IN_SHELL: Final = (
+    "(action LIKE '%cat >%' OR action LIKE '%cat>%' OR action LIKE '%cat%<<%' OR action LIKE '%sed -i%'"
+    " OR action LIKE '%perl -pi%' OR action LIKE '%>> %')"
 )
+_FIRST_STEPS = 300
+_LAST_STEPS = 1_200
+OUTLINE_STEPS = _FIRST_STEPS + _LAST_STEPS
 
 
 class BranchSpan(NamedTuple):
@@ -50,15 +51,18 @@ def last_of_trace(ctx: Context, trace: str) -> BranchSpan | None:
     return BranchSpan(*row) if row else None
 
 
-def latest(ctx: Context, project: str, branch: str, limit: int, *, but: str = "") -> list[BranchSpan]:
+def latest(
+    ctx: Context, project: str, branch: str, limit: int, *, but: str = "", before: int = 2**62
+) -> list[BranchSpan]:
     """Return a branch's spans, newest first. Those of the trace `but`, and those with only prompts, are left out."""
     rows = ctx.db.all(
-        f"{_SELECT} WHERE project = :project AND branch = :branch AND trace <> :but AND EXISTS"
+        f"{_SELECT} WHERE project = :project AND branch = :branch AND trace <> :but AND updated <= :before AND EXISTS"
         " (SELECT 1 FROM steps WHERE steps.trace = stints.trace AND number BETWEEN first_step AND last_step"
         " AND kind <> 'prompt') ORDER BY updated DESC, trace LIMIT :limit",
         project=project,
         branch=branch,
         but=but,
+        before=before,
         limit=limit,
     )
     return [BranchSpan(*row) for row in rows]
@@ -74,25 +78,42 @@ def last_prompt_number(ctx: Context, trace: str) -> int:
     return ctx.db.value("SELECT max(number) FROM steps WHERE trace = :trace AND kind = 'prompt'", trace=trace) or 0
 
 
-def last_steps(ctx: Context, span: BranchSpan, kinds: tuple[StepKind, ...], limit: int) -> list[Step]:
-    """Return the conversation's steps on the span's branch, newest first. Of a subagent's, only commands count."""
-    return traces.steps_where(
-        ctx,
-        f"{_ON_BRANCH} AND kind IN :kinds AND (agent = '' OR kind = 'command') ORDER BY number DESC LIMIT :limit",
-        trace=span.trace,
-        branch=span.branch,
-        last=span.last_step,
-        kinds=kinds,
-        limit=limit,
-    )
+def of_trace(ctx: Context, trace: str, last_step: int) -> list[BranchSpan]:
+    """Return a conversation's spans up to a step, in their order."""
+    sql = f"{_SELECT} WHERE trace = :trace AND last_step <= :last ORDER BY last_step DESC LIMIT 50"
+    return [BranchSpan(*row) for row in ctx.db.all(sql, trace=trace, last=last_step)][::-1]
 
 
-def edited_files(ctx: Context, span: BranchSpan) -> list[str]:
-    """Return the files that the conversation's tools edited on the span's branch, the latest first."""
+def outline(ctx: Context, span: BranchSpan) -> list[Step]:
+    """Return what a handoff needs of a conversation up to a span's end, without outputs. A long one loses its middle.
+
+    That is its prompts and answers, the files that it touched, and the commands that may have edited or committed.
+    """
+    steps = []
+    for after, last in (
+        (0, min(_FIRST_STEPS, span.last_step)),
+        (max(_FIRST_STEPS, span.last_step - _LAST_STEPS), span.last_step),
+    ):
+        rows = ctx.db.all(
+            "SELECT action, kind, outcome, path, number FROM steps"
+            " WHERE trace = :trace AND number > :after AND number <= :last AND outcome <> 'rejected'"
+            " AND (kind IN ('edit', 'read') OR (kind IN ('prompt', 'answer') AND agent = '')"
+            f" OR (kind = 'command' AND (action LIKE '%git %' OR {_WRITES_IN_SHELL}))) ORDER BY number",
+            trace=span.trace,
+            after=after,
+            last=last,
+        )
+        steps += [Step(span.trace, row[0], row[1], outcome=row[2], path=row[3], number=row[4]) for row in rows]
+    return steps
+
+
+def edits_before(ctx: Context, step: Step, first: int = 0) -> list[str]:
+    """Return what a conversation lately edited, from step `first` up to `step`: paths, and shell lines that write."""
     return ctx.db.column(
-        f"SELECT path FROM steps WHERE {_ON_BRANCH} AND kind = 'edit' AND path <> ''"
-        " AND outcome IN ('passed', 'unknown') GROUP BY path ORDER BY max(number) DESC",
-        trace=span.trace,
-        branch=span.branch,
-        last=span.last_step,
+        "SELECT DISTINCT CASE WHEN path <> '' THEN path ELSE action END FROM steps"
+        " WHERE trace = :trace AND number >= :first AND number <= :last AND outcome <> 'rejected'"
+        f" AND (kind = 'edit' OR (kind = 'command' AND {_WRITES_IN_SHELL}))",
+        trace=step.trace,
+        first=max(first, step.number - _LAST_STEPS),
+        last=step.number,
     )

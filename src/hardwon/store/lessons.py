@@ -110,6 +110,12 @@ def select(
     return [as_seen(ctx, from_row(row)) for row in rows]
 
 
+def count(ctx: Context, scope: Scope, kinds: Sequence[str], level: int) -> int:
+    """Count the active lessons that `select` would find."""
+    sql = f"SELECT count(*) FROM lessons WHERE kind IN :kinds AND state = 'active' AND level >= :level AND {IN_SCOPE}"
+    return int(ctx.db.value(sql, kinds=list(kinds), level=level, **in_scope(ctx.narrow(scope))))
+
+
 def file_triggers(ctx: Context, scope: Scope, name: str) -> list[tuple[str, str]]:
     """Return the id and trigger of each lesson whose trigger may match a file of this name."""
     return ctx.db.all(

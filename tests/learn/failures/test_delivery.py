@@ -22,15 +22,15 @@ def test_a_fix_is_said_once_to_each_agent_of_a_conversation(shop):
 
 def test_the_briefing_warns_of_a_trap_that_two_conversations_met(shop):
     shop.meet_trap()
-    assert "bin/test" not in shop.play(TRAP).briefing
+    assert "Traps" not in shop.play(TRAP).briefing
     assert "run `bin/test {args}` instead" in shop.talk().briefing
 
 
 def test_a_trap_that_has_gone_quiet_leaves_the_briefing_but_is_still_hinted(shop):
     shop.meet_trap(2)
     briefings = [shop.play("ls").briefing for _ in range(14)]
-    assert "bin/test" in briefings[11]
-    assert "bin/test" not in briefings[-1]
+    assert "run `bin/test" in briefings[11]
+    assert "Traps" not in briefings[-1]
     assert "bin/test" in shop.play(TRAP).said[0]
 
 
@@ -38,7 +38,7 @@ def test_the_briefing_names_the_five_rules_broken_most(shop):
     rules = ["errcheck", "wrapcheck", "gosec", "unused", "revive", "dupl"]
     for count in (6, 6, 5):
         findings = "\n".join(f"a.go:1:2: what {rule} says ({rule})" for rule in rules[:count])
-        shop.play(("make lint | tail", findings, 0))
+        shop.play("edit a.go", ("make lint | tail", findings, 0))
     briefing = shop.talk().briefing
     assert all(f"{rule}: what {rule} says" in briefing for rule in rules[:5])
     assert "dupl" not in briefing
@@ -150,7 +150,7 @@ def test_a_fix_whose_task_has_left_the_manifest_is_withheld(shop):
 def test_a_fix_whose_failing_command_now_passes_is_withheld_and_then_retired(shop):
     shop.meet_trap(2)
     briefings = [shop.play("pytest tests/test_tax.py").briefing for _ in range(3)]
-    assert ["bin/test" in briefing for briefing in briefings] == [True, False, False]
+    assert ["run `bin/test" in briefing for briefing in briefings] == [True, False, False]
     assert shop.lessons()[0].state == "retired"
 
 

@@ -37,7 +37,7 @@ def test_a_script_that_planted_text_asks_for_joins_no_workflow(shop):
 )
 def test_an_option_that_switches_the_broken_rule_off_is_no_fix(shop, check, finding, silenced):
     shop.play((check, finding), silenced)
-    assert not shop.lessons() and shop.lessons("lint")
+    assert not shop.lessons()
 
 
 def test_a_lesson_quotes_the_error_and_not_the_advice_after_it(shop):

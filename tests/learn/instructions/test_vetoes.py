@@ -54,7 +54,7 @@ def test_a_refusal_and_a_working_substitute_are_in_the_next_briefing(ctx, conver
 )
 def test_no_lesson_is_delivered_without_a_safe_and_lasting_substitute(converse, refused, words, then, exit_code):
     refuse(converse(), refused, words, then, exit_code)
-    assert converse().briefing == ""
+    assert "refused" not in converse().briefing
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,15 @@
+import os
+
 import click
 
-from hardwon.cli import options, output
+from hardwon import clients
+from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
 from hardwon.model.records import Json
 from hardwon.model.text import counted
+from hardwon.operations.next_briefing import next_briefing
 from hardwon.operations.tools.memory_recall import mem_get_briefing
+from hardwon.store.projects import EVERY
 
 _TITLES = {
     "habits": "Habits",
@@ -19,20 +24,44 @@ _TITLES = {
 @click.command()
 @click.argument("task", nargs=-1)
 @options.project_option("The current project by default, * for all.")
+@click.option("--all", "whole", is_flag=True, help="Also what is left out for lack of room.")
+@click.option("--subagent", is_flag=True, help="What a subagent is told at its start.")
+@click.option(
+    "--client", type=click.Choice(clients.names()), help="Whose rule files count. The last one used by default."
+)
 @output.json_option
-def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
-    """Show what an agent is told before a TASK; without one, what holds for any task.
+def command(
+    task: tuple[str, ...], project: str, whole: bool, subagent: bool, client: str | None, as_json: bool
+) -> None:
+    """Show what the next conversation here will be told, or what an agent that asks about a TASK is.
 
     \b
-    Example:
+    Examples:
+      hardwon brief
+      hardwon brief --subagent
       hardwon brief add a column to the orders table
     """
-    words = " ".join(task).strip()
-    # "any" matches nothing, which leaves the standing rules and the insights.
-    result: Json = mem_get_briefing(open_context(), words or "any", project) | {"task": words}
-    if as_json:
-        output.print_json(result)
+    ctx, words = open_context(), " ".join(task).strip()
+    told = next_briefing(ctx, project, os.path.realpath("."), client or "", subagent=subagent, whole=whole)
+    if not (words or as_json or project.strip() == EVERY):
+        if told["agent"]:
+            output.say(told["agent"])
+        if told["person"] or not told["agent"]:
+            output.note(told["person"] or "A new conversation here is told nothing yet.")
         return
+    # "any" matches nothing, which leaves the standing rules and the insights.
+    result: Json = mem_get_briefing(ctx, words or "any", project) | {"task": words}
+    if as_json:
+        output.print_json(result | {"text": told["agent"]})
+    else:
+        _show(result)
+
+
+def _show(result: Json) -> None:
+    if commands := result.get("commands"):
+        output.heading("Commands that work here")
+        for one in commands:
+            output.say(f"  - {results.working_command(one)}")
     parts = {title: result[name] for name, title in _TITLES.items() if result.get(name)}
     for title, items in parts.items():
         output.heading(title)
@@ -40,7 +69,7 @@ def command(task: tuple[str, ...], project: str, as_json: bool) -> None:
             output.say(f"  - {_line(item)} [{item['id']}]")
     if similar := result["hist"]["similar"]:
         output.say(f"{counted(similar, 'similar task')} before; {result['hist']['rate']}% of those ended succeeded.")
-    elif not parts:
+    elif not parts and not commands:
         output.note("Nothing that is remembered bears on this yet.")
 
 

@@ -4,10 +4,7 @@ from hardwon.cli import output
 from hardwon.cli.options import open_context
 from hardwon.model import clock
 from hardwon.model.records import Json
-from hardwon.model.text import one_line
 from hardwon.operations import recap
-
-_LINE_CHARS = 400
 
 
 @click.command()
@@ -39,12 +36,5 @@ def command(branch: str | None, project: str, everything: bool, as_json: bool) -
 def _show(recap: Json) -> None:
     when = f"{recap['time'][:10]} ({clock.age(clock.parse(recap['time']))})"
     output.heading(f"{recap['branch'] or '(no branch)'}: {recap['standing']}, {when}, {recap['client']}")
-    output.fields(
-        {
-            "Asked": one_line(recap["request"], _LINE_CHARS),
-            "Answered": one_line(recap["answer"], _LINE_CHARS),
-            "Edited": ", ".join(recap["files"]),
-            "Last check": recap["check"] and f"{one_line(recap['check'], _LINE_CHARS)} ({recap['check_outcome']})",
-            "Open to-dos": "; ".join(recap["todos"]),
-        }
-    )
+    # The first line says only what the heading has said.
+    output.say(recap["text"].partition("\n")[2] or "Nothing was asked or edited.")

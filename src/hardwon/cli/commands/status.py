@@ -73,6 +73,7 @@ def _memory(result: Json) -> Json:
         "Fixes": results.fix_figures(result["fixes"]),
         "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
         f"helped {advice['helped']:,}, failed {advice['failed']:,}",
+        "Context": f"{counted(result['characters_a_day'], 'character')} a day added to conversations",
         "To review": [f"{number:,} {state}" for state, number in result["review"].items() if number] or "nothing",
         "Insights": result["insights"],
     }

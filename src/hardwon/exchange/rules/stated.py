@@ -19,7 +19,7 @@ def already_stated(ctx: Context, client: str, lesson_ids: Iterable[str]) -> set[
     wanted = list(lesson_ids)
     if ctx.remote or not wanted:
         return set()
-    text = "\n".join(_loaded_texts(ctx, client))
+    text = "\n".join(loaded_texts(ctx, client))
     return stated_in(text, lessons.many(ctx, wanted)) if text else set()
 
 
@@ -47,7 +47,8 @@ def _is_quoted(lesson: Lesson, words: str) -> bool:
     return bool(quote) and normalise(quote) in words
 
 
-def _loaded_texts(ctx: Context, client: str) -> Iterator[str]:
+def loaded_texts(ctx: Context, client: str) -> Iterator[str]:
+    """Yield the text of each rule file that a client loads here."""
     declared = clients.get(client)
     places = [(declared.user_rules, declared.user_rules.of_user(ctx.settings))] if declared.user_rules else []
     paths = []

@@ -10,11 +10,9 @@ from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split
-from hardwon.store import failures, ledger
+from hardwon.store import failures
 from hardwon.store.context import Context
 from hardwon.store.fixes import pending_and_related
-
-_MOST_RULES_PER_STEP = 12
 
 
 def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
@@ -26,9 +24,6 @@ def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
         _mine(ctx, trace, step, set(failed), pending)
     if pending or related:
         _verify(ctx, trace, step, goals, pending, related)
-    work = commands.work_in(step.action)
-    if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
-        _count_broken_rules(ctx, trace, step)
     return _after_failure(ctx, trace, step) if step.outcome == "failed" else []
 
 
@@ -78,16 +73,6 @@ def _verify(
 
 def _goals_of(lesson: Lesson) -> list[str]:
     return [lesson.trigger.partition(":")[2], *map(commands.goal, split(kinds.FIX.detail(lesson).command))]
-
-
-def _count_broken_rules(ctx: Context, trace: Trace, step: Step) -> None:
-    """Record each lint rule that the step broke. A rule counts once in a trace, however many lines broke it."""
-    from hardwon.parsing import lint
-
-    for rule, message in list(lint.broken_rules(step.output).items())[:_MOST_RULES_PER_STEP]:
-        text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
-        entry = evidence.entry("observed", trace, step)._replace(content={"text": text, "message": message})
-        ledger.record(ctx, kinds.LINT.identity(rule, trace.project), entry)
 
 
 def _after_failure(ctx: Context, trace: Trace, step: Step) -> list[Remark]:

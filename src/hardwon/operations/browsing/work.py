@@ -1,6 +1,6 @@
 """Work in progress: branches and loops."""
 
-from hardwon.handoff import notes, recap
+from hardwon.handoff import notes, recap, wording
 from hardwon.loops import editing, lifecycle
 from hardwon.loops.document import GUIDE
 from hardwon.loops.summary import open_todos
@@ -30,8 +30,9 @@ def find_branches(ctx: Context, project: Name = "", page: PageNumber = 1) -> Pag
     for project_id, branch in branches.rows:
         there = inside(ctx, project_id)
         for span in branch_spans.latest(there, project_id, branch, 1):
-            whereabouts = {"project": project_id, "trace": span.trace, "standing": notes.branch_status(there, span)}
-            found.append(recap.of(there, span, open_todos)._asdict() | whereabouts)
+            work = recap.of(there, span, open_todos)
+            whereabouts = {"project": project_id, "standing": notes.branch_status(there, work.span)}
+            found.append(wording.as_data(work) | whereabouts | {"lines": wording.lines(work)})
     return branches.holding(found)
 
 

@@ -1,0 +1,114 @@
+"""A conversation as turns: what each prompt led to, and which turns belong to a branch."""
+
+import re
+
+from hardwon.clients import prompts
+from hardwon.model.records import Step, Trace
+from hardwon.store import branch_spans
+from hardwon.store.branch_spans import BranchSpan
+from hardwon.store.checkouts import Checkouts
+from hardwon.store.context import Context
+
+_NOT_WORK = ("remember:", "remember everywhere:")
+_MAY_WRITE = r"\bcat\b.{0,80}>|sed -i|perl -pi|>> "
+_COMMITS = r"\bgit (?:-\S+ \S+ )*commit\b"
+_STARTS_BRANCH = r"\bgit (?:-\S+ \S+ )*(?:checkout -[bB]|switch (?:-[cC]|--create)|branch -[mM])[^\n;&|]*"
+
+
+class Turn:
+    """A prompt and all that followed it, up to the next."""
+
+    def __init__(self, trace: str, first: int, prompt: str) -> None:
+        self.trace = trace
+        self.first = self.last = first
+        self.prompt = prompt
+        self.answer = ""
+        """The first that was given after its last edit. Later ones answer the client's notices."""
+        self.edits: dict[str, int] = {}
+        """The repository's files that it changed, each with the number of the last step that did."""
+        self.reads: set[str] = set()
+        self.committed = 0
+        """The number of its last step that made a commit."""
+        self.branching = ""
+        """The command with which it made or renamed a branch."""
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first
+
+
+def on_branch(ctx: Context, trace: Trace, span: BranchSpan, checkouts: Checkouts) -> list[Turn]:
+    """Return a conversation's turns on a branch, up to the end of `span`, with those whose edits came along."""
+    spans = branch_spans.of_trace(ctx, trace.id, span.last_step)
+    turns = _read(ctx, trace, spans, checkouts)
+    own = [one for one in spans if one.branch == span.branch]
+    is_own = [any(one.first_step <= turn.last <= one.last_step for one in own) for turn in turns]
+    if True not in is_own:
+        return []
+    start = is_own.index(True)
+    # A recording gives each turn the branch that it began on.
+    if start and span.branch in turns[start - 1].branching.split():
+        start -= 1
+        is_own[start] = True
+    first = turns[start]
+    only_commits = not first.edits and any(turn.committed for turn in turns[start:])
+    if span.branch in first.branching.split() or only_commits:
+        while start and not turns[start - 1].committed and not turns[start - 1].branching:
+            start -= 1
+            is_own[start] = True
+    return [turn for turn, kept in zip(turns, is_own, strict=True) if kept]
+
+
+def _read(ctx: Context, trace: Trace, spans: list[BranchSpan], checkouts: Checkouts) -> list[Turn]:
+    """Return the turns. One that goes on from one branch to another becomes two, with the same prompt."""
+    turns = [Turn(trace.id, 0, "")]
+    starts = sorted((span.first_step for span in spans), reverse=True)
+    for step in branch_spans.outline(ctx, spans[-1]):
+        while starts and starts[-1] <= step.number:
+            start = starts.pop()
+            if start < step.number or step.kind != "prompt":
+                turns[-1].last = max(turns[-1].first, start - 1)
+                turns.append(Turn(trace.id, start, turns[-1].prompt))
+        if step.kind == "prompt" and (words := prompts.typed(step.action)):
+            turns[-1].last = max(turns[-1].first, step.number - 1)
+            turns.append(Turn(trace.id, step.number, "" if words.lower().startswith(_NOT_WORK) else words))
+        elif any(span.first_step <= step.number <= span.last_step for span in spans):
+            _add(turns[-1], step, trace.folder, checkouts)
+    turns[-1].last = spans[-1].last_step
+    for turn in turns:
+        # Steps in another repository lie between the spans.
+        turn.last = min(turn.last, max((one.last_step for one in spans if one.first_step <= turn.last), default=0))
+    return [turn for turn in turns if turn.first]
+
+
+def _add(turn: Turn, step: Step, root: str, checkouts: Checkouts) -> None:
+    if step.kind == "answer":
+        turn.answer = turn.answer or step.action
+    elif step.kind == "read":
+        turn.reads.add(step.path)
+    elif step.kind == "command":
+        if step.outcome != "failed" and re.search(_COMMITS, step.action):
+            turn.committed = step.number
+        if started := re.search(_STARTS_BRANCH, step.action):
+            turn.branching = started[0].replace('"', " ").replace("'", " ")
+    written = [step.path] if step.kind == "edit" else _written_by(step.action) if step.kind == "command" else []
+    for path in written if step.outcome != "failed" else ():
+        if (inside := checkouts.relative(path, root)) and not inside.startswith(".git/"):
+            turn.edits[inside], turn.answer = step.number, ""
+
+
+def _written_by(line: str) -> list[str]:
+    """Return the files that a shell line writes. To spare the hook, only likely lines are parsed."""
+    if not re.search(_MAY_WRITE, line):
+        return []
+    from hardwon.parsing import commands, shell
+
+    folder, paths = "", []
+    for part in shell.split(line):
+        if part.words[:1] == ("cd",):
+            folder = f"{shell.unquote(part.words[-1])}/"
+        elif commands.role(part) == "edit" and not any(
+            mark in (path := commands.file_edited_by(part)) for mark in "$*{"
+        ):
+            paths.append(path if path.startswith(("/", "~")) else folder + path)
+    return paths
