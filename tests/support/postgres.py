@@ -1,12 +1,15 @@
 """A real PostgreSQL server in a scratch folder, on loopback, that can be stopped and started again."""
 
 import os
+import select
 import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 
 def programs():
@@ -68,3 +71,50 @@ class Postgres:
     def _run(self, program, *arguments):
         command = [programs() / program, "--pgdata=data", *arguments]
         subprocess.run(command, cwd=self._folder, user=self._user, stdout=subprocess.DEVNULL, check=True)
+
+
+@contextmanager
+def counting_round_trips(url):
+    """Yields the URL of a relay to this database, and a list that grows by one each time a client starts to speak."""
+    target, trips = urlsplit(url), []
+
+    def relay(client):
+        with client, socket.create_connection((target.hostname, target.port)) as server, suppress(OSError):
+            spoke = None
+            while True:
+                [source, *_] = select.select([client, server], [], [])[0]
+                if not (data := source.recv(1 << 20)):
+                    return
+                if source is client and spoke is not client:
+                    trips.append(data)
+                spoke = source
+                (server if source is client else client).sendall(data)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=relay, args=(listener.accept()[0],), daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        yield url.replace(f":{target.port}/", f":{listener.getsockname()[1]}/"), trips
+
+
+@contextmanager
+def pgbouncer(program, url):
+    """Yields the URL of a PgBouncer in transaction mode, which has two connections to this database."""
+    target, port = urlsplit(url), free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={target.port} user=hardwon\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {port}\nunix_socket_dir =\nauth_type = any\npool_mode = transaction\n"
+            "default_pool_size = 2\nserver_round_robin = 1\n"
+        )
+        as_user = ["--user", "nobody"] if os.geteuid() == 0 else []
+        with subprocess.Popen([program, *as_user, f"{folder}/ini"], stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert any("process up" in line for line in process.stderr)
+                yield url.replace(f":{target.port}/", f":{port}/")
+            finally:
+                process.kill()

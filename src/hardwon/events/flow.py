@@ -44,7 +44,7 @@ def handle_reported_step(ctx: Context, trace: Trace, step: Step) -> list[str]:
     """Learn from a stored step that an agent reported in a task or loop, and return the hints for it."""
     from hardwon.delivery import tasks
 
-    with ctx.db.write():
+    with ctx.db.write(project=trace.project):
         return tasks.hints(ctx, trace, step, learners.after_command(ctx, trace, step))
 
 

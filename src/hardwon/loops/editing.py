@@ -93,7 +93,8 @@ class LoopEditor:
 def editing(ctx: Context, session_id: str) -> Iterator[LoopEditor]:
     """Open a loop for change, then commit to the store and replace the file. An error inside changes neither."""
     with storage.lock(ctx):
-        with ctx.db.write():
+        known = loops.find(ctx, session_id)
+        with ctx.db.write(trace=known.trace if known else None):
             importing.adopt_stray(ctx, session_id)
             editor = _require(ctx, session_id)
             ctx.require_writable(editor.trace.project)

@@ -49,7 +49,7 @@ def import_text(ctx: Context, text: str, source: str, *, project: str = GLOBAL, 
     storage.check_id(session_id)
     document = Document.parse(gate.clean(text, files.LARGEST_BYTES), source)
     trace_id = trace_id or derived_id("imported loop", session_id)
-    with storage.lock(ctx), ctx.db.write():
+    with storage.lock(ctx), ctx.db.write(alone=True):
         adopt_stray(ctx, session_id)
         known = loops.find(ctx, session_id)
         if tombstones.forgotten_at(ctx, trace_id):

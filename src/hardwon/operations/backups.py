@@ -56,7 +56,7 @@ def restore(settings: Settings, path: str) -> Restored:
                     with db.write():
                         unpack_backup(ctx, files, f"{kept}.loops")
             else:
-                with db.write():
+                with db.write(alone=True):
                     set_aside(ctx)
                     tables.replace_all(backup, db)
                     repair.rederive(ctx)

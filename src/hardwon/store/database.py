@@ -9,15 +9,24 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, LiteralString
+from typing import Any, LiteralString, NamedTuple, TypeVar
 
 from hardwon.model.errors import SchemaMismatch, StoreOutdated
 
 Row = tuple[Any, ...]
+T = TypeVar("T")
 
 SCHEMA_VERSION = 2
 TURN_SECONDS, PAUSE_SECONDS = 0.05, 0.01
 """Long work holds the write lock for one turn at a time, with a pause in which others can take it."""
+
+
+class Locks(NamedTuple):
+    """What a write must keep others from. See `Database.write`."""
+
+    project: str | None = None
+    trace: str | None = None
+    alone: bool = False
 
 
 class Database:
@@ -28,7 +37,9 @@ class Database:
     before_commit: Callable[[], None] | None = None
     """Called before each commit. If it raises, the write is undone."""
     _depth = 0
+    _savepoints = 0
     _began = 0.0
+    _locks = Locks()
 
     def execute(self, sql: LiteralString, /, **parameters: object) -> int:
         """Returns the number of rows changed."""
@@ -49,40 +60,66 @@ class Database:
     def column(self, sql: LiteralString, /, **parameters: object) -> list[Any]:
         return [row[0] for row in self.all(sql, **parameters)]
 
+    def send(self, sql: LiteralString, /, **parameters: object) -> None:
+        """Execute a statement whose result is not needed. Inside a write it may travel, and fail, with a later one."""
+        self.defer(*_expanded(sql, parameters))
+
+    def read_ahead(self, sql: LiteralString, /, **parameters: object) -> None:
+        """Announce a query that this write will make before it changes the answer, to save a round trip."""
+
     def insert(self, table: LiteralString, values: Mapping[str, object], *, replace_on: LiteralString = "") -> bool:
         """Add a row, lists and dicts as JSON. One that is there already is kept, or updated given its key columns."""
-        values = {name: to_json(value) if isinstance(value, list | dict) else value for name, value in values.items()}
-        conflict = "DO NOTHING"
-        if replace_on:
-            conflict = f"({replace_on}) DO UPDATE SET " + ", ".join(f'"{n}" = excluded."{n}"' for n in values)
-        columns, slots = ", ".join(f'"{name}"' for name in values), ", ".join(f":{name}" for name in values)
-        return self.run(f"INSERT INTO {table} ({columns}) VALUES ({slots}) ON CONFLICT {conflict}", values)[1] > 0
+        sql, values = _insertion(table, values)
+        if not replace_on:
+            return self.run(f"{sql} ON CONFLICT DO NOTHING", values)[1] > 0
+        changes = ", ".join(f'"{name}" = excluded."{name}"' for name in values)
+        self.defer(f"{sql} ON CONFLICT ({replace_on}) DO UPDATE SET {changes}", values)
+        return True
+
+    def add(self, table: LiteralString, values: Mapping[str, object]) -> None:
+        """Insert a row that is known to be new, in the manner of `send`."""
+        self.defer(*_insertion(table, values))
 
     @contextmanager
-    def write(self, *, migrating: bool = False) -> Iterator[None]:
-        """All or nothing, and one writer at a time. Nested, a failure undoes only the inner part."""
-        savepoint = f"nested_{self._depth}" if self._depth else ""
-        if savepoint:
-            self.run(f"SAVEPOINT {savepoint}", {})
+    def write(
+        self, *, project: str | None = None, trace: str | None = None, alone: bool = False, migrating: bool = False
+    ) -> Iterator[None]:
+        """All or nothing, and one writer at a time. Nested, a failure undoes only the inner part.
+
+        The exception is `side_by_side`. So a write to a project's traces or steps names the `project`, or a `trace` of
+        it, and one that may change those of any project is made `alone`.
+        """
+        locks, savepoint = Locks(project, trace, alone or migrating), ""
+        if self._depth:
+            self.lock(locks)
+            self._savepoints += 1
+            savepoint = f"nested_{self._savepoints}"
+            self.defer(f"SAVEPOINT {savepoint}", {})
         else:
-            self.begin()
-            self._began = time.monotonic()
+            self._start(locks)
         self._depth += 1
         try:
             if not savepoint and not migrating:
-                require_current(self.schema_version())
+                self.check_format()
             yield
             if savepoint:
-                self.run(f"RELEASE SAVEPOINT {savepoint}", {})
+                self.defer(f"RELEASE SAVEPOINT {savepoint}", {})
             else:
                 self.commit()
         except BaseException:
             # A full disk or a lost connection has ended the transaction already.
             if self.in_transaction():
-                self.run(f"ROLLBACK TO SAVEPOINT {savepoint}" if savepoint else "ROLLBACK", {})
+                self.roll_back(savepoint)
             raise
         finally:
             self._depth -= 1
+
+    def side_by_side(self, work: Callable[[], T]) -> T:
+        """Run `work`, whose one write names a project or a trace, beside other writers where the database can.
+
+        Should it come to write anything else while another writer is busy, it is undone and run again in its turn.
+        """
+        return work()
 
     def give_way(self) -> None:
         """In a long write that need not be all or nothing: once its turn is over, commit and let others write.
@@ -92,9 +129,8 @@ class Database:
         if self._depth == 1 and time.monotonic() - self._began > TURN_SECONDS:
             self.commit()
             time.sleep(PAUSE_SECONDS)
-            self.begin()
-            self._began = time.monotonic()
-            require_current(self.schema_version())
+            self._start(self._locks)
+            self.check_format()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -124,9 +160,22 @@ class Database:
     def execute_many(self, sql: LiteralString, rows: Iterable[Mapping[str, object]]) -> None:
         raise NotImplementedError
 
-    def begin(self) -> None:
-        """Start a transaction that holds the write lock."""
+    def defer(self, sql: str, parameters: Mapping[str, object]) -> None:
+        """Run one statement, now or before the next whose result is needed."""
+        self.run(sql, parameters)
+
+    def begin(self, locks: Locks) -> None:
+        """Start a transaction that may write."""
         raise NotImplementedError
+
+    def lock(self, locks: Locks) -> None:
+        """Take what a nested write needs. With one lock for the whole store, that is nothing."""
+
+    def check_format(self) -> None:
+        require_current(self.schema_version())
+
+    def roll_back(self, savepoint: str) -> None:
+        self.run(f"ROLLBACK TO SAVEPOINT {savepoint}" if savepoint else "ROLLBACK", {})
 
     def commit(self) -> None:
         if self.before_commit:
@@ -150,6 +199,10 @@ class Database:
     def close(self) -> None:
         raise NotImplementedError
 
+    def _start(self, locks: Locks) -> None:
+        self.begin(locks)
+        self._locks, self._began, self._savepoints = locks, time.monotonic(), 0
+
 
 def require_current(version: int) -> None:
     if version > SCHEMA_VERSION:
@@ -163,6 +216,12 @@ def require_current(version: int) -> None:
 
 def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _insertion(table: str, values: Mapping[str, object]) -> tuple[str, dict[str, object]]:
+    columns, slots = ", ".join(f'"{name}"' for name in values), ", ".join(f":{name}" for name in values)
+    row = {name: to_json(value) if isinstance(value, list | dict) else value for name, value in values.items()}
+    return f"INSERT INTO {table} ({columns}) VALUES ({slots})", row
 
 
 def _expanded(sql: str, parameters: dict[str, object]) -> tuple[str, dict[str, object]]:

@@ -76,6 +76,11 @@ def trace_changed(ctx: Context, trace: Trace, before: Trace | None) -> None:
         publish(ctx, of_trace(trace))
 
 
+def expect_step(ctx: Context, trace_id: str, step_id: str) -> None:
+    index.read_ahead(ctx, step_id, trace_id)
+    watches.read_ahead(ctx)
+
+
 def step_added(ctx: Context, trace: Trace, step: Step) -> None:
     if ctx.indexes_steps:
         publish(ctx, of_step(trace, step))

@@ -44,7 +44,7 @@ def expire(ctx: Context, seconds: float = 2.0) -> int:
     deleted = 0
     for table, query in _EXPIRED.items():
         while time.monotonic() < deadline and ctx.db.one(query, batch=1, **given):
-            with ctx.db.write():
+            with ctx.db.write(alone=True):
                 # Asked again under the lock: evidence may have come to cite one meanwhile.
                 ids = ctx.db.column(query, batch=_BATCH, **given)
                 index.drop(ctx, ids)

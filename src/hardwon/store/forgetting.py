@@ -8,6 +8,7 @@ from hardwon.model.passages import Passage
 from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
 from hardwon.store import aliases, insights, ledger, lessons, passages, records, tombstones, traces, wiki
 from hardwon.store.context import Context
+from hardwon.store.database import Locks
 from hardwon.store.records import Record
 from hardwon.store.search import index
 
@@ -52,7 +53,7 @@ def apply_tombstone(ctx: Context, record_id: str, time: int) -> bool:
 
 def forget_project(ctx: Context, project: str) -> int:
     """Returns how many records went. A habit that other projects also have loses this project's evidence."""
-    with ctx.db.write():
+    with ctx.db.write(project=project):
         doomed = ctx.db.column(
             " UNION ALL ".join(
                 f"SELECT id FROM {table} WHERE project = :project"
@@ -89,6 +90,8 @@ def scrub(ctx: Context) -> None:
 
 def erase(ctx: Context, record: Record) -> list[str]:
     """Without a tombstone. Returns every id that the record went by."""
+    if isinstance(record, Trace | Step):
+        ctx.db.lock(Locks(trace=record.trace if isinstance(record, Step) else record.id))
     ids = [record.id, *aliases.of(ctx, record.id)]
     if isinstance(record, Lesson):
         ids.append(record.identity.id)

@@ -81,8 +81,8 @@ def save(ctx: Context, loop: Loop) -> Loop:
 
 
 def set_markdown(ctx: Context, trace_id: str, markdown: str) -> None:
-    with ctx.db.write():
-        ctx.db.execute("UPDATE loops SET markdown = :text WHERE trace = :trace", text=markdown, trace=trace_id)
+    with ctx.db.write(trace=trace_id):
+        ctx.db.send("UPDATE loops SET markdown = :text WHERE trace = :trace", text=markdown, trace=trace_id)
 
 
 def detach_files(ctx: Context) -> None:

@@ -20,7 +20,7 @@ _SEARCHABLE: Final = (
 
 def rebuild(ctx: Context) -> None:
     """Throw the index away, even a damaged one, and make it again. No watch fires."""
-    with ctx.db.write():
+    with ctx.db.write(alone=True):
         index.clear(ctx)
         for document in _documents(ctx._replace(allowed=None)):
             index.put(ctx, document)
@@ -35,7 +35,7 @@ def refresh(ctx: Context, changed: Set[str]) -> None:
     changed = {*changed, *ctx.db.column(f"SELECT id FROM ({_SEARCHABLE}) live EXCEPT SELECT id FROM search_documents")}
     if not changed:
         return
-    with ctx.db.write():
+    with ctx.db.write(alone=True):
         for document in _documents(ctx._replace(allowed=None)):
             if document.id in changed or document.parent in changed:
                 index.put(ctx, document)
@@ -50,7 +50,7 @@ def refresh(ctx: Context, changed: Set[str]) -> None:
 
 def is_sound(ctx: Context) -> bool:
     """Whether the index is intact, and holds exactly the records that can be searched."""
-    with ctx.db.write():
+    with ctx.db.write(alone=True):
         indexed = set(ctx.db.column("SELECT id FROM search_documents"))
         return indexed == set(ctx.db.column(_SEARCHABLE)) and postings.of(ctx.db).is_intact(ctx.db)
 

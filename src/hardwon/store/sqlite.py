@@ -8,7 +8,7 @@ from typing import LiteralString
 
 from hardwon.model.errors import StoreBusy, StoreDamaged, StoreError
 from hardwon.model.files import file_identity, make_private_folder
-from hardwon.store.database import Database, Row
+from hardwon.store.database import Database, Locks, Row
 
 FILE_MARK = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"hwon")
@@ -62,7 +62,7 @@ class SqliteDatabase(Database):
         except sqlite3.Error as error:
             raise self._translated(error) from error
 
-    def begin(self) -> None:
+    def begin(self, locks: Locks) -> None:
         if self._unwritable:
             raise StoreError(f"The store {self.path} cannot be written: {self._unwritable}.")
         # Left to itself, SQLite soon asks only every 100 ms, and would miss the pauses of a long job.

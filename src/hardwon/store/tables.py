@@ -139,7 +139,7 @@ def make_self_contained(db: Database) -> None:
 
 def replace_all(source: Database, target: Database) -> None:
     """Give `target` the rows of `source` and no others. The index is the caller's to rebuild."""
-    with source.snapshot(), target.write():
+    with source.snapshot(), target.write(alone=True):
         for table in reversed(every().values()):
             target.execute(f"DELETE FROM {table.name}")
         for table in every().values():

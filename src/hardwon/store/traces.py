@@ -16,6 +16,7 @@ COLUMNS: Final = (
 _STEP_COLUMNS: Final = (
     "steps.trace, action, steps.kind, tool, output, steps.outcome, exit_code, path, agent, steps.id, number, steps.time"
 )
+_STEP_COUNT: Final = "SELECT step_count, EXISTS (SELECT 1 FROM steps WHERE id = :step) FROM traces WHERE id = :id"
 
 
 def start(ctx: Context, kind: TraceKind, project: str, description: str, conversation: str = "") -> Trace:
@@ -36,7 +37,7 @@ def save(ctx: Context, trace: Trace) -> Trace:
         branch=gate.clean(trace.branch, limits.NAME),
         commit_hash=gate.clean(trace.commit_hash, limits.NAME),
     )
-    with ctx.db.write():
+    with ctx.db.write(project=trace.project):
         before = get(ctx, trace.id)
         times = (trace.started, trace.ended, trace.updated, before.updated if before else 0)
         trace = trace._replace(updated=max(times), step_count=before.step_count if before else 0)
@@ -79,6 +80,12 @@ def set_conversation(ctx: Context, trace_id: str, conversation: str) -> None:
     ctx.db.execute(sql, conversation=conversation, id=trace_id)
 
 
+def expect_step(ctx: Context, trace_id: str, step_id: str) -> None:
+    """Announce that the first thing this write changes is to add this step, so that its reads can go together."""
+    ctx.db.read_ahead(_STEP_COUNT, id=trace_id, step=step_id)
+    documents.expect_step(ctx, trace_id, step_id)
+
+
 def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
     """Append a step and return it as stored; None if one with its id is there already."""
     step = step._replace(
@@ -91,14 +98,15 @@ def add_step(ctx: Context, trace: Trace, step: Step) -> Step | None:
         id=step.id or new_id(),
         time=step.time or clock.now(),
     )
-    with ctx.db.write():
-        last = ctx.db.value("SELECT step_count FROM traces WHERE id = :id", id=trace.id)
+    with ctx.db.write(project=trace.project):
+        last, is_stored = ctx.db.one(_STEP_COUNT, id=trace.id, step=step.id) or (None, False)
         if last is None:
             raise NotFound(f"The task {trace.id} has been forgotten.")
-        step = step._replace(number=last + 1)
-        if not ctx.db.insert("steps", step._asdict()):
+        if is_stored:
             return None
-        ctx.db.execute(
+        step = step._replace(number=last + 1)
+        ctx.db.add("steps", step._asdict())
+        ctx.db.send(
             "UPDATE traces SET step_count = :number, updated = CASE WHEN updated < :time THEN :time ELSE updated END"
             " WHERE id = :id",
             number=step.number,

@@ -1,5 +1,7 @@
 """Watches, and the alerts that they raise as records are written."""
 
+from typing import Final
+
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import normalise
@@ -11,6 +13,7 @@ from hardwon.store.search.index import Document
 
 # How people phrase a watch, rather than what it is about.
 _FRAMING = "alert notify tell warn watch whenever anything something mention appear happen record change"
+_ALL: Final = "SELECT id, condition, entity, project, created FROM watches ORDER BY created DESC, id"
 
 
 def add(ctx: Context, condition: str, entity: str, project: str, *, keep_id: str = "", created: int = 0) -> Watch:
@@ -53,8 +56,14 @@ def alerts(ctx: Context, document: Document, text: str) -> list[Insight]:
                 continue
             cause = f"a new {document.kind} matches"
         record = document.parent if document.kind == "observation" else document.id
-        raised.append(_raise(ctx, watch, watch.project or document.projects[0], record, cause))
+        with ctx.db.write():
+            raised.append(_raise(ctx, watch, watch.project or document.projects[0], record, cause))
     return raised
+
+
+def read_ahead(ctx: Context) -> None:
+    """Announce that this write will ask for `alerts`."""
+    ctx.db.read_ahead(_ALL)
 
 
 def edge_alerts(ctx: Context, edge: Edge) -> list[Insight]:
@@ -67,8 +76,7 @@ def edge_alerts(ctx: Context, edge: Edge) -> list[Insight]:
 
 
 def _all(ctx: Context) -> list[Watch]:
-    rows = ctx.db.all("SELECT id, condition, entity, project, created FROM watches ORDER BY created DESC, id")
-    return [Watch(*row) for row in rows]
+    return [Watch(*row) for row in ctx.db.all(_ALL)]
 
 
 def _raise(ctx: Context, watch: Watch, project: str, record: str, cause: str) -> Insight:

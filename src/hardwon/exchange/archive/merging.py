@@ -40,7 +40,7 @@ def merge(ctx: Context, path: str, key_rows: list[Json], report: Report) -> None
     Others can write meanwhile. If it is interrupted, importing again adds the rest.
     """
     merger = _Merger(ctx)
-    with ctx.db.write():
+    with ctx.db.write(alone=True):
         merger.recognise_projects(key_rows)
         for record in format.records(path):
             if record.table.name != "loops":

@@ -56,14 +56,18 @@ def log_step(
     """
     action, strategy = _prose("action", action, limits.ACTION), tidy(self_heal_strategy, limits.ACTION)
     step = Entry("step", action, tidy(result, limits.LOOP_OUTPUT), failed, strategy)
+    return ctx.db.side_by_side(lambda: _log(ctx, session_id, step))
+
+
+def _log(ctx: Context, session_id: str, step: Entry) -> str:
     with editing.editing(ctx, session_id) as editor:
         _require_unblocked(editor)
-        if failed and not strategy:
+        if step.failed and not step.strategy:
             raise InvalidInput(
                 "A failed step needs a self_heal_strategy. Nothing was saved: call log_step again with what you will "
                 "do differently, or call get_tool_suggestions for ideas."
             )
-        earlier = retries.same_failures(ctx, editor.trace, step) if failed else []
+        earlier = retries.same_failures(ctx, editor.trace, step) if step.failed else []
         refused = retries.count_strategy(step, earlier) >= retries.TRIES_ALLOWED
         if refused:
             recorded = traces.add_step(ctx, editor.trace, journal.as_step(editor.trace, step))

@@ -36,8 +36,8 @@ def mem_start_task(ctx: Context, d: Task, j: Project = "", conv: Name = "") -> J
 
     `conv` is the client's conversation id. `has_insights` tells whether this project has an active insight.
     """
-    with ctx.db.write():
-        trace = traces.start(ctx, "task", projects.for_write(ctx, j), d, conv)
+    project = projects.for_write(ctx, j)
+    trace = ctx.db.side_by_side(lambda: traces.start(ctx, "task", project, d, conv))
     return {"tid": trace.id, "has_insights": synthesis.has_insights(ctx, trace.project)}
 
 
@@ -50,11 +50,16 @@ def mem_record_step(
     A task that has ended still takes steps. The result's `ok` means that the step was stored, and `hint` holds a
     known fix for its error.
     """
-    with ctx.db.write():
-        trace = _writable_trace(ctx, tid)
-        step = Step(trace.id, action, tool=tool, output=result, outcome="passed" if ok else "failed", id=new_id())
-        stored = traces.add_step(ctx, trace, step)
-        hints = flow.handle_reported_step(ctx, trace, stored) if stored else []
+    step = Step(tid.strip(), action, tool=tool, output=result, outcome="passed" if ok else "failed", id=new_id())
+
+    def record() -> list[str]:
+        with ctx.db.write(trace=step.trace):
+            traces.expect_step(ctx, step.trace, step.id)
+            trace = _writable_trace(ctx, tid)
+            stored = traces.add_step(ctx, trace, step)
+            return flow.handle_reported_step(ctx, trace, stored) if stored else []
+
+    hints = ctx.db.side_by_side(record)
     return {"id": step.id, "ok": True} | ({"hint": "\n".join(hints)} if hints else {})
 
 

@@ -37,6 +37,10 @@ def find(
     return [json.loads(f"[{found}]") if found else [] for found in lists]
 
 
+def new_family(db: Database, highest: int) -> int:
+    return highest + 1
+
+
 def scrub(db: Database) -> None:
     # A removal is only a mark in a newer segment until all segments are merged.
     db.execute("INSERT INTO search_postings (search_postings) VALUES ('optimize')")

@@ -50,6 +50,11 @@ class Indexed(NamedTuple):
 
 
 COLUMNS: Final = "number, id, kind, parent, time, strength, facets, title, body"
+_BY_ID: Final = f"SELECT {COLUMNS} FROM search_documents WHERE id = :id"
+_LAST_OF_FAMILY: Final = (
+    "SELECT max(number) FROM search_documents"
+    " WHERE number < (SELECT (number / :size + 1) * :size FROM search_documents WHERE id = :id)"
+)
 
 
 def put(ctx: Context, document: Document, *, beside: str = "") -> None:
@@ -57,7 +62,7 @@ def put(ctx: Context, document: Document, *, beside: str = "") -> None:
 
     A new one joins the family of its parent, or of the document that `beside` names.
     """
-    found = ctx.db.one(f"SELECT {COLUMNS} FROM search_documents WHERE id = :id", id=document.id)
+    found = ctx.db.one(_BY_ID, id=document.id)
     old = Indexed(*found) if found else None
     new = _indexed(document, old.number if old else _next_number(ctx, beside or document.parent))
     if old and (old.facets, old.title, old.body) == (new.facets, new.title, new.body):
@@ -66,6 +71,12 @@ def put(ctx: Context, document: Document, *, beside: str = "") -> None:
     if old:
         _remove(ctx, old)
     _add(ctx, new)
+
+
+def read_ahead(ctx: Context, document_id: str, parent: str) -> None:
+    """Announce that this write will put a document."""
+    ctx.db.read_ahead(_BY_ID, id=document_id)
+    ctx.db.read_ahead(_LAST_OF_FAMILY, id=parent, size=layout.first_of(1))
 
 
 def drop(ctx: Context, ids: Sequence[str]) -> None:
@@ -113,23 +124,21 @@ def _indexed(document: Document, number: int) -> Indexed:
 
 
 def _next_number(ctx: Context, relative: str) -> int:
-    head = ctx.db.value("SELECT number FROM search_documents WHERE id = :id", id=relative) if relative else None
-    if head is None:
-        last = ctx.db.value("SELECT max(number) FROM search_documents") or 0
-        return layout.first_of(layout.family_of(last) + 1)
-    end = layout.first_of(layout.family_of(head) + 1)
-    return int(ctx.db.value("SELECT max(number) FROM search_documents WHERE number < :end", end=end)) + 1
+    if relative and (last := ctx.db.value(_LAST_OF_FAMILY, id=relative, size=layout.first_of(1))) is not None:
+        return int(last) + 1
+    highest = ctx.db.value("SELECT max(number) FROM search_documents") or 0
+    return layout.first_of(postings.of(ctx.db).new_family(ctx.db, layout.family_of(highest)))
 
 
 def _add(ctx: Context, row: Indexed) -> None:
-    ctx.db.insert("search_documents", row._asdict())
+    ctx.db.add("search_documents", row._asdict())
     held = row.terms
     postings.of(ctx.db).add(ctx.db, *_posting(row, held))
     _count(ctx, row, 1, len(held))
 
 
 def _remove(ctx: Context, row: Indexed) -> None:
-    ctx.db.execute("DELETE FROM search_documents WHERE number = :number", number=row.number)
+    ctx.db.send("DELETE FROM search_documents WHERE number = :number", number=row.number)
     held = row.terms
     postings.of(ctx.db).remove(ctx.db, *_posting(row, held))
     _count(ctx, row, -1, -len(held))
@@ -142,7 +151,7 @@ def _posting(row: Indexed, held: list[str]) -> tuple[int, list[str]]:
 def _count(ctx: Context, row: Indexed, documents: int, length: int) -> None:
     for facet in row.facets.split():
         if facet.startswith(layout.PROJECT):
-            ctx.db.execute(
+            ctx.db.send(
                 "INSERT INTO search_totals (kind, facet, documents, length) VALUES (:kind, :facet, :documents, :length)"
                 " ON CONFLICT (kind, facet) DO UPDATE"
                 " SET documents = search_totals.documents + :documents, length = search_totals.length + :length",

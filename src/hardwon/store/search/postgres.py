@@ -9,7 +9,7 @@ _LONGEST = 600
 
 
 def add(db: Database, key: int, tokens: Sequence[str]) -> None:
-    db.execute(
+    db.send(
         "INSERT INTO search_postings VALUES (:key, string_to_array(:tokens, ' '))",
         key=key,
         tokens=" ".join(token[:_LONGEST] for token in tokens),
@@ -17,7 +17,7 @@ def add(db: Database, key: int, tokens: Sequence[str]) -> None:
 
 
 def remove(db: Database, key: int, tokens: Sequence[str]) -> None:
-    db.execute("DELETE FROM search_postings WHERE key = :key", key=key)
+    db.send("DELETE FROM search_postings WHERE key = :key", key=key)
 
 
 def find(
@@ -38,6 +38,14 @@ def find(
         for place, tokens in enumerate(wanted)
     )
     return [found for _, found in sorted(db.run(lists, {})[0])]
+
+
+def new_family(db: Database, highest: int) -> int:
+    # The sequence is behind after an upgrade. Drawing up to there is safe beside other writers, and setting it is not.
+    family, draw = 0, "SELECT max(nextval('search_families')) FROM generate_series(1, :count)"
+    while family <= highest:
+        family = db.value(draw, count=highest - family + 1 if family else 1)
+    return int(family)
 
 
 def scrub(db: Database) -> None:

@@ -22,6 +22,9 @@ class Postings(Protocol):
         A key must also hold one token from each set in `facets`.
         """
 
+    def new_family(self, db: Database, highest: int) -> int:
+        """A family above `highest` that no other writer is given."""
+
     def scrub(self, db: Database) -> None:
         """Leave no trace of what was removed."""
 
