@@ -1,6 +1,6 @@
 """Two replicas on one PostgreSQL under 50 clients: undisturbed, then through a killed replica and a database crash.
 
-python -m benchmarks.team_server [--memories 100000] [--clients 50] [--seconds 60] [--filled FILE]
+python -m benchmarks.team_server [--memories 100000] [--clients 50] [--seconds 60] [--filled FILE] [--beside PROGRAM]
 
 Needs PostgreSQL's programs on PATH or in HARDWON_TEST_POSTGRES. Exits with 1 if a write was lost or doubled.
 """
@@ -16,7 +16,7 @@ import sys
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import cycle, islice
 
 from benchmarks.common import executable, read_lines, scratch_home
@@ -27,7 +27,10 @@ from hardwon.operations import tokens
 from hardwon.operations.session import local_context
 from hardwon.store import projects, traces
 from hardwon.store.opening import load_settings
-from tests.support.postgres import Postgres, free_port, programs
+from hardwon.store.postgres import PostgresDatabase
+from tests.support.postgres import Postgres, counting_round_trips, free_port, programs
+
+TURNS = 4
 
 
 def fill(ctx, tasks, memories):
@@ -47,8 +50,8 @@ def fill(ctx, tasks, memories):
 
 def bulk_load(sqlite, postgres):
     """Filling SQLite and copying its rows is much quicker than filling PostgreSQL a step at a time."""
-    sqlite.execute("CREATE VIRTUAL TABLE temp.terms USING fts5vocab (main, search_postings, instance)")
-    tables = ("projects", "project_keys", "traces", "steps", "search_documents", "search_totals")
+    sqlite.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab (main, search_postings, instance)")
+    tables = ("projects", "project_keys", "traces", "steps", "search_documents", "search_totals", "tokens")
     sources = {table: f"SELECT * FROM {table}" for table in tables}
     sources["search_postings"] = """SELECT doc, '{"' || group_concat(term, '","') || '"}' FROM terms GROUP BY doc"""
     index = postgres.value("SELECT pg_get_indexdef('search_postings_by_token'::regclass)")
@@ -62,9 +65,9 @@ def bulk_load(sqlite, postgres):
 
 
 class Replica:
-    def __init__(self, env):
+    def __init__(self, program, env):
         self.port = free_port()
-        command = [executable(), "serve", "--transport=streamable-http", f"--port={self.port}", "--rate-limit=0"]
+        command = [program, "serve", "--transport=streamable-http", f"--port={self.port}", "--rate-limit=0"]
         self.process = subprocess.Popen(command, env=env, cwd=env["HOME"], stderr=subprocess.DEVNULL)
         while not self._is_ready():
             assert self.process.poll() is None, "the replica did not start"
@@ -116,7 +119,7 @@ class Load:
         self.calls = []
 
     def run(self, meanwhile):
-        self.calls, stop = [], threading.Event()
+        stop = threading.Event()
         clients = [threading.Thread(target=self._client, args=(n, stop)) for n in range(len(self.secrets))]
         started = time.monotonic()
         for client in clients:
@@ -165,23 +168,101 @@ class Load:
             print(f"  {name:18}{len(found):7,} calls, median {statistics.median(found):5.0f} ms, p95 {p95:5.0f} ms")
 
 
-def measure(load, postgres, env, seconds):
-    cpu = sum(replica.cpu_seconds() for replica in load.replicas)
-    load.report("Undisturbed", load.run(lambda: time.sleep(seconds)))
-    cpu = sum(replica.cpu_seconds() for replica in load.replicas) - cpu
-    print(f"  replicas' CPU: {1000 * cpu / len(load.calls):.1f} ms a call")
+class Team:
+    """Two replicas of one installation, on a database of their own."""
+
+    def __init__(self, stack, program, postgres, env, source):
+        self.program, self.url = program, stack.enter_context(postgres.database())
+        self.env = env | {"HARDWON_DB": self.url}
+        # Each installation makes the tables of its own format.
+        subprocess.run([program, "stats"], env=self.env, cwd=env["HOME"], stdout=subprocess.DEVNULL, check=True)
+        self.db = stack.enter_context(closing(PostgresDatabase(self.url)))
+        bulk_load(source, self.db)
+        self.replicas = []
+        stack.callback(lambda: [replica.close() for replica in self.replicas])
+        self.replicas.extend(Replica(program, self.env) for _ in range(2))
+
+    def cpu_seconds(self):
+        return sum(replica.cpu_seconds() for replica in self.replicas)
+
+
+def compare(teams, loads, seconds):
+    """The installations take turns, so that a machine whose speed drifts treats them alike."""
+    spent, cpu = Counter(), Counter()
+    for _ in range(TURNS):
+        for team, load in zip(teams, loads, strict=True):
+            cpu[team] -= team.cpu_seconds()
+            spent[team] += load.run(lambda: time.sleep(seconds / TURNS))
+            cpu[team] += team.cpu_seconds()
+    for team, load in zip(teams, loads, strict=True):
+        load.report(f"{team.program}, undisturbed", spent[team])
+        print(f"  replicas' CPU: {1000 * cpu[team] / len(load.calls):.1f} ms a call")
+        count_round_trips(team, load)
+        hold_up(team, load)
+    rates = [sum(call[1] for call in load.calls) / spent[team] for team, load in zip(teams, loads, strict=True)]
+    if rates[1:]:
+        print(f"Calls a second, over those of the other installation: {rates[0] / rates[1]:.2f}")
+
+
+def start_task(replica, load, project):
+    return json.loads(replica.call(load.secrets[0], "mem_start_task", {"d": "Measure", "j": project}))["tid"]
+
+
+def count_round_trips(team, load):
+    """Of real steps over HTTP, the check of the token included."""
+    counts = defaultdict(list)
+    with (
+        counting_round_trips(team.url) as (url, trips),
+        closing(Replica(team.program, team.env | {"HARDWON_DB": url})) as replica,
+    ):
+        for task in load.tasks[:20]:
+            tid = start_task(replica, load, "trips")
+            for step in task["steps"][:15]:
+                words = {"action": step["action"].strip() or "-", "result": step["output"] or "", "tool": step["tool"]}
+                trips.clear()
+                replica.call(load.secrets[0], "mem_record_step", words | {"tid": tid, "ok": not step["failed"]})
+                counts["failed" if step["failed"] else "passed"].append(len(trips))
+    for outcome, found in counts.items():
+        few = sum(count <= 5 for count in found) / len(found)
+        print(f"  round trips, {len(found)} {outcome} steps: median {statistics.median(found):g}, {few:.0%} within 5")
+
+
+def hold_up(team, load):
+    """Time a step in one project while a step in another waits for a row that is locked for two seconds."""
+    replica = team.replicas[0]
+    held, free = (start_task(replica, load, project) for project in ("held", "free"))
+
+    def step(tid):
+        assert replica.call(load.secrets[0], "mem_record_step", {"tid": tid, "action": "Read the notes"})
+
+    team.db.execute("BEGIN")
+    team.db.execute("SELECT 1 FROM traces WHERE id = :id FOR UPDATE", id=held)
+    waiter, release = threading.Thread(target=step, args=(held,)), threading.Timer(2, team.db.execute, ("ROLLBACK",))
+    waiter.start()
+    while not team.db.one("SELECT 1 FROM pg_locks WHERE NOT granted"):
+        time.sleep(0.01)
+    release.start()
+    started = time.monotonic()
+    step(free)
+    print(f"  a step beside one that is held up for 2,000 ms: {1000 * (time.monotonic() - started):.0f} ms")
+    waiter.join()
+    release.join()
+
+
+def disturb(team, load, postgres, seconds):
     restarted = []
 
     def faults():
         time.sleep(seconds / 3)
-        load.replicas[0].close()
-        load.replicas[0] = Replica(env)
+        team.replicas[0].close()
+        team.replicas[0] = Replica(team.program, team.env)
         time.sleep(seconds / 3)
         postgres.crash()
         postgres.start()
         restarted.append(time.monotonic())
         time.sleep(seconds / 3)
 
+    load.calls.clear()
     load.report("With a replica killed and the database crashed", load.run(faults))
     later = [answered for _, answered, started, _ in load.calls if started > restarted[0]]
     print(f"  of {len(later):,} calls begun after the database was back, {later.count(False)} failed")
@@ -202,29 +283,25 @@ def main():
     parser.add_argument(
         "--filled", help="a SQLite file that keeps the memories, so that the next run need not make them"
     )
+    parser.add_argument("--beside", nargs=1, default=[], help="the `hardwon` of another installation, to compare with")
     options = parser.parse_args()
     if not programs():
         sys.exit("This benchmark needs initdb on PATH, or its folder in HARDWON_TEST_POSTGRES.")
     tasks = read_lines("trajectories/developer-sessions.jsonl.gz")
     tasks = [task for task in tasks if task["steps"] and task["task"].strip()]
-    with scratch_home() as env, Postgres(shared_buffers="1GB") as postgres, postgres.database() as url:
+    with scratch_home() as env, Postgres(shared_buffers="1GB") as postgres, ExitStack() as stack:
         local = load_settings(env | ({"HARDWON_DB": os.path.abspath(options.filled)} if options.filled else {}))
-        env["HARDWON_DB"] = url
-        with local_context(local, "user") as source, local_context(load_settings(env), "user") as ctx:
+        with local_context(local, "user") as source:
             fill(source, tasks, options.memories)
-            bulk_load(source.db, ctx.db)
-            size = ctx.db.value("SELECT pg_database_size(current_database())")
-            print(f"{ctx.db.value('SELECT count(*) FROM steps'):,} memories in {size / 1e6:,.0f} MB", flush=True)
-            secrets = [tokens.create_token(ctx, f"developer-{n}")["token"] for n in range(options.clients)]
-        load = Load([], secrets, tasks)
-        try:
-            load.replicas.extend(Replica(env) for _ in range(2))
-            measure(load, postgres, env, options.seconds)
-        finally:
-            for replica in load.replicas:
-                replica.close()
-        with local_context(load_settings(env), "user") as ctx:
-            sound = audit(ctx, load.acknowledged)
+            secrets = [tokens.create_token(source, f"developer-{n}")["token"] for n in range(options.clients)]
+            teams = [Team(stack, program, postgres, env, source.db) for program in [executable(), *options.beside]]
+        size = teams[0].db.value("SELECT pg_database_size(current_database())")
+        print(f"{teams[0].db.value('SELECT count(*) FROM steps'):,} memories in {size / 1e6:,.0f} MB", flush=True)
+        loads = [Load(team.replicas, secrets, tasks) for team in teams]
+        compare(teams, loads, options.seconds)
+        disturb(teams[0], loads[0], postgres, options.seconds)
+        with local_context(load_settings(teams[0].env), "user") as ctx:
+            sound = audit(ctx, loads[0].acknowledged)
     sys.exit(not sound)
 
 
