@@ -14,9 +14,12 @@ import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.checks import CHECKS
 from benchmarks.common import data, executable, read_lines, scratch_home
+from hardwon import kinds
 from hardwon.clients.recordings import Recording
 from hardwon.events import flow
+from hardwon.lessons.checks import validation
 from hardwon.model import clock
 from hardwon.model.ids import new_id
 from hardwon.model.lessons import Entry, Identity
@@ -26,6 +29,7 @@ from hardwon.store import ledger, projects, traces
 from hardwon.store.opening import load_settings
 
 STEPS, LESSONS, TRANSCRIPT_BYTES = 100_000, 10_000, 100 * 2**20
+CHECK_COUNT = 100
 BASELINE = [sys.executable, "-c", "import json,sqlite3,re"]
 PLAIN, MINING = 2.5, 3.5
 
@@ -56,6 +60,17 @@ def fill(env, project):
             ledger.record(ctx, identity, Entry("imported", project_id, count, content={"text": text}))
 
 
+def add_checks(env, project):
+    """The checks for people's real instructions, over and over, with each expression made distinct."""
+    with local_context(load_settings(env), "user", str(project)) as ctx, ctx.db.write():
+        project_id = projects.for_write(ctx)
+        for number, fields in zip(range(CHECK_COUNT), itertools.cycle(CHECKS.values())):
+            distinct = {"never_write": f"{fields['never_write']}|marker{number}"} if "never_write" in fields else {}
+            content = {"text": f"Instruction {number}", "check": validation.parse(fields | distinct).as_json()}
+            identity = kinds.PREFERENCE.identity(str(number), project_id)
+            ledger.record(ctx, identity, Entry("observed", project_id, content=content))
+
+
 def write_transcript(path):
     line = json.dumps({"type": "assistant", "sessionId": "s", "message": {"content": "word " * 400}}) + "\n"
     path.write_text(line * (TRANSCRIPT_BYTES // len(line)))
@@ -71,6 +86,12 @@ def conversation(number):
     def passed(command, output):
         return tool("Bash", {"command": command}, tool_response={"stdout": output, "stderr": ""})
 
+    def asked(name, arguments):
+        return tool(name, arguments) | {"hook_event_name": "PreToolUse"}
+
+    def editing(text):
+        return asked("Edit", {"file_path": test, "old_string": "pass", "new_string": text})
+
     test = f"tests/test_part_{number}.py"
     missing = "Exit code 127\nbash: line 1: pytest: command not found"
     prompt = "Continue with the failing test of the session transcript and update the checkpoint docs"
@@ -78,6 +99,10 @@ def conversation(number):
         ("start, with a briefing", PLAIN, {"hook_event_name": "SessionStart", "source": "startup"}),
         ("prompt, with a handoff", PLAIN, {"hook_event_name": "UserPromptSubmit", "prompt": prompt}),
         ("file read", PLAIN, tool("Read", {"file_path": test}, tool_response={})),
+        ("before an edit", PLAIN, editing("def test_total():\n    assert total([]) == 0\n" * 20)),
+        ("before a declined edit", MINING, editing("def test_total():\n    import cart\n")),
+        ("before a command", PLAIN, asked("Bash", {"command": f"cd . && uv run pytest {test} | tail"})),
+        ("before a commit", MINING, asked("Bash", {"command": "git add -A && git commit -m 'Add a test'"})),
         ("file edit", PLAIN, tool("Edit", {"file_path": test}, tool_response={})),
         ("command that passes", PLAIN, passed("git status --short", f" M {test}\n" * 20)),
         ("command that fails", MINING, tool("Bash", {"command": f"pytest {test} -q"}, error=missing)),
@@ -119,13 +144,17 @@ def main():
             subprocess.run(["git", "init", "-q", "-b", "main", str(project)], check=True)
             started = time.process_time()
             fill(env, project)
+            add_checks(env, project)
             print(f"Filled the store in {time.process_time() - started:.0f} s of CPU", file=sys.stderr)
         write_transcript(transcript)
         (home / "hardwon.log").unlink(missing_ok=True)
         pairs = measure(env, project, transcript, options.rounds)
         if (home / "hardwon.log").exists():
             sys.exit(f"Some hooks gave up, so their times would mislead:\n{(home / 'hardwon.log').read_text()[-2000:]}")
-    print(f"{STEPS:,} steps, {LESSONS:,} lessons, a 100 MB transcript; medians of {options.rounds} pairs")
+    print(
+        f"{STEPS:,} steps, {LESSONS:,} lessons, {CHECK_COUNT} checks, a 100 MB transcript; "
+        f"medians of {options.rounds} pairs"
+    )
     print(f"{'':28}{'hook ms':>9}{'python ms':>11}{'ratio':>7}{'limit':>7}")
     for (name, limit), times in pairs.items():
         hook, baseline = (median(side) for side in zip(*times, strict=True))

@@ -50,7 +50,8 @@ def asked(event: Event, tool: str, arguments: Json) -> Event:
             return asked(event, "apply_patch", {"input": command})
         return event._replace(action=command, intent=bounded(fields.text(arguments, "description", "explanation")))
     if kind in ("edit", "read"):
-        return event._replace(paths=_paths(arguments), suppresses=kind == "edit" and _suppresses(arguments))
+        is_made = kind == "edit" and event.moment != "before_step"
+        return event._replace(paths=_paths(arguments), suppresses=is_made and _suppresses(arguments))
     subject = fields.text(arguments, *_SUBJECT_FIELDS).partition("\n")[0]
     todos = arguments if _plain(tool) in _PLAN_TOOLS else None
     if starts_subagent(event):

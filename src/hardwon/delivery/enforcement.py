@@ -34,7 +34,7 @@ class Enforcement:
         self._trace = traces.get(ctx, event.trace) or Trace(event.trace, "conversation", self._here.project, "", 0)
         sites = [self._here, Site(self._trace.project, self._trace.folder)]
         # After a call, the disk no longer shows what it found.
-        self._workspace = Workspace(ctx, sites, on_disk=event.moment != "step" or asks_first)
+        self._workspace = Workspace(ctx, sites, on_disk=not ctx.remote and (event.moment != "step" or asks_first))
         self._changes = edits.of(event) if event.kind == "edit" else []
 
     def occasions(self, checks: list[tuple[Lesson, Check]], guarded: list[Lesson]) -> list[Occasion]:

@@ -1,9 +1,9 @@
 """What the git commands of a line do to the branch and the index, worked out without running them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from hardwon.lessons.checks.workspace import Status, Workspace
+from hardwon.lessons.checks.workspace import Site, Status, Workspace
 from hardwon.parsing.acts import Act
 from hardwon.parsing.command_patterns import git_call, read_options
 
@@ -15,8 +15,13 @@ _COMMIT_VALUES = (
 _EXCLUDING = (":!", ":^", ":(exclude)")
 
 
-def branch_after(act: Act, workspace: Workspace) -> str | None:
-    """Return the branch that a command leaves checked out: "" if it cannot be known, None if it changes nothing."""
+def branch_left(acts: Sequence[Act], site: Site, workspace: Workspace) -> str | None:
+    """Return the branch that these acts leave checked out at a site: "" if unknown, None if they change nothing."""
+    branches = (_branch_after(act, workspace) for act in reversed(acts) if workspace.sites(act.folder)[:1] == [site])
+    return next((branch for branch in branches if branch is not None), None)
+
+
+def _branch_after(act: Act, workspace: Workspace) -> str | None:
     if act.command.core[:3] == ("gh", "pr", "checkout"):
         return ""
     git = git_call(act.command.core)

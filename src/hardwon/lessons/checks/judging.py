@@ -1,5 +1,6 @@
 """Judging one tool call, or the end of a turn, by checks. Nothing here writes, so it works while the store is busy."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -73,11 +74,10 @@ class Call:
     def _branch_at(self, n: int) -> str:
         from hardwon.lessons.checks import git_effects
 
-        site = self._site(self._acts[n])
-        for act in reversed(self._acts[:n]):
-            if self._site(act) == site and (branch := git_effects.branch_after(act, self._workspace)) is not None:
-                return branch
-        return self._workspace.branch(self._acts[n].folder) if site else ""
+        if not (site := self._site(self._acts[n])):
+            return ""
+        switched = git_effects.branch_left(self._acts[:n], site, self._workspace)
+        return self._workspace.branch(self._acts[n].folder) if switched is None else switched
 
     def _site(self, act: Act) -> Site | None:
         return next(iter(self._workspace.sites(act.folder)), None)
@@ -110,7 +110,7 @@ class Call:
                 status, earlier = self._workspace.status(site), []
                 if status is None:
                     status = Status(set(), set(), set(), set())
-                    earlier = [deed.act for deed in self._history.of_conversation() if deed.passed is not False]
+                    earlier = [deed.act for deed in self._history.of_conversation() if deed.passed]
                 for n, act in enumerate([*reversed(earlier), *self._acts], -len(earlier)):
                     if self._site(act) == site or not act.command.words:
                         self._commits[n] = git_effects.play(act, status, site.root, self._workspace)
@@ -126,7 +126,7 @@ class Call:
         """Whether an edit leaves more matches than it found. Unless a pattern spans lines, it sees one at a time."""
         from hardwon.parsing import expressions
 
-        if pattern in self.unjudged:
+        if pattern in self.unjudged or not expressions.may_match(pattern, edit.new):
             return False
         seconds, new = self._workspace.seconds(_EXPRESSION_SECONDS), edit.new.replace("\r\n", "\n")
         try:
@@ -145,10 +145,12 @@ class Call:
     def _conditions(self, check: Check, reach: Reach) -> Iterator[Finding]:
         if self._acts:
             for n, _ in self._matching((one for one in check.before if one != FINISH), reach):
-                yield from self._unmet(check, reach, n)
+                # What must come first is this checkout's business, and not that of a folder elsewhere.
+                if self._site(self._acts[n]) or not check.declines:
+                    yield from self._unmet(check, reach, n)
         elif FINISH in check.before and self._workspace.governs(reach, self._workspace.own[0].root):
             turn = (deed.act for deed in self._history.of_turn())
-            if any(self._touched(turn, reach, check.files)):
+            if any(self._work(turn, reach, check.files, None)):
                 yield from self._unmet(check, reach, 0)
 
     def _unmet(self, check: Check, reach: Reach, n: int) -> Iterator[Finding]:
@@ -169,18 +171,26 @@ class Call:
 
     def _has_passed(self, command: str, files: Sequence[str], reach: Reach, n: int) -> Iterator[Finding]:
         in_line = (Deed(act, act.chain == self._acts[n].chain or None) for act in reversed(self._acts[:n]))
-        has_failed = False
+        has_failed, site = False, self._site(self._acts[n]) if self._acts else None
         for act, passed in chain(in_line, self._history.all()):
             if passed is not None and command_patterns.matches(command, act.command):
                 if passed and not has_failed:
                     yield _KEPT
                     return
                 has_failed = True
-            elif edited := next(self._touched([act], reach, files), None):
-                yield Finding("broken", f"`{command}` has not passed since `{one_line(edited[0], 200)}` was changed")
+            elif edited := next(self._work([act], reach, files, site), ""):
+                yield Finding("broken", f"`{command}` has not passed since `{one_line(edited, 200)}` was changed")
                 return
         if not files:
             yield Finding("broken", f"`{command}` has not passed yet")
+
+    def _work(self, acts: Iterable[Act], reach: Reach, files: Sequence[str], site: Site | None) -> Iterator[str]:
+        """Yield the edited files that call for a command: not those of another worktree, nor unnamed ignored ones."""
+        for name, edit in self._touched(acts, reach, files):
+            sites = self._workspace.sites(posixpath.dirname(edit.path))
+            is_here = not site or next((one for one in sites if one.project == site.project), None) == site
+            if is_here and (files or not self._workspace.is_ignored(sites[0], edit.path)):
+                yield name
 
     def _changed(self, n: int) -> set[str]:
         """Return the files that have changed on the branch by the time the act at position `n` runs."""

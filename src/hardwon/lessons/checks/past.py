@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hardwon.lessons.checks import git_effects
 from hardwon.lessons.checks.history import LOOKBACK, History
 from hardwon.lessons.checks.judging import Call, Finding
 from hardwon.lessons.checks.workspace import Site, Workspace, slashed
@@ -11,11 +12,14 @@ from hardwon.model.checks import FINISH, Check
 from hardwon.model.records import GLOBAL, Step, Trace
 from hardwon.model.text import counted
 from hardwon.parsing import command_patterns
+from hardwon.parsing.acts import Act
 from hardwon.store import checks
 from hardwon.store.context import Context
 
 _MOST_CONVERSATIONS = 200
 _MOST_COMMANDS = 2_000
+_ANY_ROOT = "/project"
+"""Stands in where a recording names no folder."""
 _NO_RECORD = "What is written is never stored, so never_write has no past record."
 
 
@@ -35,7 +39,7 @@ def try_on(ctx: Context, check: Check, project: str) -> Trial:
     if not judged.declines:
         sentence = _NO_RECORD if check.never_write else "It only reminds, so it would have stopped nothing."
         return Trial(0, 0, len(recorded), sentence)
-    found = [(trace.id, finding) for trace, _, finding in findings(ctx, judged, recorded)]
+    found = [(trace.id, finding) for trace, finding in _findings(ctx, judged, recorded)]
     broken = [(trace, finding.what) for trace, finding in found if finding.verdict == "broken"]
     of_all = counted(len(recorded), "recorded conversation")
     if not recorded:
@@ -51,34 +55,48 @@ def try_on(ctx: Context, check: Check, project: str) -> Trial:
     return Trial(len(found), len(broken), len(recorded), f"{sentence} {_NO_RECORD}" if check.never_write else sentence)
 
 
-def findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tuple[Trace, Step, Finding]]:
-    """Yield each step that the check applies to, oldest first. The end of a turn stands as the turn's last step."""
+def _findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tuple[Trace, Finding]]:
+    """Yield a finding for each call, and each end of a turn, that the check applies to."""
     programs = {command_patterns.program_of(pattern) for pattern in (*check.never_run, *check.before)}
     programs |= {"git"} if check.never_commit else set()
     by_folder: dict[str, tuple[History, list[Step]]] = {}
     for trace in reversed(recorded):
-        site = Site(trace.project, slashed(trace.folder) or "/project", trace.branch)
+        site = Site(trace.project, slashed(trace.folder) or _ANY_ROOT)
         history, done = by_folder.setdefault(site.root, (History(ctx, trace.id, site), []))
-        steps, spans = checks.deeds(ctx, trace.id)[::-1], checks.spans(ctx, trace.id)
-        for step, following in zip(steps, [*steps[1:], None], strict=False):
-            # A step is recorded with the branch that it left checked out, so the one before it counts.
-            branch = next((span.branch for span in spans if span.last_step >= step.number - 1), trace.branch)
-            here, action = site._replace(branch=branch), step.action.lower()
-            is_named = step.kind == "command" and any(name in action for name in programs)
+        for step, here, ends_turn in _steps(ctx, trace, site, history):
+            calls: list[tuple[list[Act], int]] = []
+            is_named = step.kind == "command" and any(name in step.action.lower() for name in programs)
             if (is_named or check.never_edit) and (acts := [deed.act for deed in history.deeds_of(step)]):
-                history.rewind(trace.id, here, done[: -LOOKBACK - 1 : -1])
-                if finding := Call(acts, Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
-                    yield trace, step, finding
+                calls.append((acts, len(done)))
             done.append(step)
-            if FINISH in check.before and (not following or following.kind == "prompt"):
-                history.rewind(trace.id, here, done[: -LOOKBACK - 1 : -1])
-                if finding := Call([], Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
-                    yield trace, step, finding
+            if ends_turn and FINISH in check.before:
+                calls.append(([], len(done)))
+            for acts, end in calls:
+                history.rewind(trace.id, here, done[max(end - LOOKBACK, 0) : end][::-1])
+                if finding := Call(acts, Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
+                    yield trace, finding
+
+
+def _steps(ctx: Context, trace: Trace, site: Site, history: History) -> Iterator[tuple[Step, Site, bool]]:
+    """Yield each step, with the branch that it began on and whether it is the last of its turn."""
+    steps, spans = checks.deeds(ctx, trace.id)[::-1], checks.spans(ctx, trace.id)
+    workspace, switched = Workspace(ctx, [site], on_disk=False), None
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        # A step is recorded with the branch that it left checked out, so the one before it counts.
+        recorded = next((span.branch for span in spans if span.last_step >= step.number - 1), trace.branch)
+        ends_turn = not following or following.kind == "prompt"
+        yield step, site._replace(branch=recorded if switched is None else switched), ends_turn
+        # Some recordings name the branch only once a turn.
+        if ends_turn:
+            switched = None
+        elif step.outcome not in ("failed", "rejected") and ("checkout" in step.action or "switch" in step.action):
+            left = git_effects.branch_left([deed.act for deed in history.deeds_of(step)], site, workspace)
+            switched = switched if left is None else left
 
 
 def has_passed(ctx: Context, project: str, command: str) -> bool:
     """Whether a hook or a transcript has shown this command to pass in the project; for GLOBAL, in any."""
-    history = History(ctx, "", Site(project, "/project"))
+    history = History(ctx, "", Site(project, _ANY_ROOT))
     scope = (project,) if project else None
     return any(
         deed.passed and command_patterns.matches(command, deed.act.command)

@@ -18,6 +18,7 @@ _RESERVE_SECONDS = 0.15
 """What slow work leaves of a hook's time, so that the other checks are still answered."""
 _LARGEST_FILE = 2**20
 _MOST_EXPANDED = 500
+_MOST_GIT_CALLS = 16
 
 
 class Site(NamedTuple):
@@ -132,6 +133,9 @@ class Workspace:
                 (status.untracked if line[1] == "?" else status.modified).add(path)
         return status
 
+    def is_ignored(self, site: Site, path: str) -> bool:
+        return self._git(site, "check-ignore", "--quiet", "--", path) is not None
+
     def committed_on_branch(self, site: Site) -> set[str]:
         """Return the files of the commits that no main line has. On a main line, those are the unpushed ones."""
         names = [f"refs/{side}/{name}" for side in ("heads", "remotes/*") for name in ("HEAD", *MAINLINES)]
@@ -159,7 +163,7 @@ class Workspace:
     def _git(self, site: Site, *arguments: str) -> list[str] | None:
         """Return the NUL-separated output of a git command that only reads, or None if it fails."""
         key = (site.root, *arguments)
-        if self.on_disk and key not in self._answers:
+        if self.on_disk and key not in self._answers and len(self._answers) < _MOST_GIT_CALLS:
             import subprocess
 
             command = ["git", "-C", site.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
