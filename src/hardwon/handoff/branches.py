@@ -13,6 +13,7 @@ from hardwon.store.context import Context
 from hardwon.store.places import resolve_ref
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
+_LONG_LIVED = ("dev", "develop", "development", "hotfix", "next", "staging", "stable", "release")
 
 
 def record_step(ctx: Context, trace: Trace, step: Step) -> None:
@@ -54,6 +55,11 @@ def default_checked_out(ctx: Context) -> str:
 def is_default(git_dir: str, branch: str) -> bool:
     """Whether a branch is the default one. No branch counts too, since it also sees one task after another."""
     return branch in ("", *_USUAL_DEFAULTS, _named_default(git_dir))
+
+
+def is_long_lived(git_dir: str, branch: str) -> bool:
+    """Whether a branch is the default one, or has a name that branching models give to one that outlives its tasks."""
+    return is_default(git_dir, branch) or branch in _LONG_LIVED or branch.startswith("release/")
 
 
 def mainline(git_dir: str) -> str:

@@ -1,25 +1,28 @@
 """Which requests a piece of work was done for. It is judged by what each turn did, so it holds in any language."""
 
+from itertools import pairwise
+
 from hardwon.handoff.turns import Turn
 
 _NOD = 12
 """Up to this length a prompt is a word to go ahead, such as "yes", unless it opens the conversation."""
 _BRIEF = 40
 """Below this it may well lean on what was said before, as "Fix the top three" does."""
-_SELF_CONTAINED = 100
+_SELF_CONTAINED = 200
+_INQUIRY_STEPS = 3
 _LONG_ANSWER = 300
 
 
 def opening_requests(turns: list[Turn]) -> list[str]:
     """Return what led to a conversation's first edits: the prompt, after the one that it leans on, if it does."""
-    at = next(n for n, turn in enumerate(turns) if turn.edits)
+    at = next(n for n, turn in enumerate(turns) if turn.has_worked)
     return _requests(turns[:at], turns[at])
 
 
 def latest_requests(turns: list[Turn]) -> list[str]:
     """Return the last request that led to edits and says what it wants."""
     editing = [n for n, turn in enumerate(turns) if turn.edits]
-    for before, at in zip([-1, *editing][-2::-1], editing[::-1], strict=True):
+    for before, at in list(pairwise([-1, *editing]))[::-1]:
         found = _requests(turns[before + 1 : at], turns[at])
         if is_telling(found) or before < 0:
             return found
@@ -39,8 +42,11 @@ def _requests(lead_up: list[Turn], editing: Turn) -> list[str]:
     length = _length(editing.prompt)
     earlier = [turn for turn in lead_up if _length(turn.prompt) > _NOD and turn.prompt != editing.prompt]
     sources = [turn for turn in earlier if _concerns(turn, editing)] if length < _SELF_CONTAINED else []
-    if not sources and length < _BRIEF:
-        sources = [turn for turn in earlier if _invites(turn)] or (earlier[-1:] if is_nod([editing.prompt]) else [])
+    if not sources and length < _SELF_CONTAINED:
+        # A longer prompt leans only on an inquiry: a turn that looked into something and came back with a proposal.
+        sources = [turn for turn in earlier if _invites(turn) and (length < _BRIEF or turn.size >= _INQUIRY_STEPS)]
+    if not sources and is_nod([editing.prompt]):
+        sources = earlier[-1:]
     if not sources:
         return [editing.prompt] if editing.prompt else []
     return [sources[0].prompt] if length <= _NOD else [sources[0].prompt, editing.prompt]

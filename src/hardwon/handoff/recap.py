@@ -35,6 +35,8 @@ class Recap(NamedTuple):
     span: BranchSpan
     """That of the last conversation that worked on it."""
     client: str
+    is_work: bool
+    """It led to edits. Otherwise it was an inquiry, and `goal` is its main question."""
     goal: list[str]
     """The request that led to the first edits, after the one that it leans on, if any."""
     latest: list[str]
@@ -60,6 +62,10 @@ class _Conversation(NamedTuple):
         return sum(turn.size for turn in self.turns)
 
     @property
+    def has_worked(self) -> bool:
+        return any(turn.has_worked for turn in self.turns)
+
+    @property
     def files(self) -> set[str]:
         return {path for turn in self.turns for path in turn.edits}
 
@@ -78,6 +84,7 @@ def of(ctx: Context, span: BranchSpan, open_todos: TodoReader, *, before: int = 
     return Recap(
         work[-1].span,
         work[-1].trace.client,
+        work[-1].has_worked,
         list(map(roots.without_roots, goal)),
         list(map(roots.without_roots, latest)),
         roots.without_roots(answer),
@@ -119,36 +126,41 @@ def _history(ctx: Context, span: BranchSpan, roots: Checkouts, before: int) -> I
 
 def _one_piece(ctx: Context, history: list[_Conversation]) -> list[_Conversation]:
     """Return the conversations that the last piece of work took, oldest first."""
-    editing = [one for one in history if one.files]
-    is_shared = len(editing) > _ONE_TASK or branches.is_default(branches.git_folder(ctx), history[0].span.branch)
-    last = next((one for one in history if one.files or one.size >= _ASIDE_STEPS), history[0])
+    editing = [one for one in history if one.has_worked]
+    is_shared = len(editing) > _ONE_TASK or branches.is_long_lived(branches.git_folder(ctx), history[0].span.branch)
+    last = next((one for one in history if one.has_worked or one.size >= _ASIDE_STEPS), history[0])
     # Where tasks follow each other, a long inquiry is a task too.
-    if not editing or (is_shared and not last.files):
+    if not editing or (is_shared and not last.has_worked):
         return [last]
     work = editing[:1]
     for earlier in editing[1:]:
-        if is_shared and not goals.is_nod(goals.opening_requests(work[0].turns)):
+        if is_shared and not _goes_on_from(work[0], earlier):
             break
         work.insert(0, earlier)
     return work
 
 
+def _goes_on_from(later: _Conversation, earlier: _Conversation) -> bool:
+    """Whether a conversation took up another's work: it was told no more than to go on, or little more in its files."""
+    requests = goals.opening_requests(later.turns)
+    return goals.is_nod(requests) or (not goals.is_telling(requests) and not later.files.isdisjoint(earlier.files))
+
+
 def _story(work: list[_Conversation]) -> tuple[list[str], list[str], str]:
     """Return the goal, the latest request and the last answer of substance."""
     last = work[-1].turns
-    if not work[-1].files:
-        asked = [turn for turn in last if turn.prompt]
-        main = max(asked, key=lambda turn: turn.size, default=None)
+    if not work[-1].has_worked:
+        main = max((turn for turn in last if turn.prompt), key=lambda turn: turn.size, default=None)
         return ([main.prompt], [], main.answer) if main else ([], [], "")
     goal = goals.opening_requests(work[0].turns)
-    later = (goals.latest_requests(one.turns) for one in work[::-1])
-    latest = next((found for found in later if not goals.is_nod(found)), [])
-    since_edits = last[max(n for n, turn in enumerate(last) if turn.edits) :]
+    # What a conversation set out to do says more than its last touch-up.
+    later = [goals.opening_requests(one.turns) for one in work[1:]]
+    candidates = [*later[-1:], goals.latest_requests(last), *later[::-1]]
+    latest = next((found for found in candidates if not goals.is_nod(found)), [])
+    since = last[max((bool(turn.edits), turn.has_worked, n) for n, turn in enumerate(last))[2] :]
     # An interrupted turn is often finished by the next.
-    answer = since_edits[0].answer or next(
-        (turn.answer for turn in since_edits[1:2] if turn.prompt and goals.is_nod([turn.prompt])), ""
-    )
-    return goal, [one for one in latest if one not in goal], answer
+    resumed = (turn.answer for turn in since[1:2] if turn.prompt and goals.is_nod([turn.prompt]))
+    return goal, [one for one in latest if one not in goal], since[0].answer or next(resumed, "")
 
 
 def _latest_first(turn: Turn) -> list[str]:

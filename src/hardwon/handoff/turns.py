@@ -1,8 +1,10 @@
 """A conversation as turns: what each prompt led to, and which turns belong to a branch."""
 
 import re
+from itertools import takewhile
 
 from hardwon.clients import prompts
+from hardwon.handoff import branches
 from hardwon.model.records import Step, Trace
 from hardwon.store import branch_spans
 from hardwon.store.branch_spans import BranchSpan
@@ -12,6 +14,7 @@ from hardwon.store.context import Context
 _NOT_WORK = ("remember:", "remember everywhere:")
 _MAY_WRITE = r"\bcat\b.{0,80}>|sed -i|perl -pi|>> "
 _COMMITS = r"\bgit (?:-\S+ \S+ )*commit\b"
+_SHIPS = r"\bgit (?:-\S+ \S+ )*(?:commit|push|worktree add)\b|\bgh pr create\b"
 _STARTS_BRANCH = r"\bgit (?:-\S+ \S+ )*(?:checkout -[bB]|switch (?:-[cC]|--create)|branch -[mM])[^\n;&|]*"
 
 
@@ -29,8 +32,15 @@ class Turn:
         self.reads: set[str] = set()
         self.committed = 0
         """The number of its last step that made a commit."""
+        self.has_delegated = self.has_shipped = False
+        """Whether it started a subagent, and whether it committed, pushed or opened a pull request."""
         self.branching = ""
         """The command with which it made or renamed a branch."""
+
+    @property
+    def has_worked(self) -> bool:
+        """Whether it led to edits. A recording may lack a subagent's steps, but not that its work was shipped."""
+        return bool(self.edits) or (self.has_delegated and self.has_shipped)
 
     @property
     def size(self) -> int:
@@ -50,13 +60,27 @@ def on_branch(ctx: Context, trace: Trace, span: BranchSpan, checkouts: Checkouts
     if start and span.branch in turns[start - 1].branching.split():
         start -= 1
         is_own[start] = True
-    first = turns[start]
-    only_commits = not first.edits and any(turn.committed for turn in turns[start:])
-    if span.branch in first.branching.split() or only_commits:
-        while start and not turns[start - 1].committed and not turns[start - 1].branching:
-            start -= 1
-            is_own[start] = True
-    return [turn for turn, kept in zip(turns, is_own, strict=True) if kept]
+    is_carried = span.branch in turns[start].branching.split() or _may_have_carried(ctx, spans, own[0])
+    while is_carried and start and not turns[start - 1].committed and not turns[start - 1].branching:
+        start -= 1
+        is_own[start] = True
+    # What was discussed just before says what "yes" meant, though it was on another branch.
+    lead_up = list(takewhile(lambda turn: not turn.has_worked and not turn.has_shipped, turns[:start][::-1]))
+    for turn in lead_up:
+        turn.first = turn.last = 0
+    return lead_up[::-1] + [turn for turn, kept in zip(turns, is_own, strict=True) if kept]
+
+
+def _may_have_carried(ctx: Context, spans: list[BranchSpan], first: BranchSpan) -> bool:
+    """Whether uncommitted edits are taken to have come along from the branch before, which the agent did not leave.
+
+    They have, unless that is another task's branch and is still there. If it has gone, it was renamed.
+    """
+    git_dir = branches.git_folder(ctx)
+    before = [one.branch for one in spans if one.last_step < first.last_step][-1:]
+    if not before or branches.is_long_lived(git_dir, first.branch):
+        return False
+    return not git_dir or branches.is_default(git_dir, before[0]) or not branches.tip(git_dir, before[0])
 
 
 def _read(ctx: Context, trace: Trace, spans: list[BranchSpan], checkouts: Checkouts) -> list[Turn]:
@@ -86,7 +110,10 @@ def _add(turn: Turn, step: Step, root: str, checkouts: Checkouts) -> None:
         turn.answer = turn.answer or step.action
     elif step.kind == "read":
         turn.reads.add(step.path)
+    elif step.kind == "other":
+        turn.has_delegated = True
     elif step.kind == "command":
+        turn.has_shipped |= bool(re.search(_SHIPS, step.action))
         if step.outcome != "failed" and re.search(_COMMITS, step.action):
             turn.committed = step.number
         if started := re.search(_STARTS_BRANCH, step.action):

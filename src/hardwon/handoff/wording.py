@@ -1,9 +1,11 @@
 """The text of a handoff, which briefings, compaction, `hardwon recap` and the web page share."""
 
+from itertools import dropwhile
+
 from hardwon.handoff.recap import CheckState, Recap
 from hardwon.model import clock
 from hardwon.model.records import Json
-from hardwon.model.text import one_line, quoted
+from hardwon.model.text import counted, one_line, quoted
 from hardwon.parsing import excerpts
 from hardwon.store.runs import Run
 
@@ -13,6 +15,7 @@ CHARS = 590
 _KINDS = {"test": "Tests", "checks": "All checks", "types": "Types", "lint": "Lint", "build": "Build"}
 _OUTCOMES = {"passed": "passed", "failed": "failed", "broken": "failed", "unknown": "result not shown"}
 _COMMAND_CHARS = 90
+_BARE_STATUS = 20
 _LONGEST_SENTENCE = 260
 
 
@@ -58,11 +61,11 @@ def _plain(run: Run) -> str:
 def lines(work: Recap) -> list[tuple[str, str]]:
     """Return each line's label and words. All start in their shortest form, and grow by turns while there is room."""
     forms = {
-        "goal": _requests("Goal" if work.files else "Asked", work.goal, (130, 200, 320), is_needed=True),
+        "goal": _requests("Goal" if work.is_work else "Asked", work.goal, (130, 200, 320), is_needed=True),
         "latest": _requests("Latest request", work.latest, (0, 130, 200)),
-        "answer": _answers("Done" if work.files else "Answered", work.answer),
-        "todos": _lists("Open to-dos", [quoted(excerpts.shortened(todo, 120), 120) for todo in work.todos]),
-        "checks": [_checks(work.checks, detail) for detail in range(3)],
+        "answer": _answers("Done" if work.is_work else "Answered", work.answer),
+        "todos": _lists("Open to-dos", "item", [quoted(excerpts.shortened(todo, 120), 120) for todo in work.todos]),
+        "checks": [_checks(work.checks, detail) for detail in (0, 1, 1, 2)],
         **_files(work),
     }
     chosen = dict.fromkeys(forms, 0)
@@ -72,7 +75,7 @@ def lines(work: Recap) -> list[tuple[str, str]]:
 
     room = CHARS - len(_opening(work))
     for n in range(1, max(map(len, forms.values()))):
-        for name in ("checks", "todos", "uncommitted", "latest", "answer", "goal", "edited"):
+        for name in ("checks", "latest", "todos", "uncommitted", "answer", "goal", "edited"):
             if n < len(forms[name]):
                 before, chosen[name] = chosen[name], n
                 if sum(len(label) + len(words) + 3 for label, words in laid_out()) > room:
@@ -103,14 +106,16 @@ def _requests(label: str, requests: list[str], limits: tuple[int, ...], *, is_ne
 
 def _answers(label: str, answer: str) -> _Forms:
     parts = excerpts.sentences(answer, lead_ins=False)
-    said = (excerpts.opening(parts, limit) for limit in (0, 90, 160, 240))
+    # "Done." and "All tests pass." say less than the lines below will.
+    parts = list(dropwhile(lambda part: len(part.encode(errors="replace")) < _BARE_STATUS, parts)) or parts
+    said = (excerpts.opening(parts, limit) for limit in (0, 110, 170, 240))
     return [[(label, quoted(words, CHARS))] if words else [] for words in said]
 
 
-def _lists(label: str, items: list[str]) -> _Forms:
+def _lists(label: str, noun: str, items: list[str]) -> _Forms:
     if not items:
         return [[]]
-    forms = [[(label, str(len(items)))]]
+    forms = [[(label, counted(len(items), noun))]]
     for shown in (1, 2, 4, 8):
         more = f" and {len(items) - shown} more" if items[shown:] else ""
         forms.append([(f"{label} ({len(items)})", ", ".join(items[:shown]) + more)])
@@ -122,8 +127,8 @@ def _files(work: Recap) -> dict[str, _Forms]:
     label = "Uncommitted" if work.git_was_asked else "Edited since the last commit"
     rest_label = "Also edited" if work.uncommitted else "Edited, nothing uncommitted"
     return {
-        "uncommitted": _lists(label, list(map(_name, work.uncommitted))),
-        "edited": _lists(rest_label if work.git_was_asked else "Edited and committed", list(map(_name, rest))),
+        "uncommitted": _lists(label, "file", list(map(_name, work.uncommitted))),
+        "edited": _lists(rest_label if work.git_was_asked else "Edited and committed", "file", list(map(_name, rest))),
     }
 
 
@@ -146,8 +151,15 @@ def _checks(states: list[CheckState], detail: int) -> list[tuple[str, str]]:
 
 def _result(state: CheckState, *, with_command: bool) -> str:
     run, outcome = state.run, _OUTCOMES[state.run.outcome]
-    command = run.command
-    if not with_command or len(command) > _COMMAND_CHARS or any(mark in command for mark in ("`", "\n", "</")):
-        return f"a selection {outcome}" if run.selection and run.outcome != "unknown" else outcome
+    names = [
+        name.rpartition("/")[2] if "." in name.rpartition("/")[2].strip(".") else name
+        for name in run.selection.splitlines()
+    ]
+    # Where the command is not given, a run of a few tests must not pass for one of all.
+    forms = [run.command] * with_command + names[:1]
+    shown = next((one for one in forms if len(one) <= _COMMAND_CHARS and "`" not in one and "</" not in one), "")
+    if shown != run.command or not shown.isprintable():
+        some = f"{_name(shown)}{' and others' if names[1:] else ''}" if shown else "a selection"
+        return f"{some} {outcome}" if names and run.outcome != "unknown" else outcome
     where = f" in {_name(run.folder)}/" if run.folder else ""
-    return f"`{command}`{where}{',' if run.outcome == 'unknown' else ''} {outcome}"
+    return f"`{shown}`{where}{',' if run.outcome == 'unknown' else ''} {outcome}"

@@ -14,20 +14,31 @@ def sentences(markdown: str, *, lead_ins: bool = True) -> list[str]:
 
     Without `lead_ins`, its title and the lines that only announce what follows are left out too.
     """
-    found: list[str] = []
-    in_code = False
-    for line in map(str.strip, markdown[:_READ_CHARS].splitlines()):
-        if line.startswith("```"):
-            in_code = not in_code
-        if in_code or line.startswith(("```", "|")) or "───" in line or not any(map(str.isalnum, line)):
-            continue
-        is_heading = line.startswith(("# ", "##")) or (line.startswith("**") and line.find("**", 2) >= len(line) - 3)
-        if is_heading and not (lead_ins and (line.startswith(("# ", "**")) or not found)):
-            continue
-        words = one_line(re.sub(r"^(?:#+|[-*>]|\d+[.)]) +|\*\*|\\$", "", line))
-        found += [one for one in re.split(_SENTENCE_END, words) if one and (lead_ins or one[-1] not in ":：")]
+    blocks = [block for block in _blocks(markdown[:_READ_CHARS], lead_ins) if any(map(str.isalnum, block))]
+    found = [one for block in blocks for one in re.split(_SENTENCE_END, one_line(block)) if one]
+    if not lead_ins:
+        found = [one for one in found if one[-1] not in ":："]
     # The last one may have been cut where the reading stopped.
     return found[:-1] if len(markdown) > _READ_CHARS and found[1:] else found
+
+
+def _blocks(markdown: str, with_title: bool) -> list[str]:
+    """Return the paragraphs and list items, each on one line."""
+    blocks, in_code = [""], False
+    for line in map(str.strip, markdown.splitlines()):
+        in_code ^= line.startswith("```")
+        is_heading = line.startswith(("# ", "##")) or (line.startswith("**") and line.find("**", 2) >= len(line) - 3)
+        is_title = is_heading and with_title and (line.startswith(("# ", "**")) or not any(blocks))
+        words = re.sub(r"^(?:#+|[-*>]|\d+[.)]) +", "", line)
+        if in_code or line.startswith(("```", "|")) or "───" in line or not line or (is_heading and not is_title):
+            blocks.append("")
+        elif is_title:
+            blocks += [words, ""]
+        elif words != line or line.startswith("**"):
+            blocks.append(words)
+        else:
+            blocks[-1] += " " + words.removesuffix("\\")
+    return [block.replace("**", "") for block in blocks]
 
 
 def opening(parts: list[str], limit: int) -> str:

@@ -26,6 +26,7 @@ _BUILD_TOOLS = _set("cargo go dotnet swift gradle gradlew mvn mvnw zig dart flut
 _NO_JOB = commands.HOUSEKEEPING | _set(
     "gh glab curl wget ssh scp rsync kill pkill killall open code brew apt apt-get dnf apk aws gcloud kubectl helm tar"
 )
+_SHIPS = _set("publish deploy release pack push add remove uninstall")
 _TYPE_CHECKERS = _set("tsc tsgo mypy pyright basedpyright pyrefly ty typecheck types type flow srb dialyzer phpstan")
 _LINTERS = _set("swiftlint ktlint detekt oxlint stylelint shellcheck staticcheck credo prek precommit analyze phpcs")
 _VAGUE = _set("check checks verify validate ci all qa precommit")
@@ -62,6 +63,8 @@ class Scope(NamedTuple):
 def may_have_job(command: Command) -> bool:
     """Whether a command could be a project's routine: not a look, git, a download, or a script written on the spot."""
     if commands.role(command) != "work" or commands.is_inline(command):
+        return False
+    if _SHIPS.intersection(commands.goal(command).split()[1:]) or "hooks/" in commands.script_of(command):
         return False
     return _program(command) not in _NO_JOB or commands.goal(command) == "git submodule"
 

@@ -13,6 +13,7 @@ _WRITES_IN_SHELL: Final = (
     "(action LIKE '%cat >%' OR action LIKE '%cat>%' OR action LIKE '%cat%<<%' OR action LIKE '%sed -i%'"
     " OR action LIKE '%perl -pi%' OR action LIKE '%>> %')"
 )
+_SUBAGENT_TOOLS = ("Task", "Agent", "task", "spawn_agent")
 _FIRST_STEPS = 300
 _LAST_STEPS = 1_200
 OUTLINE_STEPS = _FIRST_STEPS + _LAST_STEPS
@@ -87,7 +88,7 @@ def of_trace(ctx: Context, trace: str, last_step: int) -> list[BranchSpan]:
 def outline(ctx: Context, span: BranchSpan) -> list[Step]:
     """Return what a handoff needs of a conversation up to a span's end, without outputs. A long one loses its middle.
 
-    That is its prompts and answers, the files that it touched, and the commands that may have edited or committed.
+    That is its prompts, answers, files and subagents, and the commands that may have edited or committed.
     """
     steps = []
     for after, last in (
@@ -98,8 +99,11 @@ def outline(ctx: Context, span: BranchSpan) -> list[Step]:
             "SELECT action, kind, outcome, path, number FROM steps"
             " WHERE trace = :trace AND number > :after AND number <= :last AND outcome <> 'rejected'"
             " AND (kind IN ('edit', 'read') OR (kind IN ('prompt', 'answer') AND agent = '')"
-            f" OR (kind = 'command' AND (action LIKE '%git %' OR {_WRITES_IN_SHELL}))) ORDER BY number",
+            " OR (kind = 'other' AND tool IN :delegating)"
+            f" OR (kind = 'command' AND (action LIKE '%git %' OR action LIKE '%gh pr%' OR {_WRITES_IN_SHELL})))"
+            " ORDER BY number",
             trace=span.trace,
+            delegating=_SUBAGENT_TOOLS,
             after=after,
             last=last,
         )

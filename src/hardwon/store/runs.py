@@ -46,18 +46,22 @@ class Run(NamedTuple):
     needs: str
     """The script, `package.json#task` or folder that it was seen to depend on, from the root; or nothing."""
 
+    @property
+    def runner(self) -> str:
+        """The `pytest` of `uv run pytest` and of `.venv/bin/pytest`, or the `test` of `npm run test`."""
+        return self.tool.rpartition(" ")[2].rpartition("/")[2]
+
     def covers(self, other: "Run") -> bool:
         """Whether this run checks all that the other did, as far as their words show."""
         if self.job == "checks" and other.job != "format":
             is_alike = True
         else:
-            # The `pytest` of `uv run pytest`, and the `test` of `npm run test`.
-            is_alike = self.job == other.job and self.tool.split()[-1:] == other.tool.split()[-1:]
+            is_alike = self.job == other.job and self.runner == other.runner
         own, others = self.selection.splitlines(), other.selection.splitlines()
         # A bare name picks among the tests of the paths beside it, so running those paths whole covers it.
         if own and not any(map(_is_name, own)):
             others = [name for name in others if not _is_name(name)]
-        has_same_names = all(name in others for name in own if _is_name(name))
+        has_same_names = all(any(_is_below(other, name) for other in others) for name in own if _is_name(name))
         is_included = (
             bool(others) and has_same_names and all(any(_is_below(name, one) for one in own) for name in others)
         )

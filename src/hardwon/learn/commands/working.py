@@ -110,7 +110,7 @@ def _is_needed(one: _Candidate, at_root: _Candidate | None, folder: str) -> bool
     """Whether the leading command of a folder or package says something that the root's does not."""
     if not at_root or one is at_root or (one.last.folder == folder and not one.last.package):
         return one.weight >= _FORGOTTEN or one is at_root
-    is_other_tool = one.last.tool.split()[0] != at_root.last.tool.split()[0]
+    is_other_tool = one.last.tool.split()[:1] != at_root.last.tool.split()[:1]
     is_news = not one.last.package and (one.last.job == "test" or is_other_tool)
     return is_news and one.weight >= max(_FORGOTTEN, _RIVAL_SHARE * at_root.weight)
 
@@ -120,7 +120,12 @@ def _is_rival(one: _Candidate, leader: _Candidate) -> bool:
     # One that has not passed since the leader came along has been replaced by it.
     is_current = one.last.time >= leader.passes[-1].time
     is_habit = _conversations(one.passes) >= min(2, _conversations(leader.passes))
-    is_other = one.last.job == "test" or one.last.tool.split()[0] != leader.last.tool.split()[0]
+    if one.last.job != "test":
+        is_other = one.last.tool.split()[:1] != leader.last.tool.split()[:1]
+    else:
+        # Another way to start the same runner counts only while both are in use.
+        in_use = not one.last.selection and one.weights[one.last.trace] >= _FADING**3
+        is_other = in_use or one.last.runner != leader.last.runner
     return is_current and is_habit and is_other and one.weight >= _RIVAL_SHARE * leader.weight
 
 
@@ -136,7 +141,10 @@ def _has_stopped_working(group: list[Run], recent: list[Run]) -> bool:
         return False
     last = broken[0]
     later = (run for run in recent if run.outcome == "passed" and (run.time, run.number) > (last.time, last.number))
-    return _conversations(broken) >= _FAILURES_TO_TELL or any(run.package == last.package for run in later)
+    is_replaced = any((run.folder, run.package) == (last.folder, last.package) for run in later)
+    # In a checkout where it never passed, it may only lack the set-up.
+    worked_there = any(run.outcome == "passed" and run.checkout == last.checkout for run in group)
+    return _conversations(broken) >= _FAILURES_TO_TELL or (is_replaced and worked_there)
 
 
 def _failing(recent: list[Run]) -> list[Run]:
