@@ -1,6 +1,7 @@
 """What a hook says: each remark once per conversation and agent, at the first moment when it can be heard."""
 
-from hardwon.delivery import budget, relevant, shown
+from hardwon.clients import calls
+from hardwon.delivery import budget, history, relevant, shown
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
@@ -46,7 +47,9 @@ def _chosen(ctx: Context, trace: Trace, event: Event, new_steps: list[Step]) -> 
 
         return briefing.for_conversation(ctx, trace, event)
     if event.moment == "prompt" and new_steps:
-        return relevant.for_prompt(ctx, trace, event)
+        return relevant.for_prompt(ctx, trace, event) + history.for_prompt(ctx, trace, event.action)
+    if event.moment in ("before_step", "step") and calls.starts_subagent(event):
+        return history.for_subagent(ctx, trace, event)
     paths = (step.path for step in new_steps if step.path and step.outcome != "rejected")
     return [remark for path in paths for remark in relevant.for_file(ctx, trace, path)]
 
@@ -57,6 +60,7 @@ def _unheard(ctx: Context, trace: Trace, event: Event, offered: list[Remark]) ->
     new: dict[str, Remark] = {}
     for remark in offered:
         # A fix that the briefing warned of is still worth saying when its error comes.
-        if (topic := derived_id(event.moment == "step", *remark.topic)) not in known:
+        is_at_error = event.moment == "step" and not calls.starts_subagent(event)
+        if (topic := derived_id(is_at_error, *remark.topic)) not in known:
             new.setdefault(topic, remark)
     return new

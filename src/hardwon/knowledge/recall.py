@@ -1,43 +1,96 @@
-"""Search results as `mem_recall` shows them."""
+"""Search results as `mem_recall` shows them, and where each came from."""
 
 from functools import partial
 
+from hardwon import kinds
 from hardwon.knowledge.shapes import CODES, TABLES
-from hardwon.model.records import Json
-from hardwon.store import documents, reindex
+from hardwon.model import clock
+from hardwon.model.lessons import Lesson
+from hardwon.model.passages import Passage
+from hardwon.model.records import Json, Observation, Step, Trace
+from hardwon.parsing.tokenizer import terms
+from hardwon.store import documents, lessons, passages, projects, records, reindex, traces
 from hardwon.store.context import Context, Scope
-from hardwon.store.search import snippets
+from hardwon.store.search import index, layout, snippets
+from hardwon.store.search.index import Document
 from hardwon.store.search.query import Hit, search
 
 # The best hit has a full snippet. The others share these characters: they are a list to choose from.
 _SHARED_CHARS = 500
 _NARROWEST = 56
 _CODES = CODES | {"trace": "T"}
+_MOST_TRACES = 300
+_WITHHELD = "[withheld] "
 
 
 def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> list[Json]:
-    """`of_type` is an entity type's code, a `tbl` value, or "" for everything."""
+    """`of_type` is an entity type's code, a `tbl` value, or "" for everything. Withheld lessons come last, marked."""
     with ctx.db.snapshot():
         hits = _search(ctx, query, scope, of_type, limit) if limit else []
         found = [(hit, document) for hit in hits if (document := reindex.document_of(ctx, hit.kind, hit.id))]
+        taught = [hit.id for hit in hits if hit.kind in kinds.BY_NAME]
+        withheld = {lesson.id for lesson in lessons.many(ctx, taught) if not lesson.is_usable} if taught else set()
     width = min(max(_SHARED_CHARS // max(len(found) - 1, 1), _NARROWEST), snippets.WIDEST)
     return [
         {
             "id": hit.record,
             "tbl": TABLES[hit.kind],
-            "snip": snippets.snippet(documents.text_of(document), query, width if place else snippets.WIDEST),
-            "rank": -max(round(hit.score, 1), 0.1),
+            "snip": _WITHHELD * (hit.id in withheld) + _snippet(document, query, width if place else snippets.WIDEST),
+            "rank": -max(round(hit.score * (hit.id not in withheld), 1), 0.1),
         }
-        for place, (hit, document) in enumerate(found)
+        for place, (hit, document) in enumerate(sorted(found, key=lambda pair: pair[0].id in withheld))
     ]
+
+
+def steps_by_trace(ctx: Context, query: str, scope: Scope) -> dict[str, str]:
+    """Return the traces in which a step or a passage holds all of the query's terms, each with the best such step."""
+    wanted, found = set(terms(query)), dict[str, str]()
+    with ctx.db.snapshot():
+        hits = search(ctx, query, scope, kinds=["step", *layout.PASSAGES], limit=_MOST_TRACES)
+        held = index.terms_of(ctx, [hit.id for hit in hits])
+        stored = passages.many(ctx, [hit.id for hit in hits if hit.kind != "step"])
+        for hit in (hit for hit in hits if held[hit.id] >= wanted):
+            trace, step = (one.trace, one.step) if (one := stored.get(hit.id)) else (hit.parent, hit.id)
+            if trace and not found.get(trace):
+                found[trace] = step if traces.get_step(ctx, step) else ""
+    return found
+
+
+def with_origins(ctx: Context, hits: list[Json]) -> list[Json]:
+    """Return the hits, each with its record's `time`, `project` and `speaker`."""
+    labels = projects.labels(ctx)
+    described = []
+    for hit in hits:
+        if record := records.find(ctx, hit["id"]):
+            project = ", ".join(filter(None, map(labels.get, records.projects_of(ctx, record))))
+            time, speaker = _origin(record)
+            described.append(hit | {"time": clock.iso(max(time, 0)), "project": project, "speaker": speaker})
+    return described
+
+
+def _origin(record: records.Record) -> tuple[int, str]:
+    match record:
+        case Passage():
+            return record.time, record.author or ("subagent" if record.kind == "report" else "agent")
+        case Step():
+            return record.time, "person" if record.kind == "prompt" else "subagent" if record.agent else "agent"
+        case Trace():
+            return record.started, "person" if record.kind == "conversation" else "agent"
+        case Lesson():
+            return record.last_seen, "lesson"
+    return record.time if isinstance(record, Observation) else record.created, "note"
+
+
+def _snippet(document: Document, query: str, width: int) -> str:
+    return snippets.snippet(documents.text_of(document), query, width)
 
 
 def _search(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> list[Hit]:
     among = partial(search, ctx, query, scope, limit=limit, by_meaning=True)
     if not of_type:
         return among()
-    kinds = [kind for kind, table in TABLES.items() if of_type in (table, _CODES.get(kind))]
+    wanted = [kind for kind, table in TABLES.items() if of_type in (table, _CODES.get(kind))]
     if of_type in TABLES.values():
-        return among(kinds=kinds)
-    hits = among(kinds=["entity", "observation"], label=of_type) + (among(kinds=kinds) if kinds else [])
+        return among(kinds=wanted)
+    hits = among(kinds=["entity", "observation"], label=of_type) + (among(kinds=wanted) if wanted else [])
     return sorted(hits, key=lambda hit: -hit.score)[:limit]

@@ -19,6 +19,8 @@ BACKGROUND = (
     "events.backlog.drain",
     "knowledge.analysis.run_if_due",
     "lessons.clashes.report",
+    "knowledge.keeping.catch_up",
+    "events.commits.catch_up",
     "store.expiry.expire",
     "store.space.reclaim",
     "exchange.sync.remote.in_background",

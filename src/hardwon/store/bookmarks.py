@@ -32,6 +32,11 @@ def note_read(ctx: Context, trace: str) -> None:
     ctx.db.insert("readings", {"trace": trace, "time": clock.now()}, replace_on="trace")
 
 
+def read_at(ctx: Context, trace: str) -> int:
+    """Return when `learn` last read the conversation; 0 for never."""
+    return int(ctx.db.value("SELECT time FROM readings WHERE trace = :trace", trace=trace) or 0)
+
+
 def sightings(ctx: Context, likeness: str) -> list[tuple[str, str, str, int]]:
     """Return the steps that look alike, in order: each one's id, hook's stamp, transcript's stamp and time."""
     return ctx.db.all(

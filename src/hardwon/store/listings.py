@@ -130,9 +130,16 @@ def of_doubted_lessons(
 
 
 def of_traces(
-    ctx: Context, scope: Scope, window: Window, *, words: str = "", kind: str = "", failed: bool = False
+    ctx: Context,
+    scope: Scope,
+    window: Window,
+    *,
+    words: str = "",
+    also: Sequence[str] = (),
+    kind: str = "",
+    failed: bool = False,
 ) -> Page[Trace]:
-    """Most recently active first. With `failed`, those that have a failed step."""
+    """Most recently active first. With `failed`, those with a failed step. Those in `also` need not hold `words`."""
     with_failures = " AND id IN (SELECT trace FROM steps WHERE outcome = 'failed')" if failed else ""
     page = _page(
         ctx,
@@ -142,6 +149,7 @@ def of_traces(
         window,
         {"kind": kind, **in_scope(ctx.narrow(scope))},
         search=("id || ' ' || description || ' ' || summary || ' ' || branch", words),
+        also=also,
     )
     return page.holding([Trace(*row) for row in page.rows])
 
@@ -199,13 +207,14 @@ def _page(
     window: Window,
     parameters: dict[str, object],
     search: tuple[str, str] = ("", ""),
+    also: Sequence[str] = (),
 ) -> Page[Row]:
-    """`search` is an SQL expression, and the words that it must all hold."""
+    """`search` is an SQL expression, and the words that it must all hold unless the row's id is in `also`."""
     searched, words = search
     for n, word in enumerate(words.split()[:_MOST_WORDS]):
-        source += f" AND lower({searched}) LIKE lower(:word{n}) ESCAPE '!'"
+        source += f" AND (lower({searched}) LIKE lower(:word{n}) ESCAPE '!' OR id IN :also)"
         escaped = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        parameters = parameters | {f"word{n}": f"%{escaped}%"}
+        parameters = parameters | {f"word{n}": f"%{escaped}%", "also": list(also)}
     total = ctx.db.value(f"SELECT count(*) FROM {source}", **parameters)
     window = window.within(total)
     sql = f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT :limit OFFSET :offset"

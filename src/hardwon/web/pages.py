@@ -40,7 +40,7 @@ def rule_file(request: PageRequest) -> Response:
 
 
 def trace_list(request: PageRequest) -> Response:
-    return request.render("traces", found=request.call(traces.find_traces))
+    return request.render("traces", found=request.call(traces.find_traces), answers=request.call(traces.find_answers))
 
 
 def trace(request: PageRequest) -> Response:

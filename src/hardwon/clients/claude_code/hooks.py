@@ -22,6 +22,8 @@ EVENTS: dict[str, Moment] = {
 
 def read(payload: Json, name: str) -> Event | None:
     event = hook_dialect.read("claude-code", EVENTS.get(name), payload)
+    if event and event.moment == "before_step" and calls.starts_subagent(event):
+        return event._replace(listeners=("agent", "person"))
     if not event or event.moment != "step":
         return event
     if payload.get("is_interrupt"):

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from hardwon.knowledge import recall
+from hardwon.knowledge.ask import replies
+from hardwon.knowledge.ask.quotes import Quote
 from hardwon.learn.failures import failed_step, fixes
 from hardwon.lessons import evidence
 from hardwon.model.lessons import Entry, EntryKind, Lesson
 from hardwon.model.records import Json, Step, Trace, TraceKind
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing
 from hardwon.operations.declare import Name, operation
-from hardwon.store import ledger, lessons, listings, projects, traces
+from hardwon.store import ledger, lessons, listings, passages, projects, traces
 from hardwon.store.context import Context
 from hardwon.store.listings import Page, Window
 
@@ -35,12 +38,22 @@ def find_traces(
     kind: TraceKind | None = None,
     failed: bool = False,
     page: PageNumber = 1,
-) -> Page[tuple[Trace, int]]:
-    """Each with its number of failed steps."""
-    window = Window(page, ROWS)
-    found = listings.of_traces(ctx, projects.only(ctx, project), window, words=q, kind=kind or "", failed=failed)
+) -> Page[tuple[Trace, int, str]]:
+    """Each with its number of failed steps, and the step at which the search index found `q`, if it did."""
+    scope, window = projects.only(ctx, project), Window(page, ROWS)
+    places = recall.steps_by_trace(ctx, q, scope)
+    found = listings.of_traces(ctx, scope, window, words=q, also=list(places), kind=kind or "", failed=failed)
     counts = listings.failure_counts(ctx, [trace.id for trace in found.rows])
-    return found.holding([(trace, counts.get(trace.id, 0)) for trace in found.rows])
+    return found.holding([(trace, counts.get(trace.id, 0), places.get(trace.id, "")) for trace in found.rows])
+
+
+@operation
+def find_answers(ctx: Context, project: Name = "", q: Name = "") -> list[tuple[Quote, str]]:
+    """What `ask` quotes for `q`, each with the id of the step that it came with, if that is still stored."""
+    found = replies.to(ctx, q, projects.anywhere(ctx, project)).quotes if q.strip() else []
+    stored = passages.many(ctx, [quote.id for quote in found])
+    steps = {one.id: one.step for one in stored.values() if one.step and traces.get_step(ctx, one.step)}
+    return [(quote, steps.get(quote.id, "")) for quote in found]
 
 
 @operation

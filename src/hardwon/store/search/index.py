@@ -115,6 +115,11 @@ def read(ctx: Context, numbers: Sequence[int]) -> list[Indexed]:
     return list(map(Indexed._make, rows))
 
 
+def terms_of(ctx: Context, ids: Sequence[str]) -> dict[str, set[str]]:
+    rows = ctx.db.all("SELECT id, title, body FROM search_documents WHERE id IN :ids", ids=list(ids))
+    return {document: {*title.split(), *body.split()} for document, title, body in rows}
+
+
 def _indexed(document: Document, number: int) -> Indexed:
     facets = layout.facets(layout.PROJECT, document.projects)
     facets += layout.facets(layout.LABEL, filter(None, [document.label]))
