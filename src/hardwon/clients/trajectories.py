@@ -1,6 +1,6 @@
 """Trajectories: one task a line, as `{id, project, task, agent, started, steps: [{tool, action, output, …}]}`.
 
-A whole conversation also has `cwd`, `turns: [{step, time, branch, prompt, answer}]`, and a `time` on each step.
+A whole conversation also has `cwd`, `turns: [{step, time, branch, prompt, answer}]`, and on each step `time` and `said`.
 """
 
 import re
@@ -45,7 +45,7 @@ def _task(task: Json, started: int) -> Iterator[Event]:
         yield event._replace(action=prompts.typed(fields.text(turn, "prompt")))
         for index in range(len(steps))[bounds[number] : bounds[number + 1]]:
             event = event._replace(time=fields.time(steps[index].get("time")) or event.time + clock.SECOND)
-            yield _step(event._replace(call=str(index)), steps[index])
+            yield _step(event._replace(call=str(index), said=fields.text(steps[index], "said")), steps[index])
         event = event._replace(time=event.time + clock.SECOND)
         yield event._replace(moment="stop", action=fields.text(turn, "answer"))
 
