@@ -1,6 +1,6 @@
 """Trajectories: one task a line, as `{id, project, task, agent, started, steps: [{tool, action, output, …}]}`.
 
-A whole conversation also has `cwd`, `turns: [{step, time, branch, prompt, answer}]`, and on each step `time` and `said`.
+A whole conversation also has `cwd`, `turns: [{step, time, branch, prompt, answer}]`, and steps' `time` and `said`.
 """
 
 import re

@@ -1,16 +1,18 @@
 """Which passages answer a question, and whether any does."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from hardwon.knowledge.ask import excerpts
 from hardwon.knowledge.ask.questions import ALWAYS, Intent, Question
-from hardwon.model import clock
 from hardwon.model.passages import Passage, PassageKind
+from hardwon.parsing import prose
 from hardwon.parsing.tokenizer import terms
 from hardwon.store import passages, timeline
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
+from hardwon.store.search.asking import is_everyday
 from hardwon.store.search.passage_search import Match
 
 CANDIDATES = 30
@@ -32,8 +34,12 @@ SURE_LIKENESS = 0.3
 LEAST_SHARE = 0.45
 _JUDGED = 15
 
-_CHANGES = frozenset(terms("switch replace revert remove drop migrate move rename instead longer abandon deprecate"))
-_LATER_BY = clock.HOUR
+_CHANGES = frozenset(
+    terms("switch replace revert remove drop migrate move rename abandon longer 改用 改为 改為 移除 不再")
+)
+SAME_MATTER = 0.55
+"""The part of the weight of a question's telling terms that a sentence must hold to be about its subject."""
+AS_GOOD = 0.75
 
 
 class Candidate(NamedTuple):
@@ -62,43 +68,59 @@ def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, 
     for candidates in (inside, every) if is_narrow else (every,):
         weighed = (_weighed(question, one) for one in _with_answers(ctx, question, candidates))
         ranked = sorted(weighed, key=lambda one: -one.match.score)
-        if _answers(question, ranked):
+        if _answers(question, ranked, found.searched):
             return Choice(ranked, found.weights)
     return Choice([], found.weights)
 
 
 def distinct(candidates: list[Candidate]) -> Iterator[Candidate]:
-    """Yield those that are nearly as good as the best, without near copies."""
+    """Yield the texts that are nearly as good as the best, without near copies."""
     kept: list[Candidate] = []
     for one in candidates:
         if one.match.score < LEAST_SHARE * candidates[0].match.score:
             return
         own = one.match.terms
-        copied = (other for other in kept if len(own & other.match.terms) >= COPY * len(own))
-        if one.passage.kind != "edit" and not any(not _changes(one, other) for other in copied):
+        if one.passage.kind != "edit" and not any(len(own & other.match.terms) >= COPY * len(own) for other in kept):
             kept.append(one)
             yield one
 
 
-def overruling(chosen: list[Candidate], weights: dict[str, float]) -> Candidate | None:
-    """Return the latest passage that is about the same as the best, is from later on, and tells of a change."""
-    best = chosen[0]
-    subject = sum(weights.get(term, 0) for term in best.match.terms)
-    later = [
-        one
-        for one in chosen
-        if _changes(one, best) and 2 * sum(weights.get(t, 0) for t in one.match.terms & best.match.terms) >= subject
-    ]
-    return max(later, key=lambda one: one.passage.time, default=None)
+def overruling(question: Question, choice: Choice) -> Candidate | None:
+    """Return the latest passage, from after the best one, that tells of a change to the question's subject.
+
+    Its text begins at the sentence that does.
+    """
+    if not (best := next(distinct(choice.candidates), None)):
+        return None
+    subject = {term: weight for term, weight in choice.weights.items() if question.terms[term] >= 1} or choice.weights
+    # A change that the question itself names is what it asks about.
+    changes = _CHANGES - question.terms.keys()
+
+    def is_about(held: Collection[str]) -> bool:
+        shared = [weight for term, weight in subject.items() if term in held]
+        return len(shared) >= min(len(subject), 2) and sum(shared) >= SAME_MATTER * sum(subject.values())
+
+    later = [one for one in choice.candidates if _is_later(one.passage, best.passage) and is_about(one.match.terms)]
+    for one in sorted(later, key=lambda one: -one.passage.time):
+        sentences = prose.sentences(one.passage.text)
+        for place, sentence in enumerate(sentences):
+            held = set(terms(sentence))
+            if is_about(held) and (held & changes or (held >= subject.keys() and " now " in sentence)):
+                text = "… " * (place > 0) + "".join(sentences[place:])
+                return one._replace(passage=one.passage._replace(text=text))
+    return None
 
 
-def _changes(one: Candidate, earlier: Candidate) -> bool:
-    """Whether `one` is from a later conversation or commit, and has a word for a change that `earlier` lacks."""
-    is_apart = one.passage.turn != earlier.passage.turn and one.passage.time > earlier.passage.time
-    is_same_talk = one.passage.trace and one.passage.trace == earlier.passage.trace
-    if not is_apart or (is_same_talk and one.passage.time < earlier.passage.time + _LATER_BY):
-        return False
-    return not _CHANGES.isdisjoint(one.match.terms - earlier.match.terms)
+def is_as_good(one: Candidate, best: Candidate) -> bool:
+    """Whether a passage is later than the best and says as much of the question, so that it is the one to go by."""
+    is_close = one.match.covered >= best.match.covered and one.match.score >= AS_GOOD * best.match.score
+    return is_close and _is_later(one.passage, best.passage)
+
+
+def _is_later(passage: Passage, earlier: Passage) -> bool:
+    """Whether it is from a later turn or commit, and says what was done: a plan or a report may never be followed."""
+    is_done = passage.kind in ("answer", "commit", "prompt")
+    return is_done and passage.turn != earlier.turn and passage.time > earlier.time
 
 
 def _with_answers(ctx: Context, question: Question, candidates: list[Candidate]) -> list[Candidate]:
@@ -132,9 +154,12 @@ def _weighed(question: Question, one: Candidate) -> Candidate:
     return Candidate(passage, one.match._replace(score=one.match.score * factor))
 
 
-def _answers(question: Question, ranked: list[Candidate]) -> bool:
+def _answers(question: Question, ranked: list[Candidate], searched: int) -> bool:
     """Whether the best passages hold every name in the question, and one of them covers enough of it."""
     matches = [one.match for one in ranked[:_JUDGED]]
-    if not question.is_named_in({term for match in matches for term in match.terms}):
+    if not question.is_named_in({term for match in matches for term in match.covered}):
         return False
-    return any(match.coverage >= LEAST_COVERAGE or match.likeness >= SURE_LIKENESS for match in matches)
+    # Among few passages, few share words with a question by chance.
+    least = LEAST_COVERAGE * min(0.4 + 0.2 * math.log10(searched + 1), 1)
+    telling = {term for term in question.terms if not is_everyday(term)} or question.terms.keys()
+    return any((one.coverage >= least and one.covered & telling) or one.likeness >= SURE_LIKENESS for one in matches)

@@ -38,7 +38,7 @@ def find(
 ) -> list[Quote]:
     """Return a command for each of the best goals. Without `prose`, one must cover that much of the question."""
     found = passage_search.search(ctx, _with_purposes(question), scope, {"command": 1}, CANDIDATES)
-    telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.terms))
+    telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.covered))
     if not prose and not any(telling):
         return []
     stored = passages.many(ctx, [match.id for match in found.matches])

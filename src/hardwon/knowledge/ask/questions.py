@@ -28,7 +28,7 @@ _INTENTS: dict[Intent, str] = {
 _ABOUT_THE_PAST = (
     r"\b(why|how|where|what|when|which \w+) (did|had) (we|you|i)\b|\b(did|didn't|have|haven't) we (ever|already)\b"
     r"|\b(do|don't) you (remember|recall)\b|\bremind me\b|\bwhat was the (reason|decision|cause|fix)\b"
-    r"|\bwhy (do|are|don't|aren't) we\b|\b(last time|previously)\b[^.!?\n]*\?"
+    r"|\bwhy ((do|are|don't|aren't) we|was|were)\b|\b(last time|previously)\b[^.!?\n]*\?"
     r"|(之前|上次|[当當]初)[^。\n]*([?？吗嗎]|什[么麼])"
 )
 _OF_ASKING = frozenset(terms("remember recall remind reason rationale decide decision choose pick behind earlier ago"))

@@ -1,6 +1,6 @@
 """The reply to a question: the quotes that fit into its characters, and the text that they make."""
 
-from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from hardwon.knowledge.ask import choosing, excerpts, notes, periods, questions, quotes
@@ -15,11 +15,12 @@ from hardwon.store.context import Context, Scope
 CHARS = 2_000
 WIDTHS = (600, 450, 380)
 """Of the best passage's excerpt, the second's, and the others', in a reply of `CHARS`."""
+LATER_WIDTH = 320
 NARROWEST = 140
 MOST_FILES = 8
 MOST_COMMANDS = 5
 FOLLOWING_CHARS = 300
-_LATER = "later than the next"
+_MARKS_CHARS = 30
 _CLOSING_CHARS = 60
 
 
@@ -117,24 +118,24 @@ def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
 
 
 def _add_passages(ctx: Context, question: Question, choice: Choice, page: _Page) -> None:
-    first, chosen = len(page.quotes), []
-    for one, width in zip(choosing.distinct(choice.candidates), _widths(page), strict=False):
-        text, changed = _with_sequel(ctx, one), passages.changed_files(ctx, one.passage.whole)
-        quote = quotes.of(one.passage, "")._replace(files=changed if question.intent == "where" else ())
-        width = min(width, page.room - quotes.size(quote) - 20)
-        if width < min(NARROWEST, len(text)):
+    if later := choosing.overruling(question, choice):
+        excerpt = excerpts.best(later.passage.text, {}, LATER_WIDTH)
+        page.add(quotes.of(later.passage, excerpt)._replace(remark="later, and tells of a change"))
+    others = (one for one in choosing.distinct(choice.candidates) if not later or one.match != later.match)
+    first, added = len(page.quotes), []
+    for one, width in zip(others, chain(WIDTHS, repeat(WIDTHS[-1])), strict=False):
+        files = passages.changed_files(ctx, one.passage.whole) if question.intent == "where" else []
+        quote = quotes.of(one.passage, "")._replace(files=files)
+        width = min(round(width * page.scale), page.room - quotes.size(quote) - _MARKS_CHARS)
+        if width < NARROWEST:
             break
-        excerpt = excerpts.best(text, choice.weights, width, wants_reason=question.intent == "why")
-        if not any(excerpt.strip("… ")[:60] in other.text for other in page.quotes if other.id == quote.id):
-            chosen += [one] * page.add(quote._replace(text=excerpt))
-    if chosen and page.room > len(_LATER) + 3 and (later := choosing.overruling(chosen, choice.weights)):
-        quote = page.quotes.pop(first + chosen.index(later))
-        page.quotes.insert(first, quote._replace(remark="; ".join(filter(None, (quote.remark, _LATER)))))
-
-
-def _widths(page: _Page) -> Iterator[int]:
-    for width in (*WIDTHS, *[WIDTHS[-1]] * 100):
-        yield round(width * page.scale)
+        excerpt = excerpts.best(_with_sequel(ctx, one), choice.weights, width, wants_reason=question.intent == "why")
+        is_repeat = any(excerpt.strip("… ")[:60] in other.text for other in page.quotes if other.id == quote.id)
+        if not is_repeat and page.add(quote._replace(text=excerpt)):
+            added.append(one)
+    if newer := [one for one in added if choosing.is_as_good(one, added[0])]:
+        newest = added.index(max(newer, key=lambda one: one.passage.time))
+        page.quotes.insert(first, page.quotes.pop(first + newest))
 
 
 def _with_sequel(ctx: Context, one: Candidate) -> str:

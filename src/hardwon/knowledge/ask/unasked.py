@@ -32,12 +32,11 @@ def clear_answer(ctx: Context, trace: Trace, prompt: str, width: int) -> tuple[P
     # What this conversation holds, the agent knows.
     if not others or others[0].passage.trace == trace.id:
         return None
-    chosen = [one for one in choosing.distinct(others) if one.passage.trace != trace.id][:5]
-    best = chosen[0]
-    shared = [term for term in best.match.terms & question.terms.keys() if not is_everyday(term)]
+    best = others[0]
+    shared = [term for term in best.match.covered if not is_everyday(term)]
     if best.match.coverage < CLEAR_COVERAGE or len(shared) < LEAST_SHARED:
         return None
-    passage = (choosing.overruling(chosen, choice.weights) or best).passage
+    passage = (choosing.overruling(question, choice) or best).passage
     return passage, excerpts.best(passage.text, choice.weights, width, wants_reason=question.intent == "why")
 
 

@@ -4,7 +4,6 @@ A question is short and may be in other words than its answer. So a passage also
 passages beside it, of its turn's prompt, and of the rest of its turn.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from heapq import nlargest
@@ -19,7 +18,6 @@ from hardwon.store.search.scope import Area, survey
 
 SATURATION = 1.0
 LENGTH_PENALTY = 0.4
-TITLE = 1.0
 # What a term counts for, where one use in a passage of average length counts for 1.
 BESIDE = 0.25
 IN_PROMPT = 0.3
@@ -27,7 +25,7 @@ IN_TURN = 0.1
 PHRASE_BONUS = 0.15
 """Of the weight of two terms that stand together, as they do in the question."""
 MEANING = 1.0
-_ROUGH = 3
+_ROUGH = 2
 _SIZE_MASK = layout.SIZE_CLASSES - 1
 _NUMBER_MASK = (1 << layout.NUMBER_BITS) - 1
 
@@ -37,8 +35,10 @@ class Match(NamedTuple):
     score: float
     terms: frozenset[str]
     """All that it holds."""
+    covered: frozenset[str]
+    """The question's terms that it holds, with the passages beside it and its prompt."""
     coverage: float
-    """0 to 1: how much of the question's weight it holds, with the passages beside it and its prompt."""
+    """0 to 1: their part of the question's weight."""
     likeness: float = 0
     """0 to 1: how sure the embedding model is that it is about the question."""
 
@@ -48,6 +48,8 @@ class Found(NamedTuple):
     """Best first."""
     weights: dict[str, float]
     """Of the question's terms that some passage holds."""
+    searched: int = 0
+    """How many passages there are."""
 
 
 def search(
@@ -70,7 +72,8 @@ def search(
     wanted = nlargest(query.MOST_TERMS, terms, key=terms.__getitem__)
     found = lookup.look_up(ctx, area, wanted, lookup.KEYS_PER_PASSAGE_TERM, close_only=True)
     weights = {term: terms[term] * lookup.rarity(area, holders.frequency) for term, holders in found.items()}
-    unknown = sum(terms[term] for term in wanted if term not in found) * lookup.rarity(area, 1)
+    # That the history lacks a name says much, and that it lacks an everyday word says little.
+    unknown = sum(terms[term] ** 2 for term in wanted if term not in found) * lookup.rarity(area, 1)
     ranking = _Ranking(area, found, weights, factors, list(pairwise(terms)))
     meaning = query.meaning_of(ctx, meaning_of, area) if meaning_of else None
     numbers = ranking.shortlist(limit) + (meaning.shortlist(limit) if meaning else [])
@@ -82,7 +85,7 @@ def search(
             match._replace(score=score, likeness=sure) for match, (score, sure) in zip(matches, fused, strict=True)
         ]
     ranked = sorted(zip(matches, rows, strict=True), key=lambda pair: (-round(pair[0].score, 6), -pair[1].time))
-    return Found([match for match, _ in ranked if match.score], weights)
+    return Found([match for match, _ in ranked if match.score], weights, area.documents.total())
 
 
 class _Ranking:
@@ -97,9 +100,12 @@ class _Ranking:
         phrases: Sequence[tuple[str, str]],
     ) -> None:
         self._average = area.average_length
-        self._weights = weights
         self._factors = factors
-        self._phrases = [pair for pair in phrases if weights.keys() >= set(pair)]
+        self._phrases = [
+            (f" {first} {second} ", PHRASE_BONUS * (weights[first] + weights[second]))
+            for first, second in phrases
+            if first in weights and second in weights
+        ]
         self._bits = [(1 << place, term, weight) for place, (term, weight) in enumerate(weights.items())]
         self._weight_of = cache(lambda held: sum([weight for bit, _, weight in self._bits if held & bit]))
         self._by_key: dict[int, int] = {}
@@ -117,42 +123,46 @@ class _Ranking:
         by_size = [_saturated(self._use(layout.length_of(size))) for size in range(layout.SIZE_CLASSES)]
         by_shelf = [self._factors.get(kind, 0) for kind in layout.SHELVES]
         shift, weight_of = layout.NUMBER_BITS + layout.SIZE_BITS, self._weight_of
+        # Most keys hold one light term, and cannot be among the best.
+        sums = sorted(map(weight_of, self._by_key.values()))
+        least = sums[-min(2 * _ROUGH * count, len(sums))] if sums else 0
         own = [
             (weight_of(held) * by_size[key & _SIZE_MASK] * by_shelf[key >> shift], key)
             for key, held in self._by_key.items()
+            if weight_of(held) >= least
         ]
-        rough = []
+        rough, shares = [], [_saturated(share) for share in (IN_PROMPT, BESIDE, IN_TURN)]
         for score, key in sorted(own, reverse=True)[: _ROUGH * count]:
             held, number = self._by_key[key], key >> layout.SIZE_BITS & _NUMBER_MASK
-            for lent, share in self._context(number):
-                score += weight_of(lent & ~held) * _saturated(share) * by_shelf[key >> shift]
+            for lent, share in zip(self._context(number), shares, strict=True):
+                score += weight_of(lent & ~held) * share
                 held |= lent
             rough.append((score, number))
         return [number for _, number in nlargest(count, rough)]
 
     def match(self, row: Indexed, whole_weight: float) -> Match:
-        title, body = row.title.split(), row.body.split()
-        counts, use = Counter(body), self._use(len(title) + len(body))
-        *near, _ = context = self._context(row.number)
-        score = covered = 0.0
-        for bit, term, weight in self._bits:
-            own = use * (counts.get(term, 0) + TITLE * (term in title))
-            score += weight * _saturated(own + sum([share for lent, share in context if lent & bit]))
-            covered += weight if own or any(lent & bit for lent, _ in near) else 0
         text = f" {row.title} {row.body} "
-        pairs = (pair for pair in self._phrases if f" {pair[0]} {pair[1]} " in text)
-        score += PHRASE_BONUS * sum(self._weights[term] for pair in pairs for term in pair)
-        return Match(row.id, score * self._factors[row.kind], frozenset((*title, *counts)), covered / whole_weight)
+        words = text.split()
+        held, use = frozenset(words), self._use(len(words))
+        in_prompt, beside, in_turn = self._context(row.number)
+        score, weight_covered, covered = 0.0, 0.0, []
+        for bit, term, weight in self._bits:
+            uses = use * words.count(term) if term in held else 0.0
+            uses += (IN_PROMPT if in_prompt & bit else 0) + (BESIDE if beside & bit else 0)
+            if uses:
+                covered.append(term)
+                weight_covered += weight
+            uses += IN_TURN if in_turn & bit else 0
+            score += weight * uses / (uses + SATURATION)
+        score += sum([bonus for phrase, bonus in self._phrases if phrase in text])
+        return Match(row.id, score * self._factors[row.kind], held, frozenset(covered), weight_covered / whole_weight)
 
-    def _context(self, number: int) -> list[tuple[int, float]]:
-        """Return the terms that count for a passage, each set with its share, the nearest first."""
-        turn, held = layout.family_of(number), self._by_number.get
-        first = layout.first_of(turn)
-        return [
-            (held(first, 0) if number != first else 0, IN_PROMPT),
-            (held(number - 1, 0) | held(number + 1, 0), BESIDE),
-            (self._by_turn.get(turn, 0), IN_TURN),
-        ]
+    def _context(self, number: int) -> tuple[int, int, int]:
+        """Return the terms of a passage's prompt, of the passages beside it, and of its whole turn."""
+        turn, held = number >> layout.PLACE_BITS, self._by_number.get
+        first = turn << layout.PLACE_BITS
+        in_prompt = held(first, 0) if number != first else 0
+        return in_prompt, held(number - 1, 0) | held(number + 1, 0), self._by_turn.get(turn, 0)
 
     def _use(self, length: float) -> float:
         return 1 / (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / self._average)
