@@ -1,11 +1,12 @@
 """Which passages answer a question, and whether any does."""
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from hardwon.knowledge.ask import excerpts
-from hardwon.knowledge.ask.questions import ALWAYS, Intent, Question
+from hardwon.knowledge.ask.questions import ALWAYS, Intent, Question, about_the_past
 from hardwon.model.passages import Passage, PassageKind
 from hardwon.parsing import prose
 from hardwon.parsing.tokenizer import terms
@@ -34,8 +35,9 @@ SURE_LIKENESS = 0.3
 LEAST_SHARE = 0.45
 _JUDGED = 15
 
-_CHANGES = frozenset(
-    terms("switch replace revert remove drop migrate move rename abandon longer 改用 改为 改為 移除 不再")
+_CHANGE = (
+    r"(?i)\b(?:switch(?:ed)?|revert(?:ed)?|drop(?:ped)?|(?:replace|remove|migrate|move|rename)d?|abandoned|no longer)\b"
+    r"|改[用为為成]|移除|不再"
 )
 SAME_MATTER = 0.55
 """The part of the weight of a question's telling terms that a sentence must hold to be about its subject."""
@@ -93,8 +95,6 @@ def overruling(question: Question, choice: Choice) -> Candidate | None:
     if not (best := next(distinct(choice.candidates), None)):
         return None
     subject = {term: weight for term, weight in choice.weights.items() if question.terms[term] >= 1} or choice.weights
-    # A change that the question itself names is what it asks about.
-    changes = _CHANGES - question.terms.keys()
 
     def is_about(held: Collection[str]) -> bool:
         shared = [weight for term, weight in subject.items() if term in held]
@@ -105,7 +105,9 @@ def overruling(question: Question, choice: Choice) -> Candidate | None:
         sentences = prose.sentences(one.passage.text)
         for place, sentence in enumerate(sentences):
             held = set(terms(sentence))
-            if is_about(held) and (held & changes or (held >= subject.keys() and " now " in sentence)):
+            # A change that the question itself names is what it asks about.
+            changes = set(terms(" ".join(re.findall(_CHANGE, sentence)))) - question.terms.keys()
+            if is_about(held) and (changes or (held >= subject.keys() and " now " in sentence)):
                 text = "… " * (place > 0) + "".join(sentences[place:])
                 return one._replace(passage=one.passage._replace(text=text))
     return None
@@ -140,8 +142,10 @@ def _with_answers(ctx: Context, question: Question, candidates: list[Candidate])
 def _only_asks(question: Question, one: Candidate) -> bool:
     if one.passage.kind != "prompt":
         return False
-    text = one.passage.text.strip()
-    return text == question.text or (text.endswith(("?", "？")) and len(text) < SHORT_CHARS)
+    text = " ".join(one.passage.text.split())
+    if len(text) < SHORT_CHARS and (text.endswith(("?", "？")) or about_the_past(text)):
+        return True
+    return text == question.text or (question.text in text and bool(about_the_past(question.text)))
 
 
 def _weighed(question: Question, one: Candidate) -> Candidate:
