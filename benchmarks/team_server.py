@@ -117,6 +117,7 @@ class Load:
         self.replicas, self.secrets, self.tasks = replicas, secrets, tasks
         self.acknowledged = []
         self.calls = []
+        self._chances, self._tids = [random.Random(n) for n in range(len(secrets))], {}
 
     def run(self, meanwhile):
         stop = threading.Event()
@@ -133,13 +134,13 @@ class Load:
         return time.monotonic() - started
 
     def _client(self, number, stop):
-        chance, tid = random.Random(number), None
+        chance, tid = self._chances[number], self._tids.get(number)
         while not stop.is_set():
             task, mark = chance.choice(self.tasks), new_id()
             project, step, draw = f"{task['project']}-0", chance.choice(task["steps"]), chance.random()
             if not tid:
                 reply = self._call(chance, number, "mem_start_task", d=task["task"], j=project)
-                tid = reply and json.loads(reply)["tid"]
+                tid = self._tids[number] = reply and json.loads(reply)["tid"]
             elif draw < 0.7:
                 words = {"action": step["action"].strip() or "-", "result": step["output"] or ""}
                 if self._call(chance, number, "mem_record_step", tid=tid, tool=f"load-{mark}", **words):

@@ -6,7 +6,9 @@ import re
 import pytest
 
 from hardwon.loops import editing
+from hardwon.loops.document import ACTIVE, Document
 from hardwon.loops.entries import Entry
+from hardwon.loops.markup import count_words
 from hardwon.model.files import decode
 
 pytestmark = pytest.mark.sqlite
@@ -169,3 +171,23 @@ def test_a_renamed_file_is_still_its_loop(loop):
     renamed = loop.file.rename(loop.file.with_name("my notes.md"))
     loop.log()
     assert numbers(renamed.read_text()) == [1, 2] and not loop.file.exists()
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+def test_a_step_is_added_to_a_long_file_as_to_a_short_one(machine, tools, encoding, newline):
+    def log(number):
+        return tools.text("log_step", session_id="long", action=f"Part {number}", result="é 解 w\n" * 900, failed=False)
+
+    tools.text("init_loop", session_id="long", objective="Go on")
+    for number in range(20):
+        log(number)
+    file = machine.data / "loops" / "long.md"
+    edited = file.read_text("utf-8").replace("**Step 3**", "My note.\n\n**Step 70**")
+    file.write_text(edited, encoding, newline=newline)
+    reply = log("last")
+    saved = file.read_bytes().decode(encoding)
+    assert saved.count("\r\n") == (saved.count("\n") if newline == "\r\n" else 0)
+    before, after = (Document.parse(text, "").section(ACTIVE) for text in (edited, saved))
+    assert after.startswith(before) and after.removeprefix(before).count("**Step ") == 1
+    assert reply.startswith("Logged step 71.") and f"{count_words(after)} words" in reply

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from hardwon.loops import compaction, entries, front_matter, importing, journal, storage
 from hardwon.loops.document import ACTIVE, OUTCOME, Document
 from hardwon.loops.entries import Entry
-from hardwon.loops.markup import escape
+from hardwon.loops.folding import FoldedFile, fold
+from hardwon.loops.markup import count_words, escape
 from hardwon.model.errors import NotFound
 from hardwon.model.files import TextFile
 from hardwon.model.records import Step, TraceOutcome
@@ -69,6 +70,10 @@ class LoopEditor:
             self.state = self.state._replace(strategy="")
         self.changed = True
 
+    def active_words(self) -> int:
+        hidden = self.saved.hidden_words if isinstance(self.saved, FoldedFile) else 0
+        return count_words(self.document.section(ACTIVE)) + hidden
+
     def finished_document(self) -> Document:
         return self.document.with_state(self.state) if self.changed else self.document
 
@@ -90,13 +95,16 @@ class LoopEditor:
 
 
 @contextmanager
-def editing(ctx: Context, session_id: str) -> Iterator[LoopEditor]:
-    """Open a loop for change, then commit to the store and replace the file. An error inside changes neither."""
+def editing(ctx: Context, session_id: str, *, appending: bool = False) -> Iterator[LoopEditor]:
+    """Open a loop for change, then commit to the store and replace the file. An error inside changes neither.
+
+    A caller that is only `appending` a step may get a document that lacks the earlier ones.
+    """
     with storage.lock(ctx):
         known = loops.find(ctx, session_id)
         with ctx.db.write(trace=known.trace if known else None):
             importing.adopt_stray(ctx, session_id)
-            editor = _require(ctx, session_id)
+            editor = (_folded(ctx, session_id) if appending else None) or _require(ctx, session_id)
             ctx.require_writable(editor.trace.project)
             editor.catch_up()
             yield editor
@@ -136,10 +144,19 @@ def _require(ctx: Context, session_id: str) -> LoopEditor:
     raise not_found(session_id)
 
 
+def _folded(ctx: Context, session_id: str) -> LoopEditor | None:
+    """Open a long loop without its earlier steps. Returns None if it is short, or has to catch up with the store."""
+    loop = loops.find(ctx, session_id)
+    saved = fold(storage.read_bytes(ctx, loop)) if loop and traces.get(ctx, loop.trace) else None
+    editor = LoopEditor(ctx, loop, saved) if loop and saved else None
+    return editor if editor and not editor.missing() else None
+
+
 def _replace_file(editor: LoopEditor, document: Document) -> None:
     """Save the file. If a person saved it since it was read, the new entries go into their version."""
     ctx, saved = editor.ctx, editor.saved
-    while (current := storage.read(ctx, editor.loop)) and current != saved:
+    is_as_read = isinstance(saved, FoldedFile) and storage.read_bytes(ctx, editor.loop) == saved.raw
+    while not is_as_read and (current := storage.read(ctx, editor.loop)) and current != saved:
         again = LoopEditor(ctx, editor.loop, current)
         with ctx.db.write():
             again.catch_up()

@@ -1,10 +1,9 @@
 """The entries of a loop (steps, blockers, answers and summaries), to Markdown and back."""
 
 import re
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from hardwon.loops.markup import escape, pieces, unescape
+from hardwon.loops.markup import escape, unescape
 from hardwon.model import clock
 
 Kind = Literal["step", "blocker", "answer", "summary"]
@@ -94,11 +93,6 @@ def after_last_label(section: str) -> int:
 
 
 def highest_number(text: str) -> int:
-    return max(map(_highest_in, pieces(text)), default=0)
-
-
-@lru_cache(maxsize=256)
-def _highest_in(text: str) -> int:
     return max((int(start["number"] or 0) for start in re.finditer(_START, text)), default=0)
 
 

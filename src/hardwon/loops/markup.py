@@ -1,8 +1,6 @@
 """Text from a caller inside a loop's Markdown: kept from reading as structure, and measured."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
 
 from hardwon.store import gate
 
@@ -16,7 +14,6 @@ _PLACES = rf"(?m)(?:^(?=\\*{_LINE})|(?<=\*)(?=\\*(?:{_LABEL}))|(?<=#)(?=\\*{_HEA
 _UNSPACED = "[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f]"
 _LONGEST_WORD = 40
 _USUAL_WORD = 6
-_PIECE_CHARS = 16_000
 
 
 def tidy(text: str, limit: int) -> str:
@@ -32,21 +29,7 @@ def unescape(text: str) -> str:
     return re.sub(_PLACES + r"\\", "", text) if "\\" in text else text
 
 
-def pieces(text: str) -> Iterator[str]:
-    """Cut a text between lines. Adding to its end leaves the earlier pieces alike, so work on them can be cached."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _PIECE_CHARS) + 1 or len(text)
-        yield text[start:end]
-        start = end
-
-
 def count_words(text: str) -> int:
     """Words between spaces. A CJK character counts as one, and a long unbroken run as the words that would fill it."""
-    return sum(map(_words_in, pieces(text)))
-
-
-@lru_cache(maxsize=256)
-def _words_in(text: str) -> int:
     spaced, characters = (text, 0) if text.isascii() else re.subn(_UNSPACED, " ", text)
     return characters + sum(1 if len(word) <= _LONGEST_WORD else len(word) // _USUAL_WORD for word in spaced.split())

@@ -93,6 +93,14 @@ def read(ctx: Context, loop: Loop) -> TextFile | None:
     return None
 
 
+def read_bytes(ctx: Context, loop: Loop) -> bytes:
+    """Return the content of the loop's file, or nothing if it has none or that is too large."""
+    if loop.file:
+        with _explained(path(ctx, loop)), suppress(FileNotFoundError), open(path(ctx, loop), "rb") as file:
+            return file.read() if os.fstat(file.fileno()).st_size <= files.LARGEST_BYTES else b""
+    return b""
+
+
 def parse(ctx: Context, loop: Loop, saved: TextFile) -> "Document":
     from hardwon.loops.document import Document
 

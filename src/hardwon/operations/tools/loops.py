@@ -6,7 +6,6 @@ from hardwon.delivery import tasks
 from hardwon.events import flow
 from hardwon.knowledge import synthesis
 from hardwon.loops import editing, journal, lifecycle, replies, retries
-from hardwon.loops.document import ACTIVE
 from hardwon.loops.editing import LoopEditor
 from hardwon.loops.entries import Entry
 from hardwon.loops.markup import count_words, tidy
@@ -60,7 +59,7 @@ def log_step(
 
 
 def _log(ctx: Context, session_id: str, step: Entry) -> str:
-    with editing.editing(ctx, session_id) as editor:
+    with editing.editing(ctx, session_id, appending=True) as editor:
         _require_unblocked(editor)
         if step.failed and not step.strategy:
             raise InvalidInput(
@@ -77,7 +76,7 @@ def _log(ctx: Context, session_id: str, step: Entry) -> str:
     remembered = replies.listed("From memory:", advice)
     if refused:
         raise Refused(replies.paragraphs(replies.refused_repeat(earlier), remembered))
-    words, status = count_words(editor.document.section(ACTIVE)), editor.state.status
+    words, status = editor.active_words(), editor.state.status
     return replies.paragraphs(
         replies.logged(session_id, step.number, words, ctx.settings.loop_warning_words),
         replies.seen_before(step, earlier) if earlier else "",
