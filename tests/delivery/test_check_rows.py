@@ -106,6 +106,9 @@ def test_a_file_is_protected_from_tools_patches_and_the_shell(project):
             "git mv CHANGELOG.md old.md",
             "rm -r db",
             "cd db/migrations && touch 1.sql",
+            "python3 - <<'EOF'\np = 'CHANGELOG.md'\ntext = open(p).read()\nopen(p, 'w').write(text)\nEOF",
+            "python -c \"from pathlib import Path; Path('CHANGELOG.md').write_text('x')\"",
+            "node -e \"fs.appendFileSync('CHANGELOG.md', 'x')\"",
             "npx prettier --write CHANGELOG.md",
             "git apply <<EOF\n--- a/CHANGELOG.md\n+++ b/CHANGELOG.md\n@@ -1 +1 @@\n-a\n+b\nEOF",
         ],
@@ -116,6 +119,7 @@ def test_a_file_is_protected_from_tools_patches_and_the_shell(project):
             "cp CHANGELOG.md /tmp/",
             "echo '> CHANGELOG.md'",
             "cd /tmp && echo x > CHANGELOG.md",
+            "python -c \"open('copy', 'w').write(open('CHANGELOG.md').read())\"",
             "git add CHANGELOG.md",
             "rm -r build",
         ],
@@ -203,7 +207,13 @@ def test_a_command_must_have_passed_since_the_last_edit(project):
             "gh pr create && bun verify",
             "bun verify && echo x >> cart.ts && gh pr create",
         ],
-        allowed=["bun verify && gh pr create", "bun run verify | tail && git push && gh pr create", "gh pr view"],
+        allowed=[
+            "bun verify && gh pr create",
+            "bun run verify | tail && git push && gh pr create",
+            "gh pr view",
+            "bun verify || exit 1; gh pr create",
+            "set -e; bun verify; gh pr create",
+        ],
     )
     agent.run("bun verify", "1 failed", exit_code=1)
     agent.run("bun verify || true")

@@ -61,7 +61,11 @@ def of_line(line: str, folder: str, root: str, home: str) -> list[Act]:
                 variables = variables | {name: _expanded(value, variables)}
         stops_at_errors |= words[:1] == ("set",) and any(re.match(r"-[a-z]*e", word) for word in words)
         piped = edits.printed_by(command, piped) if command.joint == "|" else ""
-        chain += command.joint in ("||", "&") or (command.joint == ";" and not stops_at_errors)
+        # After `a || exit 1`, the line goes on only if `a` has passed.
+        if words[:1] in (("exit",), ("return",)) and found[1:] and found[-2].command.joint == "||":
+            chain = found[-2].chain
+        else:
+            chain += command.joint in ("||", "&") or (command.joint == ";" and not stops_at_errors)
     return found
 
 
@@ -72,7 +76,7 @@ def _is_inside(command: SimpleCommand, depth: int, subshells: tuple[int, ...]) -
 def _absolute(word: str, folder: str, variables: Mapping[str, str]) -> str:
     word = _expanded(word, {"PWD": folder, **variables})
     is_unknown = not word or word.startswith(("$", "`", "/dev/")) or not (folder or _is_absolute(word))
-    return "" if is_unknown else _joined(folder, word)
+    return "" if is_unknown or len(folder) > _LONGEST_PATH else _joined(folder, word)
 
 
 def _expanded(word: str, variables: Mapping[str, str]) -> str:

@@ -14,6 +14,13 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 _IN_PLACE = ("--write", "--fix", "--in-place")
 _SUBSTITUTION = r"(?:^|[;\n{/\d$])\s*s([/|#@,:!])((?:\\.|(?!\1)[^\\])*+)\1((?:\\.|(?!\1)[^\\])*+)\1"
 _INSERTION = r"(?s)(?:\d++|\$|/[^/]*+/)\s*+[aic]\\?\s*+(.+)"
+_INTERPRETERS = ("python", "py", "node", "bun", "ruby")
+_NAMED = r"""(\w{1,80}|"[^"\n]{1,400}"|'[^'\n]{1,400}')"""
+_SCRIPT_WRITE = (
+    rf"""\bopen\(\s*{_NAMED}\s*,\s*(?:mode=)?["'][wax]|(?:Path\({_NAMED}\)|\b(\w{{1,80}}))\.write_(?:text|bytes)\("""
+    rf"|\b(?:(?:write|append)File(?:Sync)?|File\.write)\(\s*{_NAMED}"
+)
+_SCRIPT_CONSTANT = r"""\b(\w{1,80}) ?= ?(?:(?:pathlib\.)?Path\()?["']([^"'\n]{1,400})["']\)?\s*?(?:;|\n|$)"""
 _OUTPUT_OPTION = {"curl": "-o --output", "wget": "-O --output-document", "sort": "-o --output"}
 
 
@@ -58,7 +65,7 @@ def printed_by(command: SimpleCommand, piped: str) -> str:
 
 
 def by_command(command: SimpleCommand, piped: str) -> Iterator[Edit]:
-    """Yield the files that a command writes, moves or removes. What a script does inside is not seen."""
+    """Yield the files that a command writes, moves or removes. What a script file does is not seen."""
     printed = printed_by(command, piped)
     for operator, target in command.redirects:
         if target in command.writes:
@@ -86,12 +93,23 @@ def by_command(command: SimpleCommand, piped: str) -> Iterator[Edit]:
         yield from (Edit(options[one]) for one in _OUTPUT_OPTION[name].split() if options.get(one, "-") != "-")
     elif name in ("touch", "truncate"):
         yield from map(Edit, operands)
+    elif name in _INTERPRETERS and (command.documents or options.keys() & {"-c", "-e"}):
+        yield from map(Edit, _written_by_script("\n".join([*operands, _input(command, piped)])))
     elif options.keys() & _IN_PLACE:
         yield from (Edit(path) for path in operands if posixpath.splitext(path)[1])
 
 
 def _input(command: SimpleCommand, piped: str) -> str:
     return "\n".join(document.text for document in command.documents) or piped
+
+
+def _written_by_script(script: str) -> Iterator[str]:
+    """Yield the files that a script in the line opens for writing, by a name that it spells out."""
+    constants = dict(re.findall(_SCRIPT_CONSTANT, script))
+    for found in re.findall(_SCRIPT_WRITE, script):
+        name = "".join(found)
+        if path := name[1:-1] if name[0] in "'\"" else constants.get(name):
+            yield path
 
 
 def _patched(name: str, operands: list[str]) -> list[str]:

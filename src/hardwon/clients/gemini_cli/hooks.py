@@ -27,7 +27,8 @@ def read(payload: Json, name: str) -> Event | None:
 
 
 def reply(name: str, speech: Speech) -> Json:
-    return {"decision": "deny", "reason": speech.refusal} if speech.refusal else hook_dialect.reply(name, speech)
+    denial = {"decision": "deny", "reason": speech.refusal} if speech.refusal else {}
+    return hook_dialect.reply(name, speech._replace(refusal="")) | denial
 
 
 ADAPTER = HookAdapter(

@@ -13,7 +13,7 @@ from hardwon.store import places, projects
 from hardwon.store.context import Context
 
 MAINLINES = ("main", "master", "trunk", "develop")
-_PATIENCE_SECONDS = 0.3
+_PATIENCE_SECONDS = 5
 _RESERVE_SECONDS = 0.15
 """What slow work leaves of a hook's time, so that the other checks are still answered."""
 _LARGEST_FILE = 2**20
@@ -56,7 +56,7 @@ class Workspace:
     def sites(self, folder: str) -> list[Site]:
         """Return the checkouts that hold a folder, the innermost first."""
         if folder not in self._sites:
-            found = list(self._repositories(folder)) if self.on_disk and folder else []
+            found = list(self._repositories(folder)) if self.on_disk and os.path.isabs(folder) else []
             self._sites[folder] = found or [site for site in self.own if site.holds(folder)]
         return self._sites[folder]
 
@@ -85,7 +85,7 @@ class Workspace:
 
     def real(self, path: str) -> str:
         """Return the path with the links among its folders resolved, as they are in a checkout's root."""
-        if not self.on_disk or not path.strip("/"):
+        if not self.on_disk or not os.path.isabs(path):
             return path
         folder, name = posixpath.split(path)
         return f"{slashed(os.path.realpath(folder))}/{name}"
@@ -148,7 +148,7 @@ class Workspace:
 
     def seconds(self, wanted: float) -> float:
         """Return how long a slow piece of work may take."""
-        return max(min(wanted, self.ctx.deadline - time.monotonic() - _RESERVE_SECONDS), 0.005)
+        return max(min(wanted, self.ctx.deadline - time.monotonic() - _RESERVE_SECONDS), 0.002)
 
     def _repositories(self, folder: str) -> Iterator[Site]:
         while (place := places.detect(folder, self.ctx.settings.user_home)) and place.git_dir:
