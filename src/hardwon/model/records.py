@@ -19,6 +19,8 @@ class Place(NamedTuple):
     """A mark of the repository that survives a move."""
     branch: str = ""
     commit: str = ""
+    alias: str = ""
+    """The remote as it is written, where that is not its canonical name."""
 
 
 class Project(NamedTuple):

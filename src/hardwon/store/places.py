@@ -4,6 +4,10 @@ import os
 import re
 
 from hardwon.model.records import Place
+from hardwon.store import remotes
+
+_IN_REFTABLE = "ref: refs/heads/.invalid"
+"""What the file `HEAD` says where the refs are kept in a reftable."""
 
 
 def detect(folder: str, user_home: str) -> Place | None:
@@ -14,7 +18,7 @@ def detect(folder: str, user_home: str) -> Place | None:
     root = start
     while not _holds(root, home) and root != os.path.dirname(root):
         if git_dir := _git_dir(root):
-            return _repository(root, git_dir)
+            return _repository(root, git_dir, home)
         root = os.path.dirname(root)
     return Place(os.path.basename(start), start)
 
@@ -24,20 +28,14 @@ def recorded(folder: str, remote: str = "", branch: str = "", commit: str = "") 
     path = folder.rstrip("/\\")
     if not remote and re.fullmatch(r"|[A-Za-z]:|/root|(/home|/Users|[A-Za-z]:[\\/]Users)([\\/][^\\/]+)?", path):
         return None
-    remote = normalise_remote(remote)
-    return Place(re.split(r"[\\/]", remote or path)[-1], path, remote=remote, branch=branch, commit=commit)
+    remote, alias = _names(remote, "")
+    return Place(re.split(r"[\\/]", remote or path)[-1], path, remote=remote, branch=branch, commit=commit, alias=alias)
 
 
-def normalise_remote(url: str) -> str:
-    """`git@host:Owner/repo.git` and `https://user:token@host/Owner/repo` are both `host/owner/repo`."""
-    url = url.strip()
-    scheme, marked, rest = url.partition("://")
-    host, separator, path = rest.partition("/") if marked else url.partition(":")
-    host = host.rpartition("@")[2].partition(":")[0]
-    path = path.partition("?")[0].partition("#")[0].strip("/")
-    if scheme == "file" or not separator or len(host) < 2 or "/" in host or "\\" in host or not path:
-        return url.removeprefix("file://").rstrip("/\\").removesuffix(".git").rstrip("/\\")
-    return f"{host}/{path.removesuffix('.git')}".lower()
+def _names(url: str, user_home: str) -> tuple[str, str]:
+    """Return a remote's canonical name, and the name as written if that is another."""
+    remote, written = remotes.canonical(url, user_home), remotes.as_written(url)
+    return remote, "" if written == remote else written
 
 
 def _holds(folder: str, inner: str) -> bool:
@@ -60,13 +58,15 @@ def _git_dir(root: str) -> str:
     return os.path.realpath(os.path.join(root, pointer[7:].strip())) if pointer.startswith("gitdir:") else ""
 
 
-def _repository(root: str, git_dir: str) -> Place:
+def _repository(root: str, git_dir: str, user_home: str) -> Place:
     common = os.path.realpath(os.path.join(git_dir, _read(git_dir, "commondir")))
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
-    remote = _remote(common)
+    remote, alias = _names(_remote(common), user_home)
     if remote.startswith("."):
         remote = os.path.normpath(os.path.join(main, remote))
     head = _read(git_dir, "HEAD")
+    if head == _IN_REFTABLE:
+        head = _from_reftable(git_dir, "HEAD")
     ref = head[4:].strip() if head.startswith("ref:") else ""
     return Place(
         name=re.split(r"[\\/]", remote or main)[-1],
@@ -76,6 +76,7 @@ def _repository(root: str, git_dir: str) -> Place:
         birth=_birth(common),
         branch=ref.removeprefix("refs/heads/"),
         commit=resolve_ref(common, ref) if ref else head,
+        alias=alias,
     )
 
 
@@ -83,9 +84,17 @@ def resolve_ref(git_dir: str, ref: str) -> str:
     """The commit that a ref such as `refs/heads/main` names, or ""."""
     if commit := _read(git_dir, ref):
         return commit
+    if os.path.isdir(os.path.join(git_dir, "reftable")):
+        return _from_reftable(git_dir, ref)
     packed = _read(git_dir, "packed-refs") + "\n"
     end = packed.find(f" {ref}\n")
     return packed[packed.rfind("\n", 0, end) + 1 : end] if end > 0 else ""
+
+
+def _from_reftable(git_dir: str, ref: str) -> str:
+    from hardwon.store import reftable
+
+    return reftable.read(git_dir, ref)
 
 
 def _remote(git_dir: str) -> str:
@@ -97,7 +106,7 @@ def _remote(git_dir: str) -> str:
             section = line
         elif section.startswith("[remote ") and key.strip() == "url":
             urls.setdefault(section, value.strip().strip('"'))
-    return normalise_remote(urls.get('[remote "origin"]') or next(iter(urls.values()), ""))
+    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
 
 
 def _birth(git_dir: str) -> str:

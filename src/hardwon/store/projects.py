@@ -7,7 +7,7 @@ from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput
 from hardwon.model.ids import derived_id, new_id
 from hardwon.model.records import GLOBAL, Place, Project
-from hardwon.store import gate, places
+from hardwon.store import gate, places, remotes
 from hardwon.store.context import Context, Scope
 
 EVERY = "*"
@@ -89,7 +89,7 @@ def find_named(ctx: Context, name: str) -> str | None:
         raise InvalidInput(f"Several projects are named {name!r}. Give the id of one: {listed}")
     if fits:
         return fits[0]
-    by_remote = _known_by(ctx, f"remote:{places.normalise_remote(name)}")
+    by_remote = _known_by(ctx, f"remote:{remotes.canonical(name)}")
     return by_remote[0] if by_remote else find(ctx, _place_named(ctx, name))
 
 
@@ -97,7 +97,7 @@ def find(ctx: Context, place: Place) -> str | None:
     """The project that is known by this place's strongest key."""
     if place.remote:
         # A clone of a folder is that folder's project.
-        for key in (f"remote:{place.remote}", f"git:{os.path.join(place.remote, '.git')}"):
+        for key in (f"remote:{place.remote}", f"remote:{place.alias}", f"git:{os.path.join(place.remote, '.git')}"):
             if known := _known_by(ctx, _clean(key)):
                 return known[0]
     for key in (f"git:{place.git_dir}", f"folder:{place.folder}"):
@@ -153,8 +153,8 @@ def _keys(place: Place) -> list[str]:
     """Strongest first."""
     # The folder of a worktree or a scratch clone is a name of the project too.
     folder_name = place.folder.replace("\\", "/").rpartition("/")[2]
-    values = (place.remote, place.git_dir, place.folder, place.birth, place.name, folder_name)
-    kinds = ("remote", "git", "folder", "birth", "name", "name")
+    values = (place.remote, place.alias, place.git_dir, place.folder, place.birth, place.name, folder_name)
+    kinds = ("remote", "remote", "git", "folder", "birth", "name", "name")
     return [_clean(f"{kind}:{value}") for kind, value in zip(kinds, values, strict=True) if value]
 
 
@@ -168,8 +168,8 @@ def _known_by(ctx: Context, key: str) -> list[str]:
 
 def _is_another_repository(ctx: Context, project: str, place: Place) -> bool:
     """Whether the folder was emptied and now holds a clone of something else."""
-    remotes, births = keys_of(ctx, project, "remote:"), keys_of(ctx, project, "birth:")
-    return bool(place.remote and remotes) and place.birth not in births
+    known, births = keys_of(ctx, project, "remote:"), keys_of(ctx, project, "birth:")
+    return bool(place.remote and known) and place.birth not in births
 
 
 def _enclosing(ctx: Context, folder: str) -> str | None:
