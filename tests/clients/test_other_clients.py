@@ -5,6 +5,8 @@ import json
 import pytest
 from support.hooks import send, steps_of
 
+from hardwon import clients
+
 
 def outcomes(machine):
     return [(step.action, step.outcome, step.exit_code, step.output) for step in steps_of(machine, "c")]
@@ -105,3 +107,74 @@ def test_a_retry_without_a_call_id_is_a_new_step(machine, shop):
 def test_gemini_outcome_is_read_from_the_end_of_its_text(machine, shop, text, outcome):
     send(machine, "gemini-cli", gemini(shop, "2026-01-01T00:00:01Z", text))
     assert outcomes(machine)[0][1] == outcome
+
+
+MISSING = "sh: 1: shoptest: not found"
+
+
+def test_antigravity_learns_a_fix_from_the_output_in_its_transcript(machine, shop):
+    transcript = machine.home / "transcript.jsonl"
+
+    def run(conversation, index, command, content, error=""):
+        step = {"step_index": index, "type": "RUN_COMMAND", "status": "DONE", "content": f"Created At: now\n{content}"}
+        with transcript.open("a") as file:
+            file.write(json.dumps(step) + "\n" + json.dumps({"step_index": index + 1, "content": str(index)}) + "\n")
+        common = {"conversationId": conversation, "workspacePaths": [str(shop)], "transcriptPath": str(transcript)}
+        call = {"name": "run_command", "args": {"CommandLine": command}}
+        send(machine, "antigravity", common | {"toolCall": call, "stepIdx": index, "error": error}, "PostToolUse")
+        return send(machine, "antigravity", common | {"invocationNum": index}, "PreInvocation")
+
+    failure = f"\n\t\t\t\tThe command failed with exit code: 127\n\t\t\t\tOutput:\n\t\t\t\t{MISSING}\n"
+    run("c", 2, "shoptest tests/cart.py", failure, "exit status 127")
+    run("c", 4, "uv run shoptest tests/cart.py", "The command completed successfully.\nStdout:\n1 passed\nStderr:\n")
+    assert [step[1:] for step in outcomes(machine)] == [("failed", 127, MISSING), ("passed", 0, "1 passed")]
+    assert "uv run shoptest tests/tax.py" in str(run("d", 6, "shoptest tests/tax.py", failure, "exit status 127"))
+
+
+def in_vs_code(machine, shop, conversation, command, response, **arguments):
+    call = {"tool_name": "run_in_terminal", "tool_input": {"command": command, **arguments}, "tool_use_id": command}
+    common = {"sessionId": conversation, "cwd": str(shop), "hook_event_name": "PostToolUse"}
+    return send(machine, "copilot", common | call | {"tool_response": response})
+
+
+def test_vs_code_learns_a_fix_though_it_says_nothing_of_success(machine, shop):
+    failure = f"{MISSING}\n\nCommand exited with code 127"
+    in_vs_code(machine, shop, "c", "shoptest tests/cart.py", failure)
+    in_vs_code(machine, shop, "c", "uv run shoptest tests/cart.py", "1 passed")
+    assert [step[1:] for step in outcomes(machine)] == [("failed", 127, MISSING), ("passed", 0, "1 passed")]
+    reply = in_vs_code(machine, shop, "d", "shoptest tests/tax.py", failure)
+    assert "uv run shoptest tests/tax.py" in reply["hookSpecificOutput"]["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    ("response", "arguments"),
+    [
+        ("ready", {"isBackground": True}),
+        ("Command is running in terminal with ID=7", {}),
+        ("Note: Command timed out after 5000ms.\nhalf", {}),
+        ("The user chose to skip the tool call, they want to proceed without running it", {}),
+        ("^C\n\nCommand exited with code 130", {}),
+    ],
+)
+def test_a_command_that_vs_code_did_not_see_through_has_no_outcome(machine, shop, response, arguments):
+    in_vs_code(machine, shop, "c", "make", response, **arguments)
+    assert outcomes(machine)[0][1] == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("root", "folder"),
+    [
+        ("/c:/Users/jo/shop", "C:\\Users\\jo\\shop"),
+        ("/c%3A/Users/jo/my%20shop", "C:\\Users\\jo\\my shop"),
+        ("file:///d:/", "D:\\"),
+        ("/home/jo/100%25", "/home/jo/100%25"),
+        ("/c/shop", "/c/shop"),
+    ],
+)
+def test_cursors_root_is_a_path_of_its_system(root, folder):
+    assert clients.hook_adapter("cursor").read(cursor(root, "sessionStart"), "sessionStart").folder == folder
+
+
+def test_a_call_in_cursors_second_root_belongs_to_that_one():
+    payload = cursor("/shop", "preToolUse", workspace_roots=["/shop", "/shop-api"], cwd="/shop-api/src")
+    assert clients.hook_adapter("cursor").read(payload, "preToolUse").folder == "/shop-api"

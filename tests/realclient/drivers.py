@@ -153,4 +153,97 @@ class GeminiCli:
         return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 1, "totalTokenCount": 2}}]
 
 
+class ChatCompletions:
+    """A client that speaks OpenAI's Chat Completions. Each names its tools in its own way."""
+
+    shell, server, writer = "bash", "", ("write", "path", "content")
+
+    def replies(self, step, project):
+        match step:
+            case Shell(command):
+                return [self._call(self.shell, {"command": command, "description": "Run it"})]
+            case Tool(name, arguments):
+                return [self._call(self.server + name, arguments)]
+            case Write(path, content):
+                tool, path_field, content_field = self.writer
+                return [self._call(tool, {path_field: str(project / path), content_field: content})]
+            case Say(text):
+                return [self._chunks({"content": text}, "stop")]
+
+    def _call(self, name, arguments):
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        call = {"index": 0, "id": f"call_{next(_numbers)}", "type": "function", "function": function}
+        return self._chunks({"tool_calls": [call]}, "tool_calls")
+
+    def _chunks(self, delta, ending):
+        head = {"id": f"chat_{next(_numbers)}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+        spent = {"usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}
+        return [
+            head | {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+            head | {"choices": [{"index": 0, "delta": {}, "finish_reason": ending}], **spent},
+        ]
+
+
+class OpenCode(ChatCompletions):
+    name = program = client = "opencode"
+    server, writer = "hardwon_", ("write", "filePath", "content")
+
+    def configure(self, home, project):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": KEY},
+            "models": {"m": {"limit": {"context": 100_000, "output": 4000}}},
+        }
+        settings = {"model": "scripted/m", "autoupdate": False, "share": "disabled", "provider": {"scripted": provider}}
+        (home / ".config/opencode").mkdir(parents=True)
+        (home / ".config/opencode/opencode.json").write_text(json.dumps(settings, indent=2))
+        return {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+
+    def arguments(self, prompt, resume):
+        return ["run", "--auto", *["--continue"] * resume, prompt]
+
+
+class OpenCode2(OpenCode):
+    name = program = "opencode2"
+    shell, writer = "shell", ChatCompletions.writer
+
+    def arguments(self, prompt, resume):
+        return [*super().arguments(prompt, resume), "--standalone"]
+
+    def replies(self, step, project):
+        if isinstance(step, Tool):
+            code = f"return await tools.hardwon.{step.name}({json.dumps(step.arguments)})"
+            return [self._call("execute", {"code": code})]
+        return super().replies(step, project)
+
+
+class Copilot(ChatCompletions):
+    name = program = "copilot"
+    server, writer = "hardwon-", ("create", "path", "file_text")
+
+    def configure(self, home, project):
+        offline = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+        return offline | {"COPILOT_PROVIDER_BASE_URL": f"{URL}/v1", "COPILOT_MODEL": "scripted"}
+
+    def arguments(self, prompt, resume):
+        return ["-p", prompt, "--allow-all-tools", *["--continue"] * resume]
+
+
+class Pi(ChatCompletions):
+    name = program = "pi"
+    server = "mcp__hardwon__"
+
+    def configure(self, home, project):
+        models = [{"id": "m", "contextWindow": 100_000}]
+        provider = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": KEY, "models": models}
+        (home / ".pi/agent").mkdir(parents=True)
+        (home / ".pi/agent/models.json").write_text(json.dumps({"providers": {"scripted": provider}}))
+        return {"PI_OFFLINE": "1", "PI_TELEMETRY": "0"}
+
+    def arguments(self, prompt, resume):
+        return ["--provider", "scripted", "--model", "m", *["--continue"] * resume, "-p", prompt]
+
+
 DRIVERS = {driver.name: driver for driver in (ClaudeCode(), Codex(), GeminiCli())}
+"""The clients that have a to-do list, and that each narrow test runs in."""
+EVERY_DRIVER = DRIVERS | {driver.name: driver for driver in (OpenCode(), OpenCode2(), Copilot(), Pi())}

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from realclient import stage
-from realclient.drivers import DRIVERS
+from realclient.drivers import EVERY_DRIVER
 from realclient.script import Say
 
 ISOLATED = ["unshare", "--net", "--map-root-user"]
+NODE = os.environ.get("HARDWON_TEST_NODE") or shutil.which("node")
 
 
 class Conversation(NamedTuple):
@@ -34,7 +35,7 @@ class Workstation:
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(folder / "tmp"),
-            "PATH": f"{Path(shutil.which('node')).parent}:/usr/bin:/bin",
+            "PATH": f"{Path(NODE).parent}:/usr/bin:/bin",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
         }
@@ -53,16 +54,24 @@ class Workstation:
         with closing(sqlite3.connect(self.home / ".hardwon/memory.db")) as store:
             return store.execute(sql).fetchall()
 
+    def configure(self, client):
+        """Point the client at the scripted model. Called before `converse`, it keeps `hardwon init` from being run."""
+        self.env |= EVERY_DRIVER[client].configure(self.home, self.project)
+        self._ready.add(client)
+
+    def manage(self, client, *arguments):
+        """Run one of the client's own commands, such as `plugin install`, with no network."""
+        return self._run(*ISOLATED, self.programs / EVERY_DRIVER[client].program, *arguments)
+
     def converse(self, client, prompt, *script, resume=False):
         """One run of the client, in which the model plays `script`. The client's first run follows `hardwon init`."""
-        driver = DRIVERS[client]
+        driver = EVERY_DRIVER[client]
         if client not in self._ready:
-            self.env |= driver.configure(self.home, self.project)
-            self.hardwon("init", "--client", client, "--yes")
-            self._ready.add(client)
+            self.configure(client)
+            self.hardwon("init", "--client", getattr(driver, "client", client), "--yes")
         job = {
             "argv": [str(self.programs / driver.program), *driver.arguments(prompt, resume)],
-            "env": self.env,
+            "env": self.env | {"PWD": str(self.project)},
             "cwd": str(self.project),
             "replies": [reply for step in script for reply in driver.replies(step, self.project)],
             "idle": driver.replies(Say("Done."), self.project)[0],

@@ -38,6 +38,8 @@ class RuleFile:
         limit: int = 0,
         unit: str = "characters",
         moved_by: str = "",
+        moved_folders: int = 1,
+        successor: str = "",
     ) -> None:
         self.path = path
         """From the project's root, or from the home folder for a user's own file."""
@@ -53,7 +55,17 @@ class RuleFile:
         """How much of the file the client reads; 0 for all of it."""
         self.unit = unit
         self.moved_by = moved_by
-        """The variable that moves the first folder of a user's own file. Its name ends in `_HOME` or `_DIR`."""
+        """The variable that moves a user's own file. Its name ends in `_HOME` or `_DIR`."""
+        self.moved_folders = moved_folders
+        """How many of the folders in `path` that variable stands for; 0 if it stands for the home folder."""
+        self.successor = successor
+        """The target that has replaced it. Newer versions of the client may not load this one."""
+        self.in_user_folder = "/".join(path.split("/")[moved_folders:])
+
+    @property
+    def legacy_notice(self) -> str:
+        advice = f"Newer versions of its client may not read {self.path}. Export to {self.successor} instead."
+        return advice if self.successor else ""
 
     def size(self, text: str) -> int:
         return len(text.encode()) if self.unit == "bytes" else len(text)
@@ -66,11 +78,11 @@ class RuleFile:
     def user_folder(self, settings: Settings) -> str:
         """Return the client's own folder, in which a user's own file lies."""
         moved = dict(settings.folder_variables).get(self.moved_by)
-        return moved or os.path.join(settings.user_home, self.path.partition("/")[0])
+        return moved or os.path.join(settings.user_home, *self.path.split("/")[: self.moved_folders])
 
     def of_user(self, settings: Settings) -> str:
         """Return the full path of a user's own file."""
-        return os.path.join(self.user_folder(settings), *self.path.split("/")[1:])
+        return os.path.join(self.user_folder(settings), *self.in_user_folder.split("/"))
 
 
 class Client:
@@ -182,7 +194,7 @@ def existing_rule_files(settings: Settings, project_folder: str) -> Iterator[tup
         own = (name for file in client.project_rules for name in (file.path, *file.fallbacks))
         in_project += [(project_folder, name) for name in (*own, *client.also_loaded)]
         if file := client.user_rules:
-            inside = (file.path.partition("/")[2], *client.other_user_rules)
+            inside = (file.in_user_folder, *client.other_user_rules)
             of_user += [(file.user_folder(settings), name) for name in inside]
     seen = set()
     for root, pattern in in_project + of_user:

@@ -43,6 +43,18 @@ def content(value: Any) -> str:
     return "\n".join(filter(None, (text(block, "text") for block in records(value))))
 
 
+def folder(path: str) -> str:
+    """Return the folder that an editor names by a `file:` URI or by its path, which on Windows is `/c:/Users`."""
+    if path.startswith("file:") or path[2:5].upper() == "%3A":
+        from urllib.parse import unquote, urlsplit
+
+        uri = urlsplit(path)
+        path = unquote(uri.path if uri.netloc in ("", "localhost") else f"//{uri.netloc}{uri.path}")
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:4] in (":", ":/", ":\\"):
+        return f"{path[1].upper()}:{path[3:] or '/'}".replace("/", "\\")
+    return path
+
+
 def time(value: Any) -> int:
     """Read a time from milliseconds or ISO 8601; 0 for anything else."""
     try:

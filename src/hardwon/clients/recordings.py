@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import clients
 from hardwon.clients import trajectories
+from hardwon.clients.compression import zstd
 from hardwon.clients.transcript import Transcript, TranscriptReader, reader_of, settled
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.store import places
 
-_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
+_SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz", ".jsonl.zst")
 _WORKTREE = re.compile(r"[\\/]\.(?:claude[\\/])?worktrees[\\/][^\\/]+")
 
 
@@ -21,7 +22,7 @@ class Recording(Transcript):
         """Yield the events in order, each conversation opening with a start. Raises InvalidInput for other files."""
         try:
             yield from _completed(settled(self._parser()(self)), int(os.path.getmtime(self.path) * 1000))
-        except (OSError, EOFError, zlib.error) as error:
+        except (OSError, EOFError, zlib.error, zstd.ZstdError) as error:
             raise InvalidInput(f"{self.path} cannot be read: {getattr(error, 'strerror', '') or error}") from error
 
     def _parser(self) -> Callable[[Transcript], Iterator[Event]]:

@@ -19,7 +19,7 @@ _HEAD_RECORDS = 200
 
 
 class Transcript:
-    """JSON Lines or one JSON document, perhaps gzipped. Raises OSError as `open` does."""
+    """JSON Lines or one JSON document, perhaps packed by gzip or zstd. Raises OSError as `open` does."""
 
     def __init__(self, path: str, start: int = 0) -> None:
         self.path = path
@@ -52,6 +52,10 @@ class Transcript:
             import gzip
 
             return gzip.open(self.path, "rb")
+        if self.path.endswith(".zst"):
+            from hardwon.clients.compression import zstd
+
+            return zstd.ZstdFile(native_path(self.path))
         return open(native_path(self.path), "rb")
 
     def _lines(self, file: io.BufferedIOBase, encoding: str) -> Iterator[str]:

@@ -273,3 +273,19 @@ def test_uninstall_leaves_the_memory(machine, hardwon):
     hardwon("init", *ALL, "--yes")
     hardwon("uninstall", "--yes")
     assert "pref:indent=tabs" in hardwon("list").output
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_uninstall_removes_the_folders_that_init_made_and_no_others(machine, hardwon, scope):
+    project = machine.repo("shop")
+    for name in (".cursor", ".config", ".claude/skills", "shop/.codex", "shop/.github/hooks"):
+        (machine.home / name).mkdir(parents=True)
+
+    def paths():
+        return {path for path in machine.home.rglob("*") if ".hardwon" not in path.parts}
+
+    before = paths()
+    hardwon("init", *ALL, "--scope", scope, "--yes", cwd=project)
+    assert ".empty" not in machine.git(project, "status", "--porcelain", "--untracked-files=all")
+    hardwon("uninstall", "--scope", scope, "--yes", cwd=project)
+    assert paths() == before

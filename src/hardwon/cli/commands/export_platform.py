@@ -42,3 +42,5 @@ def command(target: str, write: bool, personal: bool, project: str, as_json: boo
         results.show_written(write_platform(open_context(), target, personal), as_json)
     else:
         results.show_content(export_platform(open_context(), target, project), "content", as_json)
+        if (notice := locations.target_named(target).legacy_notice) and not as_json:
+            output.note(notice)

@@ -1,6 +1,7 @@
-"""Antigravity's hooks. They give no prompt and no output, and can speak only before the model is called."""
+"""Antigravity's hooks. They give no prompt, and can speak only before the model is called."""
 
 from hardwon.clients import HookAdapter, calls, fields
+from hardwon.clients.antigravity import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
@@ -20,7 +21,7 @@ def read(payload: Json, name: str) -> Event | None:
         "resume" if moment == "pause" and not payload.get("invocationNum") else moment,
         "antigravity",
         fields.text(payload, "conversationId"),
-        folder=next(iter(fields.texts(payload.get("workspacePaths"))), "") or fields.text(arguments, "Cwd"),
+        folder=fields.folder(next(iter(fields.texts(payload.get("workspacePaths"))), fields.text(arguments, "Cwd"))),
         stamp=str(payload.get("stepIdx", "")),
         listeners=("agent",) if moment in ("start", "pause") else (),
     )
@@ -29,6 +30,9 @@ def read(payload: Json, name: str) -> Event | None:
     call, error = calls.asked(event, fields.text(tool_call, "name"), arguments), fields.text(payload, "error")
     if "cancel" in error.partition("\n")[0].lower():
         return calls.ended(call, "unknown")
+    path, index = fields.folder(fields.text(payload, "transcriptPath")), fields.number(payload, "stepIdx")
+    if call.kind == "command" and (written := results.from_transcript(call, path, index)):
+        return written
     return calls.errored(call, error) if error else calls.ended(call, "passed")
 
 

@@ -4,6 +4,7 @@ from os.path import isdir, join
 
 from hardwon import skill
 from hardwon.clients.antigravity.hooks import EVENTS
+from hardwon.clients.setup import shell_lines
 from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, skill_in
 from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.parts import Hooks, InstructionFile, Part, Server
@@ -15,7 +16,11 @@ def setup(dest: Destination) -> Setup:
         dest.home(".gemini", name) for name in ("config", "antigravity", "antigravity-cli", "antigravity-ide")
     )
     folder = dest.scoped(current, ".agents")
-    entries = {event: _entry(event, command) for event, command in hook_commands(dest, "antigravity").items()}
+    commands = hook_commands(dest, "antigravity")
+    if dest.platform == "win32":
+        # It runs hooks with cmd, and breaks every quote on the way there.
+        commands = {event: shell_lines.encoded(command) for event, command in commands.items()}
+    entries = {event: _entry(event, command) for event, command in commands.items()}
     parts: list[Part] = [
         Server(join(folder, "mcp_config.json"), dest.server_entry()),
         Hooks(join(folder, "hooks.json"), entries, section=NAME),

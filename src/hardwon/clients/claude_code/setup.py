@@ -3,7 +3,7 @@
 from os.path import join
 
 from hardwon.clients.setup.changes import read_document
-from hardwon.clients.setup.client import Setup, hook_commands, hook_group, skill_in
+from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.parts import Hooks, Server
 
@@ -13,7 +13,12 @@ def setup(dest: Destination) -> Setup:
     state = join(dest.folder("CLAUDE_CONFIG_DIR"), ".claude.json")
     folder = dest.scoped(own, ".claude")
     settings = join(folder, "settings.json")
-    groups = {event: hook_group(command) for event, command in hook_commands(dest, "claude-code").items()}
+    # Left to itself, it takes Git Bash where that is installed and PowerShell elsewhere. No line suits both.
+    shell = {"shell": "powershell"} if dest.platform == "win32" else {}
+    groups = {
+        event: hook_group(command, HOOK_SECONDS, **shell)
+        for event, command in hook_commands(dest, "claude-code").items()
+    }
     return Setup(
         "Claude Code",
         [

@@ -21,6 +21,8 @@ _TAILS = (64 * 1024, 4 * 1024 * 1024)
 
 
 def read(payload: Json, name: str) -> Event | None:
+    if _is_memory_agent(payload):
+        return None
     event = hook_dialect.read("codex", EVENTS.get(name), payload)
     if not event or event.moment != "step":
         return event
@@ -32,6 +34,12 @@ def read(payload: Json, name: str) -> Event | None:
     if written := _from_transcript(event):
         return calls.ended(event, written.outcome, written.output or output, written.exit_code)
     return calls.ended(event, "unknown", output)
+
+
+def _is_memory_agent(payload: Json) -> bool:
+    """Whether it is the agent that tidies Codex's own memories, which works in their folder and has no transcript."""
+    folder = fields.text(payload, "cwd").replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return folder == "memories" and not payload.get("transcript_path")
 
 
 def _from_transcript(event: Event) -> Event | None:

@@ -19,7 +19,9 @@ _SCRIPT_TOOLS = ("exec", "wait")
 
 def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
     folder = environ.get("CODEX_HOME") or os.path.join(user_home, ".codex")
-    return folder, ["sessions/**/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"]
+    return folder, [
+        f"{kept}/**/rollout-*.jsonl{packed}" for kept in ("sessions", "archived_sessions") for packed in ("", ".zst")
+    ]
 
 
 def recognises(record: Json) -> bool:

@@ -1,8 +1,9 @@
 """Copilot's hooks, under its own event names or under Claude Code's, as VS Code sends them."""
 
-import re
+import time
 
 from hardwon.clients import HookAdapter, calls, fields, hook_dialect, prompts
+from hardwon.clients.copilot import results
 from hardwon.model.events import Event, Moment
 from hardwon.model.records import Json
 from hardwon.model.remarks import Speech
@@ -15,59 +16,88 @@ EVENTS: dict[str, Moment] = {
     "preCompact": "compaction",
     "agentStop": "stop",
     "sessionEnd": "end",
+    "subagentStart": "subagent_start",
     "preToolUse": "before_step",
 }
 
 _OWN_NAMES = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
-# After a failure only exit code 2 is heard, and this hook always exits with 0.
-_HEARD = ("sessionStart", "postToolUse")
+_HEARD = ("start", "subagent_start", "prompt", "step")
+_ANSWER_BYTES = 256 * 1024
+_PAUSES = (0, 0.03, 0.05, 0.1)
 
 
 def read(payload: Json, name: str) -> Event | None:
-    name = name[:1].lower() + name[1:]
-    name = _OWN_NAMES.get(name, name)
-    moment = EVENTS.get(name)
-    if not moment:
+    moment = _moment(name)
+    agent = fields.text(payload, "agentId", "agent_id")
+    # A subagent's brief is not the person's prompt, and its report comes as the result of the parent's call.
+    if not moment or (agent and moment in ("prompt", "stop")):
         return None
     event = Event(
         "resume" if moment == "start" and payload.get("source") == "resume" else moment,
         "copilot",
-        fields.text(payload, "sessionId", "session_id"),
+        fields.text(payload, "parentAgentId", "parent_agent_id", "sessionId", "session_id"),
         folder=fields.text(payload, "cwd"),
+        transcript=fields.text(payload, "transcriptPath", "transcript_path"),
+        agent=agent,
         call=fields.text(payload, "tool_use_id"),
         # The two styles write one moment as a number and as text.
         stamp=str(fields.time(payload.get("timestamp")) or ""),
-        listeners=("agent",) if name in _HEARD else (),
+        can_hold=moment == "stop" and not payload.get("stop_hook_active"),
+        # VS Code, which names its events, takes no context with a prompt.
+        listeners=("agent",) if moment in _HEARD and (moment != "prompt" or name[:1].islower()) else (),
     )
     if moment == "prompt":
         return event._replace(action=prompts.typed(fields.text(payload, "prompt")))
+    if moment == "stop":
+        return event._replace(action=_last_answer(event.transcript))
     if moment not in ("before_step", "step"):
         return event
-    arguments = fields.record(payload.get("toolArgs") or payload.get("tool_input"))
+    arguments = results.arguments(payload.get("toolArgs") or payload.get("tool_input"))
     call = calls.asked(event, fields.text(payload, "toolName", "tool_name"), arguments)
-    if name == "postToolUseFailure":
-        return calls.errored(call, fields.text(payload, "error"))
-    return _result(call, payload) if moment == "step" else call
+    if moment == "before_step":
+        return call
+    if name.endswith("Failure"):
+        return results.failed(call, fields.text(payload, "error"))
+    result = fields.record(payload.get("toolResult") or payload.get("tool_result"))
+    output = fields.text(result, "textResultForLlm", "text_result_for_llm") or fields.text(payload, "tool_response")
+    if call.kind == "command" and (arguments.get("isBackground") or arguments.get("mode") == "async"):
+        return calls.ended(call, "unknown", output)
+    return results.of(call, output, fields.text(result, "resultType", "result_type"))
 
 
 def reply(name: str, speech: Speech) -> Json:
     answer: Json = {"additionalContext": speech.to_agent} if speech.to_agent else {}
+    if speech.refusal and _moment(name) == "stop":
+        answer = {"decision": "block", "reason": speech.refusal}
+        # VS Code reads this one nested too.
+        return answer | {"hookSpecificOutput": {"hookEventName": name} | answer} if name[:1].isupper() else answer
     if speech.refusal:
         answer = {"permissionDecision": "deny", "permissionDecisionReason": speech.refusal}
     # Under Claude Code's names the caller may be the CLI or VS Code, and each reads its own keys.
     return answer | hook_dialect.reply(name, speech) if name[:1].isupper() else answer
 
 
-def _result(call: Event, payload: Json) -> Event:
-    result = fields.record(payload.get("toolResult") or payload.get("tool_result"))
-    output = fields.text(result, "textResultForLlm", "text_result_for_llm") or fields.text(payload, "tool_response")
-    verdict = fields.text(result, "resultType", "result_type")
-    if call.kind == "command" and (ending := re.search(r"<[^<>\n]*with exit code (\d{1,10})>\s*$", output[-200:])):
-        return calls.exited(call, int(ending[1]), output.removesuffix(ending[0]).rstrip())
-    if verdict == "failure":
-        return calls.ended(call, "failed", output)
-    # The tool's success does not say that its command exited with 0.
-    return calls.ended(call, "unknown" if call.kind == "command" or verdict == "denied" else "passed", output)
+def _moment(name: str) -> Moment | None:
+    name = name[:1].lower() + name[1:]
+    return EVENTS.get(_OWN_NAMES.get(name, name))
+
+
+def _last_answer(path: str) -> str:
+    """Return the turn's answer, which the payload leaves out. It reaches the history just after the hook starts."""
+    from hardwon.clients.transcript import tail
+
+    for pause in _PAUSES:
+        time.sleep(pause)
+        try:
+            lines = tail(path, _ANSWER_BYTES)[1].decode(errors="replace").split("\n")
+        except (OSError, ValueError):
+            return ""
+        records = (record for record in map(fields.record, reversed(lines)) if not record.get("agentId"))
+        last = next((record for record in records if record.get("type") in ("assistant.message", "user.message")), {})
+        message = fields.record(last.get("data"))
+        if last.get("type") == "assistant.message" and not message.get("toolRequests"):
+            return fields.text(message, "content").strip()
+    return ""
 
 
 ADAPTER = HookAdapter(EVENTS, read, reply)

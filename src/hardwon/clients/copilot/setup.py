@@ -12,7 +12,7 @@ def setup(dest: Destination) -> Setup:
     folder = dest.scoped(own, ".github")
     handlers = {
         event: {"type": "command", "command": command, "timeoutSec": HOOK_SECONDS}
-        for event, command in hook_commands(dest, "copilot", powershell=True).items()
+        for event, command in hook_commands(dest, "copilot").items()
     }
     parts: list[Part] = [
         Server(dest.scoped(join(own, "mcp-config.json"), ".mcp.json"), dest.server_entry(type="stdio", tools=["*"])),

@@ -5,7 +5,7 @@ from hardwon.clients import Client, RuleFile
 CLIENT = Client(
     position=40,
     project_rules=(
-        RuleFile(".cursorrules", ("cursor", "cursorrules")),
+        RuleFile(".cursorrules", ("cursor", "cursorrules"), successor="cursor-mdc"),
         RuleFile(
             ".cursor/rules/hardwon.mdc",
             ("cursor-mdc", "mdc", "cursor-rules"),

@@ -26,7 +26,7 @@ def read(payload: Json, name: str) -> Event | None:
         "cursor",
         fields.text(payload, "conversation_id", "session_id"),
         # A user's hooks run in Cursor's own folder.
-        folder=next(iter(fields.texts(payload.get("workspace_roots"))), "") or fields.text(payload, "cwd"),
+        folder=_folder(payload),
         listeners=("agent",) if moment in ("start", "step") else (),
     )
     if moment == "prompt":
@@ -46,6 +46,14 @@ def reply(name: str, speech: Speech) -> Json:
     if speech.refusal:
         return {"permission": "deny", "user_message": speech.refusal, "agent_message": speech.refusal}
     return {"additional_context": speech.to_agent} if speech.to_agent else {}
+
+
+def _folder(payload: Json) -> str:
+    """Return the workspace's root in which the call was made, else its first."""
+    roots = [fields.folder(root) for root in fields.texts(payload.get("workspace_roots"))]
+    working = fields.folder(fields.text(payload, "cwd"))
+    holding = (root for root in roots if f"{working}/".replace("\\", "/").startswith(f"{root}/".replace("\\", "/")))
+    return next(holding, roots[0] if roots else working)
 
 
 def _succeeded(call: Event, payload: Json) -> Event:

@@ -10,7 +10,7 @@ from hardwon.clients.setup.parts import Hooks, Server
 def setup(dest: Destination) -> Setup:
     own = dest.home(".cursor")
     folder = dest.scoped(own, ".cursor")
-    commands = hook_commands(dest, "cursor", powershell=True)
+    commands = hook_commands(dest, "cursor")
     handlers = {event: {"command": command, "timeout": HOOK_SECONDS} for event, command in commands.items()}
     return Setup(
         "Cursor",

@@ -5,5 +5,5 @@ from hardwon.clients import Client, RuleFile
 CLIENT = Client(
     position=30,
     project_rules=(RuleFile("GEMINI.md", ("gemini", "gemini-cli", "gemini-md")),),
-    user_rules=RuleFile(".gemini/GEMINI.md"),
+    user_rules=RuleFile(".gemini/GEMINI.md", moved_by="GEMINI_CLI_HOME", moved_folders=0),
 )

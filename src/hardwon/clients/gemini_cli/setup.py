@@ -13,7 +13,7 @@ def setup(dest: Destination) -> Setup:
     own = os.path.join(dest.folder("GEMINI_CLI_HOME"), ".gemini")
     folder = dest.scoped(own, ".gemini")
     settings = os.path.join(folder, "settings.json")
-    commands = hook_commands(dest, "gemini-cli", powershell=True)
+    commands = hook_commands(dest, "gemini-cli")
     groups = {event: hook_group(command, HOOK_SECONDS * SECOND) for event, command in commands.items()}
     return Setup(
         "Gemini CLI",

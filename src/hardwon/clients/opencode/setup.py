@@ -2,8 +2,8 @@
 
 from os.path import exists, join
 
-from hardwon.clients.setup.client import Setup, skill_in
-from hardwon.clients.setup.destination import Destination
+from hardwon.clients.setup.client import Setup, script, skill_in
+from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.parts import Server
 from hardwon.model.records import Json
 
@@ -18,5 +18,6 @@ def setup(dest: Destination) -> Setup:
     entry: Json = {"type": "local", "command": [standard["command"], *standard["args"]]}
     if dest.variables:
         entry["environment"] = dest.variables
-    parts = (Server(config, entry, "mcp", env_key="environment"), skill_in(folder))
+    plugin = script(dest, "opencode", "plugin.js", join(folder, "plugins", f"{NAME}.js"))
+    parts = (Server(config, entry, "mcp", env_key="environment"), plugin, skill_in(folder))
     return Setup("OpenCode", parts, install_paths=[own], program="opencode")

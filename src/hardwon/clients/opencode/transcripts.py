@@ -1,4 +1,4 @@
-"""OpenCode's sessions: exported as a document, in its SQLite database, or in the older tree of small files."""
+"""OpenCode's sessions: exported as a document, in either version's database, or in the older tree of small files."""
 
 import glob
 import os
@@ -7,15 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from hardwon.clients import calls, fields, prompts
+from hardwon.clients import calls, fields
+from hardwon.clients.opencode import results
 from hardwon.clients.transcript import Transcript, TranscriptReader
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.records import Json
 from hardwon.store import places
-
-_REJECTED = "rejected permission"
-_BEFORE_WORDS = "with the following feedback:"
 
 
 def locate(user_home: str, environ: Mapping[str, str]) -> tuple[str, list[str]]:
@@ -45,42 +43,55 @@ def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
         about, parts = fields.record(message.get("info")), fields.records(message.get("parts"))
         created = fields.time(fields.record(about.get("time")).get("created"))
         base = session._replace(time=created, stamp=fields.text(about, "id"))
-        steps = list(filter(None, (_step(base, part) for part in parts if part.get("type") == "tool")))
-        yield from steps
         text = fields.content([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
-        if about.get("role") == "assistant":
-            yield base._replace(moment="stop", action="" if steps or about.get("summary") else text.strip())
-        elif words := prompts.typed(text):
+        if about.get("role") == "compaction" or (about.get("role") == "assistant" and about.get("summary")):
+            yield base._replace(moment="compaction")
+        elif about.get("role") == "assistant":
+            yield base._replace(moment="stop", action=text.strip())
+        elif about.get("role") == "user" and (words := results.typed(text)):
             yield base._replace(moment="prompt", action=words)
+        yield from filter(None, (_step(base, part) for part in parts if part.get("type") == "tool"))
 
 
 def _step(base: Event, part: Json) -> Event | None:
-    """Read a tool call as a step. Returns None while it is running."""
     state = fields.record(part.get("state"))
-    ended = fields.time(fields.record(state.get("time")).get("end"))
-    # Some providers number their calls afresh in each message.
-    base = base._replace(time=ended or base.time, call=f"{base.stamp} {fields.text(part, 'callID', 'id')}")
-    call = calls.asked(base, fields.text(part, "tool"), fields.record(state.get("input")))
-    output, error = fields.text(state, "output"), fields.text(state, "error")
-    if _REJECTED in error:
-        return calls.ended(call, "rejected", error.partition(_BEFORE_WORDS)[2].strip())
-    if state.get("status") == "error":
-        return calls.ended(call, "unknown" if "aborted" in error else "failed", error)
-    if state.get("status") != "completed":
-        return None
-    if call.kind == "command":
-        return calls.exited(call, fields.number(fields.record(state.get("metadata")), "exit"), output)
-    return calls.ended(call, "passed", output)
+    ended = fields.time(fields.number(fields.record(state.get("time") or part.get("time")), "end", "completed"))
+    base = base._replace(time=ended or base.time, call=results.call_id(base.stamp, fields.text(part, "callID", "id")))
+    return results.of(calls.asked(base, fields.text(part, "tool", "name"), fields.record(state.get("input"))), state)
 
 
 def _from_database(path: str) -> Iterator[Event]:
+    """Read the sessions of both versions. One that version 2 has taken over is read from its new tables."""
     try:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as db:
-            sessions = db.execute("SELECT id, directory, parent_id FROM session ORDER BY time_created").fetchall()
-            for session, folder, parent in sessions:
-                yield from _session({"id": session, "directory": folder, "parentID": parent}, _stored(db, session))
+            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            layouts = {"session": _stored, "session_v2": _stored_v2}
+            if not tables & layouts.keys():
+                raise InvalidInput(f"{path} cannot be read as OpenCode's database: it has no table of sessions.")
+            sessions = {
+                session: (folder, parent, layouts[table])
+                for table in layouts
+                if table in tables
+                for session, folder, parent in db.execute(
+                    f"SELECT id, directory, parent_id FROM {table} ORDER BY time_created"
+                )
+            }
+            for session, (folder, parent, messages) in sessions.items():
+                yield from _session({"id": session, "directory": folder, "parentID": parent}, messages(db, session))
     except sqlite3.Error as error:
         raise InvalidInput(f"{path} cannot be read as OpenCode's database: {error}") from error
+
+
+def _stored_v2(db: sqlite3.Connection, session: str) -> list[Json]:
+    """Return version 2's messages in the shape of version 1's."""
+    messages = []
+    for message, role, data in db.execute(
+        "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", (session,)
+    ):
+        about = fields.record(data)
+        parts = about.get("content") or [{"type": "text", "text": about.get("text")}]
+        messages.append({"info": {"id": message, "role": role, "time": about.get("time")}, "parts": parts})
+    return messages
 
 
 def _stored(db: sqlite3.Connection, session: str) -> list[Json]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from hardwon.clients.setup.destination import NAME, Destination
@@ -87,15 +88,15 @@ def to_uninstall(dest: Destination, parts: Iterable[Part]) -> list[Change]:
     return changes
 
 
-def apply(changes: Sequence[Change], keep: Sequence[str]) -> None:
-    """Write the changes. Folders that a deletion empties go too, unless they are or hold one of `keep`."""
+def apply(dest: Destination, changes: Sequence[Change]) -> None:
+    """Write the changes. Folders that a deletion empties go too, unless they were there, empty, before hardwon came."""
     for change in changes:
         if _read(change.path).content != change.before:
             raise Refused(f"{change.path} was changed by another program just now. Run the command again.")
         _require_writable(os.path.realpath(change.path))
     for change in changes:
         try:
-            _write(change, keep)
+            _write(dest, change)
         except OSError as error:
             raise Refused(f"{change.path} could not be written: {error.strerror}.") from error
 
@@ -124,34 +125,59 @@ def _backup_path(dest: Destination, path: str) -> str:
 
 
 def _require_writable(path: str) -> None:
-    folder = os.path.dirname(path)
-    while not os.path.exists(folder) and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
-    for needed in filter(os.path.exists, (path, folder)):
+    for needed in filter(os.path.exists, (path, _nearest_folder(path))):
         if not os.access(needed, os.W_OK):
             raise Refused(f"{needed} is read-only.")
 
 
-def _write(change: Change, keep: Sequence[str]) -> None:
+def _write(dest: Destination, change: Change) -> None:
     if change.backup and change.before is not None:
         replace_file(change.backup, change.before, private=True)
     if change.after is None:
         os.unlink(change.path)
-        _remove_empty(os.path.dirname(change.path), keep)
+        _remove_empty(dest, os.path.dirname(change.path))
     else:
+        folder = _nearest_folder(change.path)
+        if not os.listdir(folder) and not _is_root(dest, folder):
+            replace_file(_empty_mark(dest, folder), b"")
         replace_file(change.path, change.after)
     if change.spent_backup:
-        os.unlink(change.spent_backup)
+        _discard(dest, change.spent_backup)
 
 
-def _remove_empty(folder: str, keep: Sequence[str]) -> None:
-    while not (
-        os.listdir(folder)
-        or os.path.islink(folder)
-        or any(f"{path}{os.sep}".startswith(folder + os.sep) for path in keep)
-    ):
+def _empty_mark(dest: Destination, folder: str) -> str:
+    """Return the path of the backup of an empty folder, which tells it from a folder that `init` made."""
+    return _backup_path(dest, os.path.join(folder, ".empty"))
+
+
+def _discard(dest: Destination, backup: str) -> None:
+    os.unlink(backup)
+    if dest.project and dest.project.git_dir:
+        with suppress(OSError):  # other backups remain
+            os.removedirs(os.path.dirname(backup))
+
+
+def _remove_empty(dest: Destination, folder: str) -> None:
+    while not (_is_root(dest, folder) or os.path.islink(folder)):
+        mark = _empty_mark(dest, folder)
+        if any(os.path.join(folder, name) != mark for name in os.listdir(folder)):
+            return
+        if os.path.exists(mark):
+            _discard(dest, mark)
+            return
         os.rmdir(folder)
         folder = os.path.dirname(folder)
+
+
+def _is_root(dest: Destination, folder: str) -> bool:
+    return folder in (dest.settings.user_home, dest.project.folder if dest.project else "")
+
+
+def _nearest_folder(path: str) -> str:
+    folder = os.path.dirname(path)
+    while not os.path.exists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def _by_file(parts: Iterable[Part]) -> dict[str, list[Part]]:

@@ -1,14 +1,16 @@
 """What setting up one client amounts to, and the pieces that several clients share."""
 
+import json
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from importlib import resources
 from typing import NamedTuple
 
 from hardwon import clients, skill
 from hardwon.clients.setup.changes import holds_any, read_document
 from hardwon.clients.setup.destination import Destination
-from hardwon.clients.setup.parts import InstructionFile, Part
+from hardwon.clients.setup.parts import SCRIPT_HEADING, InstructionFile, Part, Script
 from hardwon.model.records import Json
 
 HOOK_SECONDS = 10
@@ -49,11 +51,19 @@ def skill_in(folder: str) -> InstructionFile:
     return InstructionFile(os.path.join(folder, "skills", skill.NAME, "SKILL.md"), skill.text())
 
 
-def hook_commands(dest: Destination, name: str, *, powershell: bool = False) -> dict[str, str]:
+def script(dest: Destination, name: str, source: str, file: str) -> Script:
+    """Return the script in a client's package, below the code that starts the hook."""
+    hook = json.dumps({"program": dest.hook_program, "client": name, "env": dest.variables})
+    heading = f"{SCRIPT_HEADING}, which replaces any edits. It only forwards events.\nconst HOOK = {hook}\n"
+    pieces = (resources.files(__package__) / "forward.js", resources.files(clients.load(name)) / source)
+    return Script(file, "\n".join([heading, *(piece.read_text("utf-8") for piece in pieces)]))
+
+
+def hook_commands(dest: Destination, name: str) -> dict[str, str]:
     """Return each event's command line."""
-    return {event: dest.hook_command(name, event, powershell=powershell) for event in clients.hook_adapter(name).events}
+    return {event: dest.hook_command(name, event) for event in clients.hook_adapter(name).events}
 
 
-def hook_group(command: str, timeout: int = HOOK_SECONDS) -> Json:
+def hook_group(command: str, timeout: int = HOOK_SECONDS, **extra: str) -> Json:
     """Return a hook in the shape that Claude Code, Codex and Gemini CLI share. With no matcher it takes every tool."""
-    return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+    return {"hooks": [{"type": "command", "command": command, "timeout": timeout, **extra}]}

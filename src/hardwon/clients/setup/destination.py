@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import hardwon
+from hardwon.clients.setup import shell_lines
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json, Place
 from hardwon.model.settings import Settings
@@ -64,18 +65,19 @@ class Destination(NamedTuple):
         entry: Json = {"command": _program(NAME), "args": ["serve", "--tools", self.tools], **extra}
         return entry | ({"env": self.variables} if self.variables else {})
 
-    def hook_command(self, client: str, event: str, *, powershell: bool = False) -> str:
+    @property
+    def hook_program(self) -> str:
+        return _program(HOOK_PROGRAM)
+
+    def hook_command(self, client: str, event: str) -> str:
         """Return a hook's command line. It succeeds even once hardwon is gone, since a failure can block the client."""
-        program = _program(HOOK_PROGRAM)
+        program = self.hook_program
         if self.platform != "win32":
             assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
             # The same program, started without `site`, costs half as much. An upgrade can move its file, though.
             starts = ([sys.executable, "-EPS", _HOOK_SCRIPT], [program])
             return "".join(f"{assignments}{shlex.join(start)} {client} {event} || " for start in starts) + "true"
-        if powershell:
-            return "& '{}' {} {}; exit 0".format(program.replace("'", "''"), client, event)
-        # This much is common to cmd and Git Bash.
-        return '"{}" {} {} || exit 0'.format(program.replace("\\", "/"), client, event)
+        return shell_lines.for_powershell(program, f"{client} {event}", self.variables)
 
 
 def _program(name: str) -> str:

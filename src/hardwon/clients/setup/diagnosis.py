@@ -12,11 +12,11 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from hardwon import clients
-from hardwon.clients.setup import changes
+from hardwon.clients.setup import changes, shell_lines
 from hardwon.clients.setup.client import setup_of
 from hardwon.clients.setup.destination import HOOK_PROGRAM, STORE_VARIABLES, Destination
 from hardwon.clients.setup.documents import Document
-from hardwon.clients.setup.parts import Hooks, Part, Server
+from hardwon.clients.setup.parts import Hooks, Part, Script, Server
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.records import Check, Verdict
@@ -81,6 +81,9 @@ class ClientChecks:
         elif isinstance(part, Hooks):
             yield self._of_hooks(part, document)
             yield self._of_last_event()
+        elif isinstance(part, Script):
+            yield self._of_script(part, document)
+            yield self._of_last_event()
         elif changes.to_install(self.dest, [part]):
             topic = part.summary.partition(":")[0]
             yield self.found(topic, "warning", f"Missing, or not as `init` writes it: {part.file}")
@@ -132,7 +135,16 @@ class ClientChecks:
             return self.found("hooks", "warning" if is_older else "fault", detail)
         if gone := [program for program in map(_hook_program, registered.values()) if not shutil.which(program)]:
             return self.found("hooks", "fault", f"{hooks.file} runs a missing program: {gone[0]}")
+        if self.dest.platform == "win32" and changes.to_install(self.dest, [hooks]):
+            return self.found("hooks", "warning", f"Not as `init` writes them, so they may not run: {hooks.file}")
         return self.found("hooks", "ok", f"{counted(len(registered), 'event')} in {hooks.file}")
+
+    def _of_script(self, script: Script, document: Document) -> Check:
+        if not script.is_in(document):
+            return self.found("hooks", "fault", f"{script.file} is missing.")
+        if changes.to_install(self.dest, [script]):
+            return self.found("hooks", "warning", f"{script.file} is for another version, installation or store.")
+        return self.found("hooks", "ok", script.file)
 
     def _of_last_event(self) -> Check:
         if moment := heartbeat.last_events(self.dest.settings.home).get(self.client):
@@ -142,7 +154,7 @@ class ClientChecks:
 
 def _hook_program(command: str) -> str:
     try:
-        words = shlex.split(command)
+        words = shell_lines.words(command)
     except ValueError:
         return command
     return os.path.expanduser(next((word for word in words if HOOK_PROGRAM in word), command))

@@ -5,11 +5,14 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from hardwon.clients.setup import shell_lines
 from hardwon.clients.setup.destination import HOOK_PROGRAM, NAME, STORE_VARIABLES
 from hardwon.clients.setup.documents import Document
 from hardwon.clients.setup.jsonc import Keys
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
+
+SCRIPT_HEADING = "// Written by `hardwon init`"
 
 
 class Server(NamedTuple):
@@ -97,7 +100,9 @@ class Hooks(NamedTuple):
             document.put(("version",), self.version)
         for event, entry in self.entries.items():
             if ours := [keys for keys in self.handlers(document) if keys[1] == event]:
-                document.put((*ours[0], "command"), self.wanted[event])
+                handler = entry.get("hooks", [entry])[0]
+                for key in handler.keys() & {"command", "shell"}:
+                    document.put((*ours[0], key), handler[key])
             else:
                 count = len(document.require((self.section, event), list) or ())
                 document.put((self.section, event, count), entry)
@@ -129,7 +134,7 @@ class Hooks(NamedTuple):
             for entry in _items(document, (self.section, event)):
                 for keys in (entry, *_items(document, (*entry, "hooks"))):
                     command = document.get((*keys, "command"))
-                    if isinstance(command, str) and HOOK_PROGRAM in command:
+                    if isinstance(command, str) and HOOK_PROGRAM in shell_lines.decoded(command):
                         yield keys
 
 
@@ -179,7 +184,26 @@ class InstructionFile(NamedTuple):
         document.text = ""
 
 
-Part = Server | Hooks | MinimumSetting | InstructionFile
+class Script(NamedTuple):
+    """A file of JavaScript that the client loads, and that forwards its events to the hook."""
+
+    file: str
+    text: str
+    summary: str = "hooks"
+
+    def is_in(self, document: Document) -> bool:
+        return document.text.startswith(SCRIPT_HEADING)
+
+    def add(self, document: Document) -> None:
+        if document.text.splitlines() != self.text.splitlines():
+            document.text = self.text
+
+    def take_out(self, document: Document, original: Document) -> None:
+        if self.is_in(document):
+            document.text = original.text
+
+
+Part = Server | Hooks | MinimumSetting | InstructionFile | Script
 
 
 def _command_line(entry: Json) -> list[str]:

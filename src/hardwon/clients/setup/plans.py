@@ -42,9 +42,8 @@ def to_uninstall(dest: Destination, client: str, leaving: Sequence[str]) -> Plan
 
 def carry_out(dest: Destination, plan: Plan) -> Plan:
     """Write the changes. A refusal is returned in the plan, not raised, so that the other clients are still served."""
-    keep = [dest.project.folder if dest.project else dest.settings.user_home, *plan.setup.install_paths]
     try:
-        changes.apply(plan.changes, keep)
+        changes.apply(dest, plan.changes)
     except (InvalidInput, Refused) as error:
         return plan._replace(changes=(), refusal=str(error))
     return plan

@@ -119,7 +119,7 @@ def _note_export(ctx: Context, location: Location, stated: Sequence[Lesson]) -> 
 def _warnings(location: Location, text: str, replaced: block.Block | None, left_out: int) -> list[str]:
     file, (folder, name) = location.file, os.path.split(location.path)
     limit = f"the {file.limit:,} {file.unit} that its client reads"
-    warnings = []
+    warnings = [file.legacy_notice] if file.successor else []
     if replaced and replaced.owner != "hardwon":
         warnings.append(f"This replaced {replaced.owner}'s block. `hardwon import` takes its rules from its database.")
     if file.limit and file.size(text) > file.limit:

@@ -44,7 +44,8 @@ def export_platform(ctx: Context, target: Target = "claude", project: Name = "")
     file = locations.target_named(target or "claude")
     content, stated = exporting.as_new_file(ctx, file, exporting.rules(ctx, project))
     result = {"content": content, "target": target, "filename": file.path, "rule_count": len(stated)}
-    return result if stated else result | {"hint": _no_rules(ctx)}
+    hint = file.legacy_notice if stated else _no_rules(ctx)
+    return result | {"hint": hint} if hint else result
 
 
 @tool("instinct", read_only=True)
