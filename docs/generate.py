@@ -1,4 +1,4 @@
-"""Writes docs/reference/ from the code. With --check it writes nothing, and fails if a page is stale."""
+"""Writes docs/reference/ and the plugins from the code. With --check it only fails if a file is stale."""
 
 import ast
 import difflib
@@ -12,11 +12,13 @@ from typing import Literal, get_args, get_origin
 import click
 
 from hardwon.cli.main import cli
+from hardwon.clients.setup import plugins
 from hardwon.model import settings
 from hardwon.operations import catalog
 from hardwon.operations.arguments import REQUIRED, fields, unwrap
 
-FOLDER = Path(__file__).parent / "reference"
+ROOT = Path(__file__).resolve().parents[1]
+FOLDER = ROOT / "docs" / "reference"
 NOTICE = "<!-- Generated from the code by `python docs/generate.py`. -->"
 TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false", dict: "object"}
 
@@ -132,16 +134,18 @@ PAGES = {"tools.md": tools_page, "commands.md": commands_page, "settings.md": se
 @click.option("--check", is_flag=True)
 def main(check):
     stale = False
-    for name, page in PAGES.items():
-        path, text = FOLDER / name, "\n\n".join([NOTICE, *page()]) + "\n"
+    pages = {FOLDER / name: "\n\n".join([NOTICE, *page()]) + "\n" for name, page in PAGES.items()}
+    for path, text in (pages | {ROOT / name: text for name, text in plugins.files()}).items():
+        name = str(path.relative_to(ROOT))
         found = path.read_text(encoding="utf-8") if path.exists() else ""
         if not check:
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", newline="\n")
         elif found != text:
             stale = True
             sys.stdout.writelines(difflib.unified_diff(found.splitlines(True), text.splitlines(True), name, "the code"))
     if stale:
-        raise click.ClickException("docs/reference is stale. Run `python docs/generate.py`.")
+        raise click.ClickException("Generated files are stale. Run `python docs/generate.py`.")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@
     setup.py         setup(Destination) -> Setup      what `hardwon init` writes into its settings
     hooks.py         ADAPTER = HookAdapter(...)       only if it has hooks
     transcripts.py   READER = TranscriptReader(...)   only if it keeps transcripts
+    memories.py      READER = MemoryReader(...)       only if it has a memory of its own
+    plugin.py        files(Plugin) -> Files           only if this repository holds a plugin for it
 
 They are separate modules so that a hook loads only the first and the third, and only those of its own client.
 The declarations are plain classes because defining a NamedTuple would slow every hook.
@@ -22,7 +24,7 @@ from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings
 
 if TYPE_CHECKING:
-    Module = Literal["setup", "hooks", "transcripts"]
+    Module = Literal["setup", "hooks", "transcripts", "memories", "plugin"]
 
 
 class RuleFile:
@@ -96,6 +98,7 @@ class Client:
         user_rules: RuleFile | None = None,
         also_loaded: tuple[str, ...] = (),
         other_user_rules: tuple[str, ...] = (),
+        hook_files: tuple[str, str] | None = None,
         shares_hooks: bool = False,
         sent: Callable[[Json], bool] = lambda payload: False,
     ) -> None:
@@ -110,10 +113,16 @@ class Client:
         """Other files of a project that the client always loads."""
         self.other_user_rules = other_user_rules
         """Patterns for more files of instructions, in the client's own folder."""
+        self.hook_files = hook_files
+        """Where `init` puts the hooks for a user and for a project, if events can also arrive by another route."""
         self.shares_hooks = shares_hooks
         """Whether other clients also run the hooks that are registered for this one."""
         self.sent = sent
         """Whether a payload is this client's. Needed by a client that shares its hooks, and by those that run them."""
+
+    def user_folder(self, settings: Settings) -> str:
+        """Return the folder that the client's variable names, or would name."""
+        return self.user_rules.user_folder(settings) if self.user_rules else settings.user_home
 
 
 class HookAdapter:

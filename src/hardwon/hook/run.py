@@ -54,6 +54,7 @@ class Run:
         self._sent = sent or clock.now()
         self.home = home_folder(environ, folder)
         self.client, self._name = (*arguments, "", "")[:2]
+        self._registered_for, self._is_plugin = self.client, "--plugin" in arguments
         self._event: Event | None = None
         self._unsaved: Event | None = None
         self._speech = Speech()
@@ -67,7 +68,8 @@ class Run:
             self._event = self._receive(stdin, already_read)
             if self._event:
                 settings = load_settings(self._environ, self._folder)
-                return self._handle(settings, self._located(self._event, settings), lend)
+                event = self._located(self._event, settings)
+                return None if self._is_duplicate(settings, event) else self._handle(settings, event, lend)
         except Exception as error:
             return error
         return None
@@ -114,6 +116,15 @@ class Run:
         folder = os.path.realpath(os.path.join(self._folder, well_formed(event.folder)))
         paths = tuple(folder + p.removeprefix(event.folder) if p.startswith(event.folder) else p for p in event.paths)
         return event._replace(place=places.detect(folder, settings.user_home), folder=folder, paths=paths)
+
+    def _is_duplicate(self, settings: Settings, event: Event) -> bool:
+        """Whether this is a plugin's or another client's hook, and the sender's own gets the event too."""
+        is_borrowed = self.client != self._registered_for
+        if not (is_borrowed or self._is_plugin):
+            return False
+        from hardwon.clients.registration import has_hooks
+
+        return has_hooks(settings, event.place, self.client, "" if is_borrowed else self._name)
 
     def _handle(self, settings: Settings, event: Event, lend: Lend) -> StoreError | None:
         """Store the event and work out the reply. Returns why other agents' events cannot be stored, if so."""

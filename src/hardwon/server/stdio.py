@@ -18,24 +18,25 @@ from hardwon.model import limits
 from hardwon.model.settings import Settings
 from hardwon.model.text import well_formed
 from hardwon.operations.catalog import Catalog
-from hardwon.operations.session import current_place
 from hardwon.server import app, lifetime
-from hardwon.store.context import Context
+from hardwon.server.project import ProjectFinder
 
 _LAST_ANSWERS_SECONDS = 5
 
 
-def serve(settings: Settings, catalog: Catalog) -> None:
-    def identify(ctx: Context, *_: object) -> Context:
-        # Looked up on each call, since the branch changes under a running server.
-        return ctx._replace(place=current_place(settings))
-
+def serve(settings: Settings, catalog: Catalog, folder: str = "") -> None:
+    """Serve until stdin ends. `folder` is the project that the registration names, if it names one."""
+    finder = ProjectFinder(settings, folder)
     # The protocol gets stdout to itself: whatever else is printed lands on stderr.
     wire = _Wire(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    with lifetime.running(settings, "stdio", current_place(settings)) as store, suppress(KeyboardInterrupt):
-        anyio.run(_run, app.build(store, catalog, identify), wire)
+    with lifetime.running(settings, "stdio", finder.place()) as store, suppress(KeyboardInterrupt):
+        server = app.build(store, catalog, finder.identify)
+        if not catalog.tools:
+            server.instructions = None
+        server.middleware.append(finder)
+        anyio.run(_run, server, wire)
 
 
 async def _run(server: Server[Any], wire: "_Wire") -> None:
@@ -67,7 +68,8 @@ class _Wire:
         with suppress(OSError):
             self._sink.write(line.encode())
             self._sink.flush()
-        self._unanswered.discard(str(json.loads(line).get("id")))
+        if "method" not in (message := json.loads(line)):
+            self._unanswered.discard(str(message.get("id")))
 
     async def flush(self) -> None:
         """Do nothing, since `write` flushes."""

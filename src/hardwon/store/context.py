@@ -1,5 +1,6 @@
 """Who is asking, from where, on which connection: the one value that is passed down to everything."""
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from hardwon.model.errors import Refused
@@ -31,6 +32,8 @@ class Context(NamedTuple):
     """False for a scratch store in which nobody will search them."""
     deadline: float = float("inf")
     """When, by `time.monotonic`, the hook that waits for this work gives up."""
+    on_no_project: Callable[[], None] = lambda: None
+    """Called when a write becomes global only because no project is known."""
 
     def offers(self, tool: str) -> bool:
         return self.tools is None or tool in self.tools

@@ -22,8 +22,11 @@ def for_write(ctx: Context, name: str = "", *, fallback: str | None = None) -> s
         project = find_named(ctx, name) or register(ctx, _place_named(ctx, name))
     elif fallback is not None:
         project = fallback
+    elif ctx.place:
+        project = register(ctx, ctx.place)
     else:
-        project = register(ctx, ctx.place) if ctx.place else GLOBAL
+        project = GLOBAL
+        ctx.on_no_project()
     ctx.require_writable(project)
     return project
 

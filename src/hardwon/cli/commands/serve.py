@@ -6,7 +6,9 @@ from functools import partial
 import click
 
 from hardwon.cli import options
+from hardwon.clients import registration
 from hardwon.operations import catalog
+from hardwon.operations.session import current_place
 from hardwon.store.opening import load_settings
 
 
@@ -31,7 +33,17 @@ from hardwon.store.opening import load_settings
     show_default=True,
     help="Requests a minute for each token; 0 for no limit.",
 )
-def command(transport: str, host: str, port: int, tools: str, names: tuple[str, ...], rate_limit: int) -> None:
+@click.option(
+    "--project",
+    "folder",
+    default="",
+    metavar="FOLDER",
+    help="The project, for stdio.  [default: the working folder's repository, else the client's first root]",
+)
+@click.option("--plugin", default="", metavar="CLIENT", help="Offer nothing if `init` has set up this client too.")
+def command(
+    transport: str, host: str, port: int, tools: str, names: tuple[str, ...], rate_limit: int, folder: str, plugin: str
+) -> None:
     """Run the MCP server.
 
     Streamable HTTP is at /mcp and SSE at /sse. Off loopback, every request needs a token (see `hardwon token`).
@@ -40,13 +52,17 @@ def command(transport: str, host: str, port: int, tools: str, names: tuple[str, 
     Example:
       hardwon serve --tools core
     """
+    if folder and transport != "stdio":
+        raise click.UsageError("--project is for stdio. Over HTTP, each call names its project.")
     with _loading():
         offered = catalog.load(tools)
         settings = load_settings()
+        if plugin and registration.has_hooks(settings, current_place(settings), plugin):
+            offered = catalog.Catalog({}, [], {})
         if transport == "stdio":
             from hardwon.server import stdio
 
-            serve = partial(stdio.serve, settings, offered)
+            serve = partial(stdio.serve, settings, offered, folder)
         else:
             from hardwon.server import access, http
 

@@ -22,7 +22,7 @@ def setup(dest: Destination) -> Setup:
         commands = {event: shell_lines.encoded(command) for event, command in commands.items()}
     entries = {event: _entry(event, command) for event, command in commands.items()}
     parts: list[Part] = [
-        Server(join(folder, "mcp_config.json"), dest.server_entry()),
+        Server(join(folder, "mcp_config.json"), dest.editor_entry()),
         Hooks(join(folder, "hooks.json"), entries, section=NAME),
         skill_in(folder),
     ]

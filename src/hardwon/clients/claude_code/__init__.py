@@ -17,6 +17,7 @@ CLIENT = Client(
     user_rules=RuleFile(".claude/CLAUDE.md", moved_by="CLAUDE_CONFIG_DIR"),
     also_loaded=("CLAUDE.local.md",),
     other_user_rules=("*.md", "rules/*.md"),
+    hook_files=(".claude/settings.json", ".claude/settings.json"),
     shares_hooks=True,
     sent=_sent,
 )

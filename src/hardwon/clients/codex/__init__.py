@@ -11,4 +11,5 @@ CLIENT = Client(
         RuleFile("AGENTS.md", ("codex", "agents", "agents-md"), override=_OVERRIDE, limit=_LIMIT, unit="bytes"),
     ),
     user_rules=RuleFile(".codex/AGENTS.md", override=_OVERRIDE, limit=_LIMIT, unit="bytes", moved_by="CODEX_HOME"),
+    hook_files=(".codex/hooks.json", ".codex/hooks.json"),
 )

@@ -14,5 +14,6 @@ CLIENT = Client(
         ".copilot/instructions/hardwon.instructions.md", front_matter=_EVERY_FILE, moved_by="COPILOT_HOME"
     ),
     also_loaded=("AGENTS.md", "CLAUDE.md", ".claude/rules/hardwon.md"),
+    hook_files=(".copilot/hooks/hardwon.json", ".github/hooks/hardwon.json"),
     sent=lambda payload: any(name in payload for name in ("timestamp", "sessionId", "tool_result")),
 )

@@ -13,5 +13,6 @@ CLIENT = Client(
         ),
     ),
     also_loaded=("AGENTS.md",),
+    hook_files=(".cursor/hooks.json", ".cursor/hooks.json"),
     sent=lambda payload: "cursor_version" in payload,
 )

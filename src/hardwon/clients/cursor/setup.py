@@ -15,7 +15,7 @@ def setup(dest: Destination) -> Setup:
     return Setup(
         "Cursor",
         [
-            Server(join(folder, "mcp.json"), dest.server_entry()),
+            Server(join(folder, "mcp.json"), dest.editor_entry("${workspaceFolder}")),
             Hooks(join(folder, "hooks.json"), handlers, version=1),
             skill_in(folder),
         ],

@@ -6,4 +6,5 @@ CLIENT = Client(
     position=30,
     project_rules=(RuleFile("GEMINI.md", ("gemini", "gemini-cli", "gemini-md")),),
     user_rules=RuleFile(".gemini/GEMINI.md", moved_by="GEMINI_CLI_HOME", moved_folders=0),
+    hook_files=(".gemini/settings.json", ".gemini/settings.json"),
 )

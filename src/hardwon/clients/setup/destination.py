@@ -1,5 +1,6 @@
 """Where hardwon is being set up, and the command lines that clients are given."""
 
+import json
 import os
 import shlex
 import shutil
@@ -9,14 +10,19 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import hardwon
+from hardwon import clients
 from hardwon.clients.setup import shell_lines
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json, Place
+from hardwon.model.remarks import LABEL, Speech
 from hardwon.model.settings import Settings
 
 NAME = "hardwon"
 HOOK_PROGRAM = "hardwon-hook"
 _HOOK_SCRIPT = os.path.join(os.path.dirname(hardwon.__file__), "hook", "main.py")
+HOW_TO_INSTALL = (
+    "hardwon is not on the PATH. Run pipx install . in a clone of its repository, then restart this client."
+)
 STORE_VARIABLES = ("HARDWON_HOME", "HARDWON_DB")
 
 
@@ -27,6 +33,8 @@ class Destination(NamedTuple):
     """None for the user's own settings."""
     tools: str = "core"
     platform: str = sys.platform
+    is_plugin: bool = False
+    """Whether it is for a plugin, which holds no path and runs on any system."""
 
     def home(self, *names: str) -> str:
         return os.path.join(self.settings.user_home, *names)
@@ -62,8 +70,17 @@ class Destination(NamedTuple):
 
     def server_entry(self, **extra: object) -> Json:
         """Return the settings that start the server, in the form that most clients share."""
-        entry: Json = {"command": _program(NAME), "args": ["serve", "--tools", self.tools], **extra}
+        entry: Json = {
+            "command": NAME if self.is_plugin else _program(NAME),
+            "args": ["serve", "--tools", self.tools],
+            **extra,
+        }
         return entry | ({"env": self.variables} if self.variables else {})
+
+    def editor_entry(self, open_folder: str = "") -> Json:
+        """Return `server_entry` for an editor, which may start it anywhere. `open_folder` is its variable for that."""
+        entry, folder = self.server_entry(), open_folder or (self.project.folder if self.project else "")
+        return entry | {"args": [*entry["args"], "--project", folder]} if folder else entry
 
     @property
     def hook_program(self) -> str:
@@ -71,6 +88,8 @@ class Destination(NamedTuple):
 
     def hook_command(self, client: str, event: str) -> str:
         """Return a hook's command line. It succeeds even once hardwon is gone, since a failure can block the client."""
+        if self.is_plugin:
+            return _plugin_line(client, event)
         program = self.hook_program
         if self.platform != "win32":
             assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in self.variables.items())
@@ -78,6 +97,15 @@ class Destination(NamedTuple):
             starts = ([sys.executable, "-EPS", _HOOK_SCRIPT], [program])
             return "".join(f"{assignments}{shlex.join(start)} {client} {event} || " for start in starts) + "true"
         return shell_lines.for_powershell(program, f"{client} {event}", self.variables)
+
+
+def _plugin_line(client: str, event: str) -> str:
+    """Return a plugin's hook line. The one for a conversation's start says how to install hardwon if it is missing."""
+    command, adapter = f"{HOOK_PROGRAM} {client} {event} --plugin", clients.hook_adapter(client)
+    if adapter.events[event] != "start":
+        return f"{command}; exit 0"
+    missing = Speech(to_agent=f"{LABEL} Tell the user: {HOW_TO_INSTALL}", to_person=HOW_TO_INSTALL)
+    return shell_lines.for_any_shell(command, otherwise=f"echo '{json.dumps(adapter.reply(event, missing))}'")
 
 
 def _program(name: str) -> str:

@@ -17,6 +17,14 @@ def for_powershell(program: str, arguments: str, variables: Mapping[str, str]) -
     return f"{assignments}& {_quoted(program)} {arguments}; exit 0"
 
 
+def for_any_shell(command: str, otherwise: str) -> str:
+    """Return a line that runs `otherwise` if `command` fails, and succeeds, in sh and in PowerShell 5.1 alike.
+
+    The two share no way to say so. sh skips the backticks and all from `#>` on; PowerShell skips from `<#` to `#>`.
+    """
+    return f"{command} `# <#` || {otherwise}; exit 0 #>; if (-not $?) {{ {otherwise} }}; exit 0"
+
+
 def encoded(line: str) -> str:
     """Return a PowerShell line in a form that any shell passes on whole."""
     return _ENCODED + base64.b64encode(line.encode("utf-16-le")).decode()

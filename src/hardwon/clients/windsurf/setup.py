@@ -15,5 +15,5 @@ def setup(dest: Destination) -> Setup:
         folders.append(cascade)
     parts: list[Part] = []
     for folder in folders:
-        parts += [Server(join(folder, "mcp_config.json"), dest.server_entry()), skill_in(folder)]
+        parts += [Server(join(folder, "mcp_config.json"), dest.editor_entry()), skill_in(folder)]
     return Setup("Windsurf", parts, install_paths=[devin, cascade], program="windsurf")
