@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from hardwon.exchange.archive import format
-from hardwon.exchange.originals import finding, instinct
+from hardwon.exchange.originals import finding, instinct, memories
 from hardwon.exchange.originals.databases import import_database
 from hardwon.exchange.report import Report
 from hardwon.exchange.rules import locations
@@ -23,7 +23,10 @@ from hardwon.operations.archives import count_loop, export, import_archive
 from hardwon.store import loops, sqlite
 from hardwon.store.context import Context
 
-_KINDS = "a hardwon archive or backup, the data of Self-Learning MCP, instinct or Agent Loop, or a rule file"
+_KINDS = (
+    "a hardwon archive or backup, the data of Self-Learning MCP, instinct or Agent Loop, a coding client's memory,"
+    " or a rule file"
+)
 _DATABASES = ("memory.db", "instinct.db")
 
 
@@ -31,6 +34,8 @@ def import_path(ctx: Context, path: str) -> Report:
     """Import a file or a folder. It is only read, and importing it again changes nothing."""
     if ctx.remote:
         raise Refused("A remote caller cannot import files.")
+    if os.path.exists(path) and (files := memories.at(path)):
+        return memories.import_files(ctx, files, path)
     if os.path.isdir(path):
         return _import_folder(ctx, path)
     if not os.path.isfile(path):
@@ -50,6 +55,15 @@ def import_path(ctx: Context, path: str) -> Report:
         report = _import_text(ctx, path)
     clashes.report(ctx)
     return report
+
+
+def import_memories(ctx: Context) -> Report:
+    """Import the memories that this machine's coding clients keep by themselves."""
+    if ctx.remote:
+        raise Refused("A remote caller cannot import files.")
+    if not (found := memories.installed(ctx.settings)):
+        raise NotFound(f"No coding client has a memory here. Give the path of {_KINDS}.")
+    return memories.import_files(ctx, [file for files in found.values() for file in files], ", ".join(found))
 
 
 def _import_folder(ctx: Context, folder: str) -> Report:

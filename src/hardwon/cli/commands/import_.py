@@ -5,7 +5,7 @@ import click
 from hardwon.cli import output
 from hardwon.cli.options import open_context
 from hardwon.exchange.originals import instinct
-from hardwon.operations.importing import import_path
+from hardwon.operations.importing import import_memories, import_path
 
 
 def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -16,7 +16,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
 
 
 @click.command()
-@click.argument("path", type=click.Path())
+@click.argument("path", type=click.Path(), required=False)
 @click.option(
     "--map",
     "mappings",
@@ -26,14 +26,16 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     help="The project, by name or folder, that one of instinct's fingerprints stands for. Repeatable.",
 )
 @output.json_option
-def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
+def command(path: str | None, mappings: list[tuple[str, str]], as_json: bool) -> None:
     """Add an archive, a backup, another product's data or a rule file to the memory.
 
-    It tells by itself what PATH is: hardwon's own, Self-Learning MCP's, instinct's or Agent Loop's. PATH is only
-    read, ids are kept, and importing it again changes nothing. Exits with 1 if all of it had to be skipped.
+    It tells by itself what PATH is: hardwon's own, Self-Learning MCP's, instinct's, Agent Loop's, or a coding client's
+    memory. Without PATH it takes the memories of all your clients. PATH is only read, ids are kept, and importing it
+    again changes nothing. Exits with 1 if all of it had to be skipped.
 
     \b
     Examples:
+      hardwon import
       hardwon import memory.jsonl
       hardwon import ~/.instinct/instinct.db
     """
@@ -41,7 +43,7 @@ def command(path: str, mappings: list[tuple[str, str]], as_json: bool) -> None:
     for fingerprint, project in mappings:
         folder = os.path.expanduser(project)
         instinct.assign_fingerprint(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
-    report = import_path(ctx, path)
+    report = import_memories(ctx) if path is None else import_path(ctx, path)
     if as_json:
         output.print_json(report.as_json())
     else:

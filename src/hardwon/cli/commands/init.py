@@ -12,6 +12,7 @@ from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
+from hardwon.exchange.originals import memories
 from hardwon.exchange.originals.finding import find_originals, is_imported
 from hardwon.model.text import counted
 from hardwon.store.opening import load_settings
@@ -91,6 +92,9 @@ def _offers(dest: Destination) -> Iterator[Offer]:
     for product, path in find_originals(dest.settings, dest.environ):
         if not setup.ask_store(dest.settings, partial(is_imported, path=path)):
             yield Offer(f"Import the memory of {product}?", ["import", path])
+    for folder, files in memories.installed(dest.settings).items():
+        if not setup.ask_store(dest.settings, partial(memories.are_imported, files=files)):
+            yield Offer(f"Import the memory of {files[0].client}?", ["import", folder])
     if transcripts := recordings.installed(dest.settings.user_home, dest.environ):
         yield Offer(f"Learn from {counted(len(transcripts), 'past transcript')}?", ["learn"])
 

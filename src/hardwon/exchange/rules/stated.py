@@ -48,12 +48,12 @@ def _is_quoted(lesson: Lesson, words: str) -> bool:
 
 
 def loaded_texts(ctx: Context, client: str) -> Iterator[str]:
-    """Yield the text of each rule file that a client loads here."""
+    """Yield the text of each rule file that a client loads here, and of the memory that it loads."""
     declared = clients.get(client)
     places = [(declared.user_rules, declared.user_rules.of_user(ctx.settings))] if declared.user_rules else []
     paths = []
     if ctx.place and ctx.place.folder:
-        places += [(file, file.under(ctx.place.folder)) for file in declared.project_rules]
+        places += [(file, file.under(ctx.place.folder)) for file in declared.project_rules if not file.successor]
         paths = [os.path.join(ctx.place.folder, name) for name in declared.also_loaded]
     for file, path in places:
         override = os.path.join(os.path.dirname(path), file.override)
@@ -62,3 +62,7 @@ def loaded_texts(ctx: Context, client: str) -> Iterator[str]:
         # A file that cannot be read states nothing, and the lesson is said once more than it had to be.
         with suppress(OSError, InvalidInput):
             yield read_text(path, _LARGEST_BYTES).text
+    if clients.has(client, "memories"):
+        from hardwon.clients.memory import reader_of
+
+        yield from filter(None, [reader_of(client).loaded(ctx.settings, ctx.place)])
