@@ -16,13 +16,6 @@ FIXED = {
         "pytest tests/b.py tests/c.py 2>&1 | tail -5",
         "bin/test tests/b.py tests/c.py",
     ),
-    "a runner that finds failing tests": (
-        "pytest a.py",
-        NO_PYTEST,
-        [("./run_tests.sh a.py", "AssertionError\n1 failed")],
-        "pytest b.py",
-        "./run_tests.sh b.py",
-    ),
     "a runner that took no operands": ("pytest a.py", NO_PYTEST, ["make test"], "pytest b.py", "make test"),
     "a runtime that lasts only as long as its shell": (
         "npm run dev",
@@ -312,5 +305,7 @@ NOT_FIXED = {
     "a command beside many edits": [("make test", NO_TABLE), "edit a.py", "make docs", "make test"],
     "a retry whose end was cut off": [("make test", NO_TABLE), "make migrate", "make test | head -1"],
     "a search with no match": [("grep -r cart src", ""), "grep -ri cart src"],
+    "another error": [("pytest a.py", NO_PYTEST), ("./run_tests.sh a.py", "AssertionError\n1 failed")],
+    "an edit": [("make serve", "KeyError: 'STRIPE_URL'"), "edit config/test.toml", "make serve"],
     "a stash": [("make test", NO_TABLE), "git stash", "make test"],
 }

@@ -28,7 +28,9 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
         summaries.keep(ctx, trace, step)
     elif event.arguments and step.outcome != "failed":
         _after_todo_tool(ctx, trace, step, event.arguments)
-    return after_command(ctx, trace, step) + _after_run(ctx, trace, event, step) if step.kind == "command" else []
+    if step.kind != "command":
+        return []
+    return after_command(ctx, trace, step, event.folder) + _after_run(ctx, trace, event, step)
 
 
 def _after_run(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:
@@ -42,7 +44,7 @@ def _after_run(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
     return prior_failures.after_runs(ctx, trace, step, found, branches.default_checked_out(ctx))
 
 
-def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
+def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list[Remark]:
     """Learn from a command that a hook saw, or from any step that an agent reported itself."""
     from hardwon.learn.failures import learner
     from hardwon.parsing import commands, reported_steps
@@ -50,7 +52,7 @@ def after_command(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
     step = reported_steps.understood(trace, step)
     if step.kind != "command" or step.outcome == "rejected":
         return []
-    remarks = learner.after_command(ctx, trace, step)
+    remarks = learner.after_command(ctx, trace, step, cwd)
     work = commands.work_in(step.action)
     if work and (step.outcome != "passed" or commands.purpose(work[-1]) == "lint"):
         from hardwon.learn.failures import lint_rules

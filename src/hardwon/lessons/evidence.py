@@ -26,5 +26,11 @@ def traces_with(ctx: Context, lesson: Lesson, kinds: Sequence[EntryKind]) -> set
     return {trace or entry_id for trace, entry_id in ledger.sources(ctx, lesson.id, kinds)}
 
 
+def is_vouched_for(ctx: Context, lesson: Lesson) -> bool:
+    """Whether a person has approved, edited or guarded a lesson."""
+    decisions = ledger.entries(ctx, lesson.id, ("approved", "edited"))
+    return bool(lesson.guard) or any(decision.origin != "mined" for decision in decisions)
+
+
 def was_pointed_out(ctx: Context, lesson: Lesson) -> bool:
     return any(shown.note == TO_PERSON for shown in ledger.entries(ctx, lesson.id, ("shown",)))

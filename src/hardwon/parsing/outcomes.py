@@ -12,22 +12,11 @@ _ANSWERS_WITH_1 = ("grep", "egrep", "fgrep", "rg", "ag", "diff", "cmp", "test", 
 _READ_CHARS = 4_000
 
 _FAILURE_OPENINGS = (
-    *("error:", "error[", "error ", "Error:", "ERROR", "fatal:", "FATAL", "FAIL", "--- FAIL", "panic:", "(fail)"),
-    *(
-        "Traceback (most recent",
-        "Exception in thread",
-        "npm ERR!",
-        "npm error",
-        "ERR_PNPM",
-        "ELIFECYCLE",
-        "CMake Error",
-    ),
-    *("CONFLICT (", "! [rejected]", "× ", "✖ ", "Segmentation fault"),
+    *("error ", "ERR", "FATAL", "(fail)", "Traceback (most recent", "Exception in thread", "npm ERR!", "npm error"),
+    *("ELIFECYCLE", "CMake Error", "CONFLICT (", "! [rejected]", "× ", "✖ ", "Segmentation fault"),
 )
-_FAILURE_PHRASES = (
-    *("command not found", ": No module named", ": error:", ": error ", ": fatal error", " - error TS", ": *** "),
-    ": undefined reference to",
-)
+_FAILURE_PHRASES = ("command not found", ": No module named", ": error", " - error TS", ": *** ", ": undefined ref")
+_SEVERITIES = ("error", "fatal", "panic")
 _SHELLS = ("bash", "sh", "zsh", "dash", "(eval)")
 _SHELL_REFUSALS = ("not found", "no such file or directory", "permission denied")
 _SUCCESS_OPENINGS = (
@@ -115,6 +104,10 @@ def _complains(line: str) -> bool:
         return True
     head, *rest = line.split(":", 3)
     if head.rpartition("/")[2] in _SHELLS and any(refusal in line.lower() for refusal in _SHELL_REFUSALS):
+        return True
+    # `PHP Fatal error:`, `error[E0425]:` and `a.c: fatal error:` are all labelled with a severity.
+    labels = [label.partition("[")[0].lower().split() for label in (head, *rest[:-1])] if rest else []
+    if any(len(words) <= 3 and words[-1] in _SEVERITIES for words in labels if words):
         return True
     raised = head.endswith(("Error", "Exception")) and " " not in head
     located = len(rest) == 3 and "." in head and rest[0].isdigit() and rest[1].isdigit()

@@ -48,6 +48,8 @@ class Rewrite(NamedTuple):
         if not self._has_old_start(command) or self.is_applied(command):
             return None
         rest = list(command.words[len(self.old_start) :])
+        if items := self._items:
+            return command._replace(words=(*self.new_start, *(_with_items(word, *items) for word in rest)))
         gone = [n for n, word in enumerate(rest) if word in self.removed]
         needed = {word for word in self.removed if not word.startswith("-")}
         if not needed <= set(rest) or (self.removed and not gone and not self.new_start):
@@ -60,6 +62,8 @@ class Rewrite(NamedTuple):
         return Command(tuple(words), (*self.env, *(kept for kept in command.env if not kept.startswith(reset))))
 
     def is_applied(self, command: Command) -> bool:
+        if items := self._items:
+            return not any(items[0] & set(word.split(",")) for word in command.words)
         start = tuple(map(_spelling, command.words[: len(self.new_start)]))
         if self.new_start:
             restarted = start == tuple(map(_spelling, self.new_start))
@@ -68,10 +72,30 @@ class Rewrite(NamedTuple):
         needless = set(self.removed).intersection(command.words)
         return restarted and {*self.env, *self.added} <= {*command.env, *command.words} and not needless
 
+    @property
+    def _items(self) -> tuple[set[str], list[str]] | None:
+        """The items that go and those that come, where the change is within a list such as `--json id,state`."""
+        if len(self.removed) != 1 or len(self.added) != 1 or self.old_start or self.new_start or self.env:
+            return None
+        old, new = self.removed[0].split(","), self.added[0].split(",")
+        gone = set(old) - set(new)
+        return (gone, [item for item in new if item not in old]) if gone and gone != set(old) else None
+
     def _has_old_start(self, command: Command) -> bool:
         start = command.words[: len(self.old_start)]
-        same_program = [*map(commands.program, start[:1])] == [*map(commands.program, self.old_start[:1])]
+        same_program = [*map(which, start[:1])] == [*map(which, self.old_start[:1])]
         return same_program and _unnumbered(start[1:]) == _unnumbered(self.old_start[1:])
+
+
+def which(word: str) -> str:
+    """Return a text that is equal for words that start one program: `python3` and `/usr/bin/python`, but no venv's."""
+    is_own = "/" in word and not word.startswith(("/usr/", "/bin/", "/opt/"))
+    return "/".join(word.removeprefix("./").split("/")[-3:]) if is_own else commands.program(word)
+
+
+def _with_items(word: str, gone: set[str], new: list[str]) -> str:
+    items = word.split(",")
+    return ",".join(dict.fromkeys(each for item in items for each in (new if item in gone else [item])))
 
 
 def between(failed: Command, worked: Command) -> Rewrite:

@@ -7,11 +7,12 @@ from hardwon.store import traces
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 
 WINDOW = 30
-"""After this many of its agent's steps, a failure is taken to have been abandoned."""
+"""After this many of its agent's commands and edits, a failure is taken to have been abandoned."""
 
 _MOST_OPEN = 8
-_SHARED_WITH = 4
-"""Room in a trace's numbering for the steps of subagents that run at the same time."""
+_MOST_BETWEEN = 500
+_RECENT_TRACES = 3
+_RECENT_PASSES = 100
 
 
 def add(ctx: Context, trace: Trace, step: Step, *, error: str, goal: str, obstacle: str) -> None:
@@ -21,23 +22,159 @@ def add(ctx: Context, trace: Trace, step: Step, *, error: str, goal: str, obstac
     )
 
 
-def still_open(ctx: Context, step: Step) -> dict[int, str]:
-    """Return the goal, by step number, of each recent failure that this step's agent has not got past."""
+def still_open(ctx: Context, step: Step) -> dict[str, str]:
+    """Return the goal, by step id, of each recent failure that this step's agent has not got past."""
     rows = ctx.db.all(
-        "SELECT number, goal FROM failures WHERE trace = :trace AND number < :number AND number >= :oldest"
-        " AND agent = :agent AND recovery = 0 ORDER BY number DESC LIMIT :most",
+        "SELECT step, goal FROM failures WHERE trace = :trace AND number < :number AND agent = :agent AND recovery = 0"
+        " AND number >= coalesce((SELECT number FROM steps WHERE trace = :trace AND number < :number AND agent = :agent"
+        "  AND (kind IN ('command', 'edit') OR trace NOT IN"
+        "   (SELECT id FROM traces WHERE id = :trace AND traces.kind = 'conversation'))"
+        "  ORDER BY number DESC LIMIT 1 OFFSET :window), 0)"
+        " ORDER BY number DESC LIMIT :most",
         trace=step.trace,
         number=step.number,
-        oldest=step.number - _SHARED_WITH * WINDOW,
         agent=step.agent,
+        window=WINDOW - 1,
         most=_MOST_OPEN,
     )
     return dict(rows)
 
 
-def close(ctx: Context, failed: Step, steps_taken: int) -> None:
-    """Record that a failure was resolved, and in how many steps."""
-    ctx.db.execute("UPDATE failures SET recovery = :steps WHERE step = :step", steps=steps_taken, step=failed.id)
+def steps(ctx: Context, trace: Trace, ids: list[str]) -> list[Step]:
+    """Return these steps of a trace, oldest first."""
+    return _understood(trace, traces.steps_where(ctx, "id IN :ids ORDER BY number", ids=ids))
+
+
+def close(ctx: Context, failed: Step, steps_taken: int, error: str) -> None:
+    """Record that a failure was resolved, in how many steps, and under which error its fix is kept, if any."""
+    sql = "UPDATE failures SET recovery = :steps, error = coalesce(nullif(:error, ''), error) WHERE step = :step"
+    ctx.db.execute(sql, steps=steps_taken, error=error, step=failed.id)
+
+
+def settle(ctx: Context, step: Step) -> Step:
+    """Record that a step whose outcome was unknown has failed."""
+    ctx.db.execute("UPDATE steps SET outcome = 'failed' WHERE id = :id", id=step.id)
+    return step._replace(outcome="failed")
+
+
+def copied_from(ctx: Context, trace: Trace, step: Step) -> tuple[str, int] | None:
+    """Return the step id and recovery of the same failure in another trace, as a forked transcript repeats it."""
+    return ctx.db.one(
+        "SELECT step, recovery FROM steps JOIN failures ON failures.step = steps.id WHERE steps.outcome = 'failed'"
+        " AND steps.time = :time AND steps.trace <> :trace AND project = :project AND action = :action"
+        " AND output = :output",
+        time=step.time,
+        trace=trace.id,
+        project=trace.project,
+        action=step.action,
+        output=step.output,
+    )
+
+
+def remove(ctx: Context, step_id: str) -> None:
+    ctx.db.execute("DELETE FROM failures WHERE step = :step", step=step_id)
+
+
+def between(ctx: Context, trace: Trace, failed: Step, step: Step) -> list[Step]:
+    """Return what the agent did between two of its steps, with the prompts and other agents' commands and edits."""
+    found = traces.steps_where(
+        ctx,
+        "trace = :trace AND number > :first AND number < :last AND kind <> 'answer'"
+        " AND (agent = :agent OR kind IN ('command', 'edit', 'prompt')) ORDER BY number DESC LIMIT :most",
+        trace=trace.id,
+        first=failed.number,
+        last=step.number,
+        agent=step.agent,
+        most=_MOST_BETWEEN,
+    )
+    return _understood(trace, found[::-1])
+
+
+def earlier_recoveries(ctx: Context, trace: Trace, failed: Step, error: str) -> list[list[Step]]:
+    """Return the steps by which the last few other traces of the project got past an error."""
+    rows = ctx.db.all(
+        "SELECT trace, agent, number, recovery FROM failures WHERE project = :project AND error = :error"
+        " AND time <= :time AND trace <> :trace AND recovery > 0 ORDER BY time DESC LIMIT :most",
+        project=trace.project,
+        error=error,
+        time=failed.time,
+        trace=trace.id,
+        most=_RECENT_TRACES,
+    )
+    found = (
+        traces.steps_where(
+            ctx,
+            "trace = :trace AND agent = :agent AND number > :number AND kind NOT IN ('prompt', 'answer')"
+            " ORDER BY number LIMIT :steps",
+            trace=other,
+            agent=agent,
+            number=number,
+            steps=recovery,
+        )
+        for other, agent, number, recovery in rows
+    )
+    return [_understood(trace, each) for each in found if each]
+
+
+def that_taught(ctx: Context, fix: Lesson, limit: int) -> list[Step]:
+    """Return the first failures from which a fix was learned or confirmed, as far as their steps are still here."""
+    return traces.steps_where(
+        ctx,
+        "id IN (SELECT failures.step FROM evidence JOIN failures ON failures.trace = evidence.trace"
+        " WHERE lesson = :lesson AND evidence.kind IN ('observed', 'verified')"
+        " AND (failures.step = evidence.step OR error = :error)) ORDER BY time, number LIMIT :limit",
+        lesson=fix.id,
+        error=fix.key[:12],
+        limit=limit,
+    )
+
+
+def after(ctx: Context, trace: Trace, failed: Step) -> list[Step]:
+    """Return the commands with which a failure's agent may have got past it."""
+    found = traces.steps_where(
+        ctx,
+        "trace = :trace AND number > :number AND agent = :agent AND kind IN :kinds ORDER BY number LIMIT :window",
+        trace=trace.id,
+        number=failed.number,
+        agent=failed.agent,
+        kinds=("command",) if trace.kind == "conversation" else ("command", "other"),
+        window=WINDOW,
+    )
+    return [step for step in _understood(trace, found) if step.kind == "command" and step.outcome != "rejected"]
+
+
+def recent_passes(ctx: Context, trace: Trace, step: Step) -> list[tuple[str, str]]:
+    """Return the action and output of the commands that last passed, up to a step, in this and a few other traces."""
+    return ctx.db.all(
+        "SELECT action, output FROM steps WHERE trace IN (SELECT id FROM (SELECT id FROM traces"
+        "  WHERE project = :project ORDER BY updated DESC LIMIT :traces) latest UNION SELECT :trace)"
+        " AND kind = 'command' AND outcome || '' = 'passed' AND output <> '' AND time + 0 <= :time"
+        " ORDER BY time + 0 DESC LIMIT :most",
+        project=trace.project,
+        trace=trace.id,
+        traces=_RECENT_TRACES,
+        time=step.time,
+        most=_RECENT_PASSES,
+    )
+
+
+def folder_changes(ctx: Context, step: Step) -> list[Step]:
+    """Return the agent's last commands before a step that may have changed its shell's folder, oldest first."""
+    found = traces.steps_where(
+        ctx,
+        "trace = :trace AND number < :number AND agent = :agent AND kind = 'command' AND action LIKE :cd"
+        " ORDER BY number DESC LIMIT :most",
+        trace=step.trace,
+        number=step.number,
+        agent=step.agent,
+        cd="%cd %",
+        most=_MOST_OPEN,
+    )
+    return found[::-1]
+
+
+def _understood(trace: Trace, found: list[Step]) -> list[Step]:
+    return [reported_steps.understood(trace, step) for step in found]
 
 
 def before(ctx: Context, trace: Trace, step: Step, limit: int = WINDOW) -> list[Step]:
@@ -51,7 +188,7 @@ def before(ctx: Context, trace: Trace, step: Step, limit: int = WINDOW) -> list[
         agent=step.agent,
         limit=limit,
     )
-    return [reported_steps.understood(trace, earlier) for earlier in reversed(newest_first)]
+    return _understood(trace, newest_first[::-1])
 
 
 def in_a_row(ctx: Context, step: Step) -> list[int]:

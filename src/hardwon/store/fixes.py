@@ -1,7 +1,7 @@
 """Finding fixes by their error or their goal.
 
 A fix's key is the 12-character id of its error, the 2-digit version of the signature, and the remedy. The indexes
-`fixes_by_error`, `fixes_by_version` and `lessons_by_goal` are partial: a query uses one only if it spells the kind out.
+on fixes and dead ends are partial: a query uses one only if it spells their conditions out.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,37 @@ from hardwon.model.lessons import EntryKind, Lesson
 from hardwon.model.records import Trace
 from hardwon.store import lessons
 from hardwon.store.context import Context
+
+_MOST_REPLACEMENTS = 10
+
+
+def any_active(ctx: Context) -> bool:
+    return ctx.db.one("SELECT 1 FROM lessons WHERE kind = 'fix' AND state = 'active' LIMIT 1") is not None
+
+
+def of_older_versions(ctx: Context, version: int, *, after: str, limit: int) -> list[Lesson]:
+    """Return the fixes that an older miner made and that are not retired, in the order of their ids."""
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = 'fix' AND substr(key, 14, 2) < :version"
+        " AND state <> 'retired' AND id > :after ORDER BY id LIMIT :limit",
+        version=f"{version:02}",
+        after=after,
+        limit=limit,
+    )
+    return [lessons.from_row(row) for row in rows]
+
+
+def replacements_for(ctx: Context, project: str, goal: str) -> list[Lesson]:
+    """Return the project's latest active fixes that run something else in place of a goal."""
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = 'fix' AND state = 'active'"
+        " AND substr(key, 17, 7) = 'instead' AND trigger = :trigger AND project = :project"
+        " ORDER BY last_seen DESC LIMIT :most",
+        trigger=f"command:{goal}",
+        project=project,
+        most=_MOST_REPLACEMENTS,
+    )
+    return [lessons.from_row(row) for row in rows]
 
 
 def for_errors(ctx: Context, error_ids: Sequence[str], version: int) -> list[Lesson]:
@@ -36,10 +67,10 @@ def for_goals(ctx: Context, project: str, goals: Iterable[str]) -> list[Lesson]:
     return [lessons.from_row(row) for row in rows]
 
 
-def pending_and_related(
+def pending_and_dead_ends(
     ctx: Context, trace: Trace, goals: Iterable[str], *, ignoring_note: str
 ) -> tuple[list[Lesson], list[Lesson]]:
-    """Return the fixes shown in the trace that await their outcome, and the active fixes and dead ends of the goals.
+    """Return the fixes shown in the trace that await their outcome, and the active dead ends of the goals.
 
     It is one query because it runs after every command.
     """
@@ -48,7 +79,7 @@ def pending_and_related(
         " (SELECT lesson FROM evidence WHERE trace = :trace AND kind = 'shown' AND note <> :note"
         "  EXCEPT SELECT lesson FROM evidence WHERE trace = :trace AND kind IN ('helped', 'refuted'))"
         f" UNION ALL SELECT {lessons.COLUMNS}, 0 FROM lessons"
-        " WHERE (kind = 'fix' OR kind = 'dead_end') AND project = :project AND state = 'active'"
+        " WHERE kind = 'dead_end' AND project = :project AND state = 'active'"
         " AND trigger IN :triggers",
         fix=kinds.FIX.name,
         trace=trace.id,

@@ -51,13 +51,6 @@ def test_a_fix_for_one_branch_names_the_branch_now_in_use(shop):
     assert "`git push -u origin fix/tax`" in shop.play(("git push", NO_UPSTREAM.format("fix/tax"))).said[0]
 
 
-def test_an_edit_that_cured_a_specific_error_is_pointed_to(shop):
-    error = "KeyError: 'STRIPE_URL'"
-    shop.write("config/test.toml")
-    shop.play(("make serve", error), "edit config/test.toml", "make serve")
-    assert "config/test.toml" in shop.play(("make serve", error)).said[0]
-
-
 @pytest.mark.parametrize("case", NOT_FIXED)
 def test_what_was_not_seen_to_cure_the_error_is_no_fix(shop, case):
     shop.play(*NOT_FIXED[case])

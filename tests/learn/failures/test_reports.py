@@ -22,11 +22,11 @@ def test_steps_that_an_agent_reports_in_words_are_mined_too(machine, shop):
 def test_a_sentence_is_never_passed_on_as_a_command(machine, shop):
     connect = {"action": "Tried to connect to the database"}
     with machine.connect(shop.folder) as tools:
-        for cure in ("Started the tunnel", "make tunnel"):
+        for cure in ("Started the tunnel", "make tunnel-up"):
             tid = tools.call("mem_start_task", task="Add tax")["tid"]
             for step in (connect | {"result": "connection refused", "ok": False}, {"action": cure}, connect):
                 tools.call("mem_record_step", tid=tid, **step)
-    assert [lesson.detail["command"] for lesson in shop.lessons()] == ["make tunnel"]
+    assert [lesson.detail["command"] for lesson in shop.lessons()] == ["make tunnel-up"]
 
 
 def test_a_failure_behind_a_pipe_is_found_in_a_loop_too(machine, shop):

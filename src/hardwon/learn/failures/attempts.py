@@ -1,24 +1,33 @@
-"""Whether a command is another attempt at what failed, and how far it got."""
+"""Whether a command is another attempt at what failed, whether it passed, and what was done in between."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from hardwon.learn.failures import failed_step
 from hardwon.learn.failures.failed_step import Failure
 from hardwon.model.records import Step
-from hardwon.parsing import commands, lint, outcomes, reported_steps, rewrites, signatures
+from hardwon.parsing import commands, error_lines, folders, outcomes, reported_steps, rewrites, signatures
 from hardwon.parsing.rewrites import essence, operands, template
 from hardwon.parsing.shell import Command, split
 
-Progress = Literal["reached", "moved on", ""]
-
-NARROWING = (
-    *("-k", "-run", "-t", "--grep", "-g", "--filter", "--deselect", "--ignore", "--exclude", "--tests", "-Dtest"),
-    *("--testNamePattern", "--testPathPattern", "--only", "--dry-run", "--collect-only", "--lf", "-short", "--no-run"),
-    *("--disable", "--extend-ignore", "--select", "--allow", "-A", "--rule", "--max-warnings", "--abort", "--list"),
+_SELECTING = (
+    *("-k", "-m", "-run", "-t", "-g", "-p", "-pl", "-Dtest", "--grep", "--filter", "--package", "--bin", "--lib"),
+    *("--test", "--only", "--select", "--deselect", "--ignore", "--exclude", "--skip", "-short", "--lf", "--list"),
+    *("--dry-run", "--collect-only", "--no-run", "--abort", "--if-present"),
 )
-"""Options that make a check ask less."""
+"""The options with which tools are asked to do only a part of their job, or none of it."""
+_FAMILIES = ({"npm", "npx", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
+_ANY_LANGUAGE = ("make", "just", "task", "mise")
+"""Task runners that a project of any language may put before its own tools."""
+_REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
 
-_FAMILIES = ({"npm", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
+
+def tool_of(command: Command) -> str:
+    return commands.goal(command).partition(" ")[0]
+
+
+def are_kin(tool: str, other: str) -> bool:
+    """Whether two tools are one, or do one job in one ecosystem."""
+    return tool == other or any({tool, other} <= family for family in _FAMILIES)
 
 
 def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
@@ -26,26 +35,23 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
     failed = failure.command
     if not failed.words or not attempt.words or commands.role(attempt) != commands.role(failed):
         return False
-    if commands.goal(attempt) == failure.goal:
-        # Without `--check` a formatter checks nothing.
-        return commands.aim(attempt) == commands.aim(failed) or not set(attempt.words) < set(failed.words)
-    if _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
+    if commands.goal(attempt) == failure.goal or _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
-    if commands.role(attempt) == "look":
-        return failure.lacks_program and _has_its_arguments(attempt, failed)
-    is_test_file = commands.script_of(attempt).rpartition("/")[2].startswith("test_")
-    if commands.role(attempt) != "work" or is_scratch(attempt) or is_test_file:
+    if tool_of(attempt) in commands.HOUSEKEEPING or commands.script_of(attempt) in operands(failed):
         return False
     if failure.never_started and any(map(failure.names, rewrites.head(failed))):
-        return _fills_gap(failed, attempt, output)
-    return _is_better_suited(failure, attempt)
+        return _stands_in(failed, attempt, output)
+    wanted = commands.purpose(failed)
+    if not wanted or wanted != commands.purpose(attempt) or failure.ran_tests or failure.problem.is_located:
+        return False
+    same_task = failure.goal.partition(" ")[2] == commands.goal(attempt).partition(" ")[2]
+    same_tests = wanted == "test" and operands(failed) == operands(attempt) != []
+    return same_tests or (same_task and are_kin(tool_of(failed), tool_of(attempt)))
 
 
 def is_retry(failure: Failure, attempt: Command) -> bool:
-    """Whether a command is the failed one again, perhaps with fewer operands, which asks no less."""
+    """Whether a command is the failed one again, perhaps with other operands."""
     old, new = failure.essence, essence(attempt)
-    if not covers(attempt, failure):
-        return False
     slotted = {*operands(old), *operands(new)}
     return not rewrites.between(template(old, slotted), template(new, slotted)).changes_anything
 
@@ -53,130 +59,137 @@ def is_retry(failure: Failure, attempt: Command) -> bool:
 def covers(attempt: Command, failure: Failure) -> bool:
     """Whether an attempt asks at least as much as the failed command did."""
     old, new = set(operands(failure.command)), set(operands(attempt))
-    narrowed = any(word.partition("=")[0] in NARROWING for word in set(attempt.words) - set(failure.command.words))
-    return not narrowed and (old == new or (bool(old) and (not new or old < new)))
+    is_whole = bool(old) and not new and commands.purpose(attempt) != "install"
+    return not selects(set(attempt.words) - set(failure.command.words)) and (
+        old == new or is_whole or set() < old < new
+    )
 
 
-def progress_of(failure: Failure, step: Step, attempt: Command) -> Progress:
-    """Return "reached" if an attempt passed, "moved on" if it met another error, and otherwise ""."""
-    if step.outcome != "failed":
-        repeated = failure.problem.line and failure.problem.line in step.output
-        return "reached" if passed(step, attempt) and not repeated else ""
-    now, parts = failed_step.read(step), split(step.action)
-    if now.shows(failure.problem.signature) or now.command not in parts:
-        return ""
-    if now.command != attempt:
-        return "reached" if parts.index(now.command) > parts.index(attempt) else ""
-    return "moved on" if failure.problem.specific and now.problems and not now.never_started else ""
+def selects(words: set[str]) -> bool:
+    """Whether one of these options asks for less. Longer spellings count, such as `--testNamePattern`."""
+    options = {word.partition("=")[0] for word in words}
+    return any(option in _SELECTING or option.startswith(("--test", "--ignore", "--skip")) for option in options)
 
 
 def passed(step: Step, command: Command) -> bool:
-    """Whether a command passed. If a pipe hid its status, the end of its output must be shown and be clean."""
+    """Whether one command of a step was seen to pass.
+
+    It was if the line passed, if a later part of an `&&` list is known to have failed, or if the end of its output
+    came through a pipe and shows no error.
+    """
+    parts = split(step.action)
+    at = parts.index(command)
+    if step.outcome == "failed":
+        now = failed_step.read(step)
+        failed_at = min(parts.index(each) for each in (now.command, *now.rivals))
+        return failed_at > at and all(part.joint == "&&" for part in parts[at:failed_at])
     if step.outcome != "unknown" or step.exit_code != 0:
         return step.outcome == "passed"
-    parts = split(step.action)
-    end = next(n for n in range(parts.index(command), len(parts)) if parts[n].joint != "|")
-    filters = parts[parts.index(command) + 1 : end + 1]
-    return all(part.words[:1] in (("tail",), ("tee",), ("cat",)) for part in filters)
+    end = next(n for n in range(at, len(parts)) if parts[n].joint != "|")
+    if end == at:
+        # The status of what follows would have hidden its failure, but that ran only if it passed.
+        return command.joint == "&&" and any(
+            passed(step, part) for part in commands.work_in(step.action) if parts.index(part) > at
+        )
+    shows_end = all(part.words[:1] in (("tail",), ("tee",), ("cat",)) for part in parts[at + 1 : end + 1])
+    is_seen = bool(step.output.strip()) or "2>&1" in step.action
+    errors = (problem for problem in signatures.problems(step.output) if problem.rank > error_lines.COMPLAINT)
+    return shows_end and is_seen and parts[end].joint != "||" and not any(errors)
 
 
-def is_scratch(command: Command) -> bool:
-    """Whether a command runs a lone Python script, which is usually one that the agent wrote for this task."""
-    script = commands.script_of(command)
-    return bool(script) and "/" not in script and commands.core(command)[-1] == script and script.endswith(".py")
-
-
-def _fills_gap(failed: Command, attempt: Command, output: str) -> bool:
+def _stands_in(failed: Command, attempt: Command, output: str) -> bool:
     """Whether a command does the job of a program or task that is not there."""
     wanted, served = commands.purpose(failed), commands.purpose(attempt)
-    tool = commands.goal(attempt).partition(" ")[0]
-    if wanted and wanted == served:
-        return True
-    if tool in commands.HOUSEKEEPING or served == "install":
-        return False
+    tool, other = tool_of(failed), tool_of(attempt)
+    is_own = other in _ANY_LANGUAGE or ("/" in commands.script_of(attempt) and "/test_" not in attempt.text)
+    is_related = is_own or are_kin(tool, other) or other in tool
     # A project's own "check" is as often its tests as its linter.
-    is_own = bool(commands.script_of(attempt)) or tool == "make"
-    own_check = is_own and served == "lint" and "check" in attempt.text
-    if wanted == "test" and (own_check or outcomes.counts_passes(output)):
-        return True
-    if wanted and served:
-        return False
-    if not wanted and not served and tool == commands.goal(failed).partition(" ")[0]:
-        return operands(failed) == operands(attempt)
-    return _has_its_arguments(attempt, failed)
-
-
-def _has_its_arguments(attempt: Command, failed: Command) -> bool:
+    if wanted and (wanted == served or (wanted == "test" and commands.goal(attempt).endswith(" check"))):
+        return is_related or (bool(operands(failed)) and operands(failed) == operands(attempt))
     arguments = {word for word in commands.core(failed)[1:] if word[0] != "-"}
-    return bool(arguments) and arguments <= set(attempt.words[1:]) - {commands.script_of(attempt)}
-
-
-def _is_better_suited(failure: Failure, attempt: Command) -> bool:
-    """Whether a command is the right tool for a job at which an existing one failed."""
-    failed, wanted = failure.command, commands.purpose(failure.command)
-    (tool, _, verb), (other, _, other_verb) = failure.goal.partition(" "), commands.goal(attempt).partition(" ")
-    kin = verb == other_verb and any({tool, other} <= family for family in _FAMILIES)
-    no_test_ran = all(problem.rank != signatures.TEST_FAILURE for problem in failure.problems)
-    differs = tool != other or failure.never_started
-    runner = wanted == "test" and no_test_ran and differs and operands(failed) == operands(attempt)
-    pointed_to = bool(wanted) and _is_pointed_to(attempt, failure)
-    return wanted == commands.purpose(attempt) and (kin or runner or pointed_to)
-
-
-def _is_pointed_to(attempt: Command, failure: Failure) -> bool:
-    lines = (line.lower() for line in failure.step.output.split("\n") if " ".join(rewrites.head(attempt)) in line)
-    return any("instead" in line or "use " in line for line in lines)
+    if wanted and (served or not arguments):
+        return not served and other in _ANY_LANGUAGE and outcomes.counts_passes(output)
+    if tool == other:
+        names, other_names = (commands.name_parts(commands.goal(each))[1:] for each in (failed, attempt))
+        return bool(set(names) & set(other_names)) and operands(failed) == operands(attempt)
+    return bool(arguments) and arguments <= set(attempt.words[1:]) and (is_related or not (wanted or served))
 
 
 def _is_wrapped(outer: Command, inner: Command) -> bool:
     outer_words, inner_words = essence(outer).words, essence(inner).words
     wraps = len(outer_words) > len(inner_words) and outer_words[-len(inner_words) :] == inner_words
-    return wraps and commands.purpose(outer) != "install" and not commands.goal(outer).startswith(("chmod", "git "))
+    return wraps and commands.purpose(outer) != "install" and tool_of(outer) not in commands.HOUSEKEEPING
 
 
-_REVERTING = ("git stash", "git checkout", "git restore", "git reset", "git apply", "git revert", "git switch")
-_BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
+class Change(NamedTuple):
+    """A command that may have altered what a later one finds."""
+
+    command: Command
+    folder: str
+    """Where it ran, as `folders.after` gives it for its line."""
 
 
 class Interval(NamedTuple):
     """What was done between a failure and another attempt."""
 
-    changes: list[Command]
+    changes: list[Change]
     edits: list[str]
-    """The files, and "" for an edit that cannot be told or must not be repeated."""
+    """The files, and "" for whatever else may have cured the error and cannot be told or repeated."""
+
+    @property
+    def commands(self) -> list[Command]:
+        return [change.command for change in self.changes]
 
 
-def interval_of(goal: Command, steps: list[Step], ahead: tuple[Command, ...] = ()) -> Interval:
-    """Collect the changes and edits in `steps` and in `ahead`, the commands before the attempt on its line."""
+def interval_of(
+    goal: Command, steps: list[Step], ahead: tuple[Command, ...] = (), *, agent: str, root: str
+) -> Interval:
+    """Collect the changes and edits in `steps` and in `ahead`, the commands before the attempt on its line.
+
+    What another agent did, or the person between two turns, is an edit that cannot be told.
+    """
     interval = Interval([], [])
     for step in steps:
+        own = Interval([], []) if step.agent != agent else interval
         if step.kind == "edit" and step.outcome in ("passed", "unknown"):
-            interval.edits.append("" if step.action.endswith(lint.SUPPRESSION_NOTE) else step.path)
-        elif step.tool == reported_steps.PROSE:
+            own.edits.append(step.path)
+        elif step.tool == reported_steps.PROSE or step.kind == "prompt":
+            own.edits.append("")
+        elif step.kind == "command":
+            _add_commands(own, goal, commands_run(step), root)
+        if own is not interval and any(own):
             interval.edits.append("")
-        elif step.kind == "command" and step.outcome != "rejected":
-            parts = split(step.action)
-            if step.outcome == "failed" and (culprit := failed_step.read(step).command) in parts:
-                # A fixer that leaves something over exits 1, and has done its part all the same.
-                fixed = commands.purpose(culprit) == "format" and not failed_step.read(step).never_started
-                parts = parts[: parts.index(culprit) + fixed]
-            _add_commands(interval, goal, parts)
-    _add_commands(interval, goal, ahead)
+    _add_commands(interval, goal, ahead, root)
     return interval
 
 
-def _add_commands(interval: Interval, goal: Command, parts: tuple[Command, ...]) -> None:
-    in_git = commands.goal(goal).startswith("git")
-    for part in parts:
+def commands_run(step: Step) -> tuple[Command, ...]:
+    """Return the commands of a step that ran and did their part."""
+    parts = split(step.action)
+    if step.outcome == "rejected" or (step.outcome == "unknown" and step.exit_code is None and not step.output):
+        return ()
+    if step.outcome != "failed":
+        return parts
+    failure = failed_step.read(step)
+    # A fixer that leaves something over exits 1, and has done its part all the same.
+    has_fixed = commands.purpose(failure.command) == "format" and not failure.never_started
+    suspects = [parts.index(each) for each in (failure.command, *failure.rivals) if each in parts]
+    return parts[: min(suspects, default=0) + has_fixed]
+
+
+def _add_commands(interval: Interval, goal: Command, parts: tuple[Command, ...], root: str) -> None:
+    for n, part in enumerate(parts):
         role, aim = commands.role(part), commands.goal(part)
+        is_elsewhere = tool_of(part) in ("git", "gh") and tool_of(goal) not in ("git", "gh")
+        is_attempt = commands.aim(part) == commands.aim(goal) and (
+            commands.purpose(part) != "install" or essence(part) == essence(goal)
+        )
+        is_check = commands.purpose(part) in ("test", "lint")
         if role == "edit":
-            suppressing = lint.suppresses(part.text)
-            interval.edits.append("" if suppressing else commands.file_edited_by(part))
-        elif role == "work" and (commands.is_inline(part) or (aim.startswith(_REVERTING) and not in_git)):
+            interval.edits.append(commands.file_edited_by(part))
+        elif role == "work" and (commands.is_inline(part) or (is_elsewhere and aim.startswith(_REVERTING))):
             interval.edits.append("")
-        elif commands.sets_up(part):
-            interval.changes.append(essence(part))
-        elif (
-            role == "work" and commands.aim(part) != commands.aim(goal) and (in_git or not aim.startswith(_BOOKKEEPING))
-        ):
-            interval.changes.extend([] if commands.purpose(part) in ("test", "lint") else [essence(part)])
+        elif is_elsewhere and aim in ("git add", "git commit", "git push"):
+            continue  # They change nothing that another tool finds.
+        elif commands.sets_up(part) or (role == "work" and not is_attempt and not is_check):
+            interval.changes.append(Change(essence(part), folders.after(parts[:n], root)))

@@ -1,55 +1,62 @@
 """Reading a failed step: which command of its line failed, with what error, and what kind of error that is."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from hardwon.model.records import Step
-from hardwon.parsing import commands, rewrites, signatures
+from hardwon.parsing import commands, error_lines, rewrites, signatures
 from hardwon.parsing.shell import Command, split, unquote
-from hardwon.parsing.signatures import Problem
+from hardwon.parsing.signatures import NO_PROBLEM, Problem
 
 CREDENTIALS = "credentials"
 NETWORK = "the network"
 
 _OBSTACLES = {
-    CREDENTIALS: (
-        *("permission denied (", "authentication failed", "authentication required", "could not read username"),
-        *("bad credentials", "invalid credentials", "unable to locate credentials", "unauthorized", "e401", "e403"),
-        *("eneedauth", "http 401", "http 403", "error: 403", "403 forbidden", "denied to ", "not logged in"),
-        *("access to the resource is denied", "pull access denied", "token has expired", "expiredtoken"),
-        *("host key verification failed", "failed to sign the data", "no basic auth", "must be logged in"),
-        *('": denied', "auth login", "login required", "please log in", "sso session"),
-    ),
-    NETWORK: (
-        *("could not resolve host", "connect to host", "network is unreachable", "no route to host", " enotfound"),
-        *("failure in name resolution", "name or service not known", "eai_again", "etimedout", "no such host"),
-        *("connection timed out", "tls handshake timeout", "failed to connect to", "couldn't resolve host"),
-    ),
+    CREDENTIALS: r"permission denied \(|authentication|credentials|unauthorized|\b(?:e|http |error: )40[13]\b|forbidden"
+    r"|access\b.*\bdenied|denied to |\": denied|log(?:ged)? ?in\b|token.*expired|expired.?token|could not read username"
+    r"|host key verification|failed to sign|basic auth|eneedauth|sso session",
+    NETWORK: r"resolve host|connect to host|failed to connect|unreachable|no route to|no such host|name resolution"
+    r"|service not known|\be(?:notfound|ai_again|timedout)\b|(?:connection|handshake) time",
 }
-_SHORT_OUTPUT_LINES = 10
+_REFUSAL = r"(?i)\b(?:hook|policy|user|sandbox)\b.*\b(?:denied|declined|blocked|rejected)|\bblocked(?::| by)"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-_REMOTE_VERBS = frozenset({"push", "pull", "fetch", "clone", "install", "publish", "login", "deploy", "api"})
-_ROUTINE = ("git add", "git fetch", "git stash", "mkdir", "touch", "chmod", "cp", "mv", "rm")
-_REFUSALS = (
-    *("not found", "no module named", "missing script", "no rule to make", "no such", "unknown", "unrecognized"),
-    *("illegal option", "invalid option", "unexpected argument", "is not a ", "not expected", "not defined", "no task"),
-    *("permission denied", "can't open", "cannot find", "could not find", "couldn't find", "does not exist"),
-    *("no matches found", "invalid choice", "no_script", "not supported", "unsupported", "ambiguous"),
-)
+_SHORT_OUTPUT_LINES = 10
+_NOT_STARTED = (126, 127)
+_UNFORMATTED = Problem("the code is not formatted", "unformatted", error_lines.ERROR, "the code is not formatted")
 
 
 class Failure(NamedTuple):
     step: Step
     command: Command
     problems: tuple[Problem, ...]
+    rivals: tuple[Command, ...] = ()
+    """The line's other commands that are as likely to be the one that failed."""
 
     @property
     def problem(self) -> Problem:
-        return self.problems[0] if self.problems else Problem("", "", signatures.SUMMARY)
+        return self.problems[0] if self.problems else NO_PROBLEM
 
     @property
     def goal(self) -> str:
         return commands.goal(self.command)
+
+    @property
+    def name(self) -> str:
+        """The command as it was typed, without options and operands at its end."""
+        return " ".join(rewrites.head(self.command))
+
+    @property
+    def ahead(self) -> tuple[Command, ...]:
+        """The commands before it on its line."""
+        parts = split(self.step.action)
+        return parts[: parts.index(self.command)] if self.command in parts else ()
+
+    @property
+    def readings(self) -> list["Failure"]:
+        """The failure as that of each command which may have caused it."""
+        suspects = (self.command, *self.rivals)
+        return [self._replace(command=one, rivals=tuple(set(suspects) - {one})) for one in suspects]
 
     @property
     def obstacle(self) -> str:
@@ -58,94 +65,135 @@ class Failure(NamedTuple):
             return ""
         # The cause may be worded as a warning or as advice, which in a long output could be about anything.
         is_short = self.step.output.count("\n") < _SHORT_OUTPUT_LINES
-        said = (self.step.output if is_short else " ".join(problem.line for problem in self.problems)).lower()
-        if any(host in said or host in self.command.text for host in _THIS_MACHINE):
+        said = (self.step.output if is_short else "\n".join(problem.message for problem in self.problems)).lower()
+        if self.problem.is_located or any(host in said or host in self.command.text for host in _THIS_MACHINE):
             return ""
-        return next((name for name, signs in _OBSTACLES.items() if any(sign in said for sign in signs)), "")
+        return next((name for name, signs in _OBSTACLES.items() if re.search(signs, said)), "")
+
+    @property
+    def was_declined(self) -> bool:
+        """Whether a person, their hook or a policy said no. That is no error, and has no way around it."""
+        is_short = self.step.output.count("\n") < _SHORT_OUTPUT_LINES
+        said = self.step.output if is_short else "\n".join(problem.printed for problem in self.problems)
+        return bool(re.search(_REFUSAL, said)) and "for user" not in said
 
     @property
     def never_started(self) -> bool:
-        """Whether the command line itself was refused, so that no edit to the code can have been the cure."""
-        said = self.problem.line.lower()
-        return any(refusal in said for refusal in _REFUSALS) and any(map(self.names, self.command.words))
+        """Whether the command line itself was not understood, so that no edit to the code can have been the cure."""
+        is_barred = self.step.exit_code in _NOT_STARTED or "permission denied" in self.problem.signature
+        is_unknown = self.problem.is_absence and not self.problem.is_located
+        return self.problem.specific and (is_barred or is_unknown) and any(map(self.names, self.command.words))
 
     @property
-    def name(self) -> str:
-        """The command as it was typed, without options and operands at its end."""
-        return " ".join(rewrites.head(self.command))
+    def lacks_program(self) -> bool:
+        return self.problem.line.endswith("command not found") and any(map(self.names, self.command.words[:1]))
+
+    @property
+    def ran_tests(self) -> bool:
+        return any(problem.rank == error_lines.TEST_FAILURE for problem in self.problems)
 
     @property
     def is_of_a_tool(self) -> bool:
         """Whether it did work, or asked a tool and got an error that is not about what it asked for."""
         if commands.role(self.command) == "work":
             return True
-        of_operand = any(map(self.names, rewrites.operands(self.command)))
-        return commands.is_query(self.command) and self.problem.specific and not of_operand
+        return commands.is_query(self.command) and self.problem.specific and not self.named_operands
 
     @property
-    def lacks_program(self) -> bool:
-        return self.never_started and "command not found" in self.problem.line and self.names(self.command.words[0])
+    def matters(self) -> bool:
+        """Whether there is anything to learn. Looking for a file or deleting one that is missing teaches nothing."""
+        if self.was_declined:
+            return False
+        if self.is_of_a_tool and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
+            return True
+        return self.never_started and "no such file" not in self.problem.signature
 
     @property
     def essence(self) -> Command:
         """The command without incidental words. A launcher is kept if it is the program that is missing."""
         plain = rewrites.essence(self.command)
-        return (
-            plain._replace(words=rewrites.wrapper(self.command, plain) + plain.words) if self.lacks_program else plain
-        )
+        launcher = rewrites.wrapper(self.command, plain) if self.lacks_program else ()
+        return plain._replace(words=launcher + plain.words)
 
     @property
-    def matters(self) -> bool:
-        """Whether there is anything to learn. Looking for a file or deleting one that is missing teaches nothing."""
-        if self.is_of_a_tool and self.goal.partition(" ")[0] not in ("rm", "rmdir"):
-            return True
-        return self.never_started and "no such file" not in self.problem.line.lower()
+    def named_operands(self) -> list[str]:
+        return [word for word in rewrites.operands(self.command) if self.names(word)]
 
     def names(self, word: str) -> bool:
-        """Whether the error line speaks of this word of a command."""
-        name = unquote(word).rstrip("/").rpartition("/")[2].partition("=")[0].partition("::")[0]
-        said = {part.strip("'.,:;()[]") for part in self.problem.line.replace("=", " ").split()}
-        return bool(name) and not said.isdisjoint((name, word, name.lstrip("-") or name))
+        """Whether the error speaks of this word of a command, or of an item in it."""
+        option = unquote(word).partition("=")[0]
+        spellings = {word, option, option.lstrip("-"), *_names_in(word)} - {""}
+        return not spellings.isdisjoint(self.problem.words)
 
-    def shows(self, signature: str) -> bool:
-        return any(problem.signature == signature for problem in self.problems)
+    def slotted(self, problem: Problem) -> Problem:
+        """Return one of its problems with a slot for each name that the command was given."""
+        if commands.is_inline(self.command):
+            # A program's text is all operand. Only what the error quotes is taken for a name in it.
+            quoted = re.findall(r"'([\w.@/-]+)'", problem.message)
+            return problem.with_slots([name for name in quoted if name in self.step.action])
+        given = self.command.words[len(rewrites.head(self.command)) :]
+        values = (word.partition("=")[2] if word.startswith("-") else word for word in given)
+        return problem.with_slots({name for value in values for name in _names_in(value)})
+
+    def shows(self, problem: Problem) -> bool:
+        return any(own.signature == problem.signature for own in self.problems)
 
 
 @lru_cache(maxsize=64)
-def read(step: Step) -> Failure:
-    """Return the step's errors, and the command of its line that most likely caused them."""
-    problems = signatures.problems(step.output)
+def read(step: Step, frames: frozenset[str] = frozenset()) -> Failure:
+    """Return the step's errors, and the command of its line that most likely caused them.
+
+    `frames` are printed lines that are known to say nothing.
+    """
+    problems = tuple(problem for problem in signatures.problems(step.output) if problem.printed not in frames)
     suspects = _suspects(step)
-    if len(suspects) == 1:
-        return Failure(step, suspects[0], problems)
-    weighed = [(_suspicion(Failure(step, command, problems)), command) for command in suspects]
-    most = max(weight for weight, _ in weighed)
-    likeliest = [command for weight, command in weighed if weight == most]
-    # Of those that left a mark on the output the last got furthest; of silent ones the first stopped the rest.
-    return Failure(step, likeliest[-1 if most > 0 else 0], problems)
+    weights = [_suspicion(Failure(step, command, problems)) if suspects[1:] else 0 for command in suspects]
+    *rivals, culprit = (command for command, weight in zip(suspects, weights, strict=True) if weight == max(weights))
+    if _checks_layout(culprit) and not any(problem.rank >= error_lines.ERROR for problem in problems):
+        # Such a check prints a diff or a list of files, and has only one thing to say.
+        problems = (_UNFORMATTED,)
+    return Failure(step, culprit, problems, tuple(rivals))
+
+
+def _checks_layout(command: Command) -> bool:
+    unchecked = Command(tuple(word for word in command.words if word != "--check"))
+    names = {*commands.name_parts(commands.goal(command))}
+    is_formatter = commands.purpose(unchecked) == "format" or not names.isdisjoint(("fmt", "format"))
+    return commands.purpose(command) == "lint" and is_formatter
+
+
+def _names_in(word: str) -> set[str]:
+    """Return the ways in which an error may spell an operand: whole, by its file name, or by one of its items."""
+    whole = unquote(word)
+    items = re.split(r"::|[,#]", whole)
+    return {whole, *items, *(item.rstrip("/").rpartition("/")[2] for item in items)}
 
 
 def _suspects(step: Step) -> list[Command]:
+    """Return the commands that may have failed. Of those that only look, a filter behind a pipe is left out."""
     parts = split(step.action)
     if step.exit_code:
         # The status is that of the last list.
         start = max((n + 1 for n, part in enumerate(parts) if part.joint == ";"), default=0)
         parts = parts[start:] if any(commands.role(part) == "work" for part in parts[start:]) else parts
-    working = [part for part in parts if commands.role(part) == "work"]
-    return working or [part for part in parts if part.words] or [Command(())]
+    return list(dict.fromkeys(part for part in parts if part.words)) or [Command(())]
 
 
 def _suspicion(failure: Failure) -> int:
-    """Score how likely it is that this command is the one that failed."""
+    """Score the evidence that this command is the one that failed."""
+    command, printed = failure.command, failure.problem.printed
+    tool = failure.goal.partition(" ")[0]
+    has_signed = bool(re.search(rf"(?:^|[:/] ?){re.escape(tool)}: ?\S", printed))
+    if commands.role(command) != "work" and not commands.is_query(command):
+        return 8 if has_signed or (failure.never_started and tool not in ("echo", "printf")) else -2
+    if failure.obstacle:
+        return int(bool(re.search("pu(?:sh|ll|blish)|fetch|clone|install|login|deploy|api", failure.goal)))
     names = commands.name_parts(failure.goal)
     telling = set(names[1:] or names)
-    in_errors = telling & set(commands.name_parts(" ".join(problem.line for problem in failure.problems)))
-    in_output = telling & set(commands.name_parts(failure.step.output))
-    reaches_out = bool(failure.obstacle) and bool(telling & _REMOTE_VERBS)
-    if reaches_out:
-        return 0
-    if not failure.obstacle and failure.goal.startswith("git ") and failure.problem.line.startswith("fatal: "):
-        # Few other tools word an error so.
-        return 3 + 4 * failure.never_started + bool(in_errors)
-    unlikely = failure.obstacle or f"{failure.goal} ".startswith(tuple(f"{goal} " for goal in _ROUTINE))
-    return 4 * failure.never_started + (-1 if unlikely else 2 * bool(in_errors) + bool(in_output))
+    in_error = not telling.isdisjoint(commands.name_parts(printed))
+    in_output = not telling.isdisjoint(commands.name_parts(failure.step.output))
+    # Few other tools word an error so.
+    is_gits = tool == "git" and failure.problem.line.startswith("fatal: ")
+    evidence = 4 * (has_signed or failure.never_started) + 3 * is_gits + 2 * in_error + in_output
+    # Moving files and staging them seldom fails, and says so when it does.
+    return evidence or -int(tool in commands.HOUSEKEEPING)

@@ -25,7 +25,7 @@ def of_lesson(ctx: Context, lesson: Lesson) -> Json:
     met = {entry.trace or entry.id for entry in entries if entry.kind in (*evidence.MET, "observed")}
     recoveries: dict[str, list[int]] = {"before": [], "after": []}
     fix = fixes.of(lesson)
-    first_failures = failures.first_in_each_trace(ctx, lesson, fixes.error_id(fix.signature)) if fix else {}
+    first_failures = failures.first_in_each_trace(ctx, lesson, lesson.key[:12]) if fix else {}
     for trace, (time, steps) in first_failures.items():
         met.add(trace)
         if steps:

@@ -4,6 +4,7 @@ A fix is kept as one example with slots for its operands. Its key, text and prop
 """
 
 import os
+import re
 from typing import Literal, NamedTuple
 
 from hardwon import kinds
@@ -13,17 +14,19 @@ from hardwon.lessons import evidence
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import TRUSTED, Audience, Lesson
 from hardwon.model.records import Json, Step, Trace
-from hardwon.parsing import commands, rewrites, signatures
+from hardwon.parsing import commands, folders, reported_steps, rewrites, signatures
+from hardwon.parsing.folders import ROOT
 from hardwon.parsing.rewrites import Rewrite
 from hardwon.parsing.risk import risk
 from hardwon.parsing.shell import Command, split
+from hardwon.parsing.signatures import Problem
 from hardwon.store import fixes as store
 from hardwon.store import ledger
 from hardwon.store.context import Context
 
 Shape = Literal["instead", "first", "edit"]
 SHAPES: tuple[Shape, ...] = ("instead", "first", "edit")
-"""The most helpful first."""
+"""The most helpful first. An `edit` points to files; only the first release made those."""
 
 BRANCH = "{branch}"
 LONGEST_COMMAND = 160
@@ -44,10 +47,39 @@ class Fix(NamedTuple):
     """What was edited."""
     exact: str = ""
     """Where the error may come of the operands and not of the command: a hash of the whole that failed."""
+    mark: str = ""
+    """The id of the error's signature, or "" if that is of another version."""
+
+    def is_for(self, problem: Problem, failure: Failure) -> bool:
+        if not self.mark:
+            return signatures.reads_as(self.error, problem)
+        return self.mark in (error_id(problem.signature), error_id(failure.slotted(problem).signature))
+
+    def at(self, root: str) -> "Fix":
+        """Return the fix for one checkout."""
+        if not root or ROOT not in self.command:
+            return self
+        import shlex
+
+        return self._replace(command=self.command.replace(ROOT, shlex.quote(root)))
 
     @property
-    def signature(self) -> str:
-        return signatures.signature_of_line(self.error)
+    def goes_to_root(self) -> bool:
+        """Whether the fix is for a shell that was left in a subfolder."""
+        return self.shape == "instead" and ROOT in self.command.split()
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it is about a tool, and names no script, task, file or folder that only its project has."""
+        if self.shape == "edit":
+            return False
+        parts = split(self.command)
+        is_own = any(any(need[:1] not in "/~" for need in _needed_by(part)) or _is_task(part) for part in parts)
+        # Which launcher or environment finds a program differs from project to project.
+        if self.shape == "instead" and (self.rewrite.old_start or self.rewrite.new_start):
+            is_respelt = commands.program(self.working.words[0]) in self.failed
+            is_own = is_own or not (is_respelt and self.error.endswith("command not found"))
+        return not is_own and self.folder in ("", ROOT)
 
     @property
     def failing(self) -> Command:
@@ -89,10 +121,12 @@ class Fix(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{error_id(self.signature)}:{signatures.VERSION:02}:{self.remedy}"
+        return f"{self.mark}:{signatures.VERSION:02}:{self.remedy}"
 
     @property
     def text(self) -> str:
+        if self.goes_to_root:
+            return f'In a subfolder, `{self.failed}` fails with "{self.error}": run `{self.command}` instead.'
         if self.shape == "instead":
             return f'`{self.failed}` fails with "{self.error}": run `{self.command}` instead.'
         return f'If `{self.failed}` fails with "{self.error}", {self.advice(self.command)}.'
@@ -102,11 +136,13 @@ class Fix(NamedTuple):
             return "look at " + " and ".join(self.files) + ", where an edit cured it before"
         # The proposal for a setting includes the retry.
         has_retry = commands.role(self.working) == "setting" and command != self.command
-        return f"run `{command}`" + (" instead" if self.shape == "instead" or has_retry else ", then retry")
+        is_whole = has_retry or (self.shape == "instead" and _last(command).words[:1] != ("cd",))
+        return f"run `{command}`" + (" instead" if is_whole else ", then retry")
 
     def content(self) -> Json:
         """Return the fix as the content of a ledger entry."""
-        return self._asdict() | {"files": list(self.files), "text": self.text, "trigger": f"command:{self.goal}"}
+        fields = {name: value for name, value in self._asdict().items() if name != "mark"}
+        return fields | {"files": list(self.files), "text": self.text, "trigger": f"command:{self.goal}"}
 
     def proposal(self, failure: Failure) -> str | None:
         """Return the command for this failure, with its operands filled in, or None if the fix does not fit."""
@@ -115,24 +151,29 @@ class Fix(NamedTuple):
             line = rewrites.with_semicolons(failure.step.action)
             return self._short(line, "") if line and not risk(line) else None
         if self.shape == "instead":
-            return self.rewritten(failure.command, failure.step.output)
+            rewritten = (self._rewritten(each.command, failure.step.output) for each in failure.readings)
+            return next(filter(None, rewritten), None)
         if self.shape == "edit":
             return ""
-        filled = [rewrites.fill(part, rewrites.operands(failure.command)).text for part in split(self.command)]
+        given = failure.named_operands or rewrites.operands(failure.command)
+        filled = [rewrites.fill(part, given).text for part in split(self.command)]
         if commands.role(self.working) == "setting":
             # Each of an agent's commands may get a new shell.
             filled.append(failure.command.text)
         return self._short(" && ".join(filled), failure.step.output)
 
-    def rewritten(self, command: Command, output: str = "") -> str | None:
+    def _rewritten(self, command: Command, output: str) -> str | None:
         rewrite = self.rewrite
         of_any_command = rewrite.old_start or (rewrite.env and not rewrite.added and not rewrite.new_start)
-        if not of_any_command and _tool(command) != _tool(self.failing):
+        if not command.words or (not of_any_command and _program(command) != _program(self.failing)):
             return None
         result = rewrite.apply(command) if rewrite.changes_anything else command
         if result and self._takes_no_operands:
             result = self.working
-        return result and self._short(f"cd {self.folder} && {result.text}" if self.folder else result.text, output)
+        if not result or not self.folder:
+            return result and self._short(result.text, output)
+        line = f"cd {self.folder} && {result.text}"
+        return line if _fits(line) else f"cd {self.folder}"
 
     @property
     def _takes_no_operands(self) -> bool:
@@ -142,7 +183,7 @@ class Fix(NamedTuple):
 
     def _short(self, command: str, output: str) -> str:
         command = command.replace(BRANCH, branch_in(output) or BRANCH)
-        return command if len(command) <= LONGEST_COMMAND and "\n" not in command else self.command
+        return command if _fits(command) else self.command
 
 
 class StoredFix(NamedTuple):
@@ -150,17 +191,27 @@ class StoredFix(NamedTuple):
     fix: Fix
 
 
+def new(shape: Shape, problem: Problem, failed: str, command: str) -> Fix:
+    return Fix(shape, problem.line, failed, command, mark=error_id(problem.signature))
+
+
+def template_of(failure: Failure) -> str:
+    """Return the failed command with a slot for its operands, or only its name if that is long."""
+    command = rewrites.essence(failure.command)
+    slotted = set() if failure.step.tool == reported_steps.PROSE else set(rewrites.operands(command))
+    text = rewrites.template(command, slotted).text
+    is_plain = all(folders.is_portable(word, "") for word in text.split()) and "\n" not in text
+    return text if is_plain and len(text) <= LONGEST_COMMAND // 2 else " ".join(rewrites.head(command))
+
+
 def of(lesson: Lesson) -> Fix | None:
     """Return the lesson's fix, or None if it has none, as when it was imported with only its words."""
     detail = kinds.FIX.detail(lesson)
     if not kinds.FIX.includes(lesson) or detail.shape not in SHAPES:
         return None
-    fix = Fix(detail.shape, detail.error, detail.failed, detail.command, detail.files, detail.exact)
+    mark = lesson.key[:12] if lesson.key[13:15] == f"{signatures.VERSION:02}" else ""
+    fix = Fix(detail.shape, detail.error, detail.failed, detail.command, detail.files, detail.exact, mark)
     return fix if fix.failing.words and (fix.files if fix.shape == "edit" else fix.working.words) else None
-
-
-def names_any(output: str, paths: tuple[str, ...]) -> bool:
-    return any(path.rpartition("/")[2] in output for path in paths)
 
 
 def error_id(signature: str) -> str:
@@ -173,8 +224,12 @@ def exact_id(command: Command) -> str:
 
 def branch_in(output: str) -> str:
     """Return the branch that git's message is about."""
-    name = "".join(output.partition("The current branch ")[2].split()[:1])
-    return name if all(char.isalnum() or char in "/._-" for char in name) else ""
+    found = re.search(r"(?:The current branch|\[rejected\]) +([\w/.-]+)\s", output)
+    return found[1] if found else ""
+
+
+def _fits(command: str) -> bool:
+    return len(command) <= LONGEST_COMMAND and "\n" not in command
 
 
 def _last(line: str) -> Command:
@@ -182,8 +237,13 @@ def _last(line: str) -> Command:
     return parts[-1] if parts else Command(())
 
 
-def _tool(command: Command) -> str:
-    return commands.goal(command).partition(" ")[0]
+def _program(command: Command) -> str:
+    return rewrites.which(command.words[0])
+
+
+def _is_task(command: Command) -> bool:
+    tool, _, task = commands.goal(command).partition(" ")
+    return tool in _MANIFESTS and bool(task) and commands.purpose(command) != "install"
 
 
 def parsed(found: list[Lesson]) -> list[StoredFix]:
@@ -191,27 +251,14 @@ def parsed(found: list[Lesson]) -> list[StoredFix]:
     return [StoredFix(lesson, fix) for lesson in found if (fix := of(lesson))]
 
 
-def for_signatures(ctx: Context, wanted: list[str]) -> list[StoredFix]:
-    """Return the fixes for these errors, in every project and state. Older signatures are worked out again."""
-    found = parsed(store.for_errors(ctx, list(map(error_id, wanted)), signatures.VERSION))
-    return [known for known in found if known.fix.signature in wanted and ctx.sees(known.lesson.project)]
-
-
-def to_run_first(ctx: Context, project: str, goal: str) -> list[StoredFix]:
-    """Return the project's active fixes that prepare for a goal, the best first."""
-    found = (known for known in parsed(store.for_goals(ctx, project, [goal])) if known.fix.shape == "first")
-    return sorted(found, key=rank, reverse=True)
-
-
-def for_failure(ctx: Context, project: str, failure: Failure) -> list[StoredFix]:
-    """Return the active fixes for any of the failure's errors that apply in `project`, the best first."""
-    found = []
-    matching = for_signatures(ctx, [problem.signature for problem in failure.problems])
-    for problem in failure.problems:
-        every = [known for known in matching if known.fix.signature == problem.signature]
-        # An error that says little means the same only when the same command gives it.
-        every = [known for known in every if problem.specific or known.fix.goal == failure.goal]
-        found += _applying(sorted(every, key=rank, reverse=True), project)
+def for_failure(ctx: Context, project: str, failure: Failure) -> list[tuple[Problem, StoredFix]]:
+    """Return the active fixes for the failure's specific errors that apply in `project`, the best first."""
+    problems = [problem for problem in failure.problems if problem.specific]
+    stored = _for_problems(ctx, failure, problems) if problems else []
+    found: list[tuple[Problem, StoredFix]] = []
+    for problem in problems:
+        matching = sorted((known for known in stored if known.fix.is_for(problem, failure)), key=rank, reverse=True)
+        found += [(problem, known) for known in _applying(matching, project, failure)]
     return found
 
 
@@ -223,42 +270,48 @@ def rank(known: StoredFix) -> tuple[bool, int, int, int, int]:
 
 def record(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, steps_taken: int) -> Lesson | None:
     """Store a fix that was seen to work. One that is stored already keeps its example, which may be approved."""
-    same = (known for known in for_signatures(ctx, [fix.signature]) if known.fix.remedy == fix.remedy)
-    known = next((known for known in same if known.lesson.project == trace.project), None)
     verified = evidence.entry("verified", trace, step)._replace(value=steps_taken)
-    if known:
-        return ledger.append(ctx, known.lesson, verified._replace(content=known.fix.content() | TRUSTED))
+    for lesson, known in _for_problems(ctx, failure, [failure.problem]):
+        if lesson.project == trace.project and known.remedy == fix.remedy and known.is_for(failure.problem, failure):
+            return ledger.append(ctx, lesson, verified._replace(content=known.content() | TRUSTED))
     content = fix.content() | {"audience": _audience(fix, failure), "needs": _needs(ctx, trace, fix)}
-    content["located"] = names_any(failure.step.output, fix.files)
     entries = [evidence.entry("observed", trace, failure.step), verified._replace(content=content)]
     if reason := risk(fix.command, fix.failed):
         entries.append(evidence.entry("held", trace, step)._replace(note=f"it {reason}"))
     return ledger.record(ctx, kinds.FIX.identity(fix.key, trace.project), *entries)
 
 
-def _applying(found: list[StoredFix], project: str) -> list[StoredFix]:
-    """Return the project's own active fixes, then those that worked in enough others and are untried here."""
+def _for_problems(ctx: Context, failure: Failure, problems: list[Problem]) -> list[StoredFix]:
+    """Return the fixes that may be for these errors, in every project and state."""
+    ids = {error_id(each.signature) for problem in problems for each in (problem, failure.slotted(problem))}
+    found = parsed(store.for_errors(ctx, sorted(ids), signatures.VERSION))
+    return [known for known in found if ctx.sees(known.lesson.project)]
+
+
+def _applying(found: list[StoredFix], project: str, failure: Failure) -> list[StoredFix]:
+    """Return the project's own active fixes, then the general ones that held in enough others and are untried here."""
     own = [known for known in found if known.lesson.project == project]
     tried = {known.fix.remedy for known in own}
-    elsewhere: dict[str, list[StoredFix]] = {}
+    elsewhere: dict[str, dict[str, StoredFix]] = {}
     for known in found:
-        if known.fix.remedy not in tried and known.fix.shape != "edit" and known.lesson.is_usable:
-            elsewhere.setdefault(known.fix.remedy, []).append(known)
-    borrowed = [same[0] for same in elsewhere.values() if len(same) >= PROJECTS_TO_GENERALISE]
+        is_same_tool = failure.command.words and _program(known.fix.failing) == _program(failure.command)
+        if known.fix.remedy not in tried and known.lesson.is_usable and known.fix.is_general and is_same_tool:
+            elsewhere.setdefault(known.fix.remedy, {}).setdefault(known.lesson.project, known)
+    borrowed = [next(iter(same.values())) for same in elsewhere.values() if len(same) >= PROJECTS_TO_GENERALISE]
     return [known for known in own if known.lesson.state == "active"] + borrowed
 
 
 def _audience(fix: Fix, failure: Failure) -> Audience:
     words = [word.rpartition("=")[2] for part in split(fix.command) for word in (*part.env, *part.words)]
-    local = any(os.path.isabs(word) or word.startswith("~") for word in (*words, *fix.files))
+    local = any(os.path.isabs(word) or word.startswith("~") for word in words)
     installs = any(word in _SYSTEM_TOOLS or word in ("-g", "--global") for word in words)
     return "machine" if local or installs or failure.obstacle else kinds.FIX.audience
 
 
 def _needs(ctx: Context, trace: Trace, fix: Fix) -> list[str]:
     """Return the project's files that a fix depends on; `file#name` for a task that a file defines."""
-    wanted = [*fix.files, *(need for part in split(fix.command) for need in _needed_by(part))]
-    wanted = [need for need in wanted if need and need[0] not in "/~$" and ".." not in need]
+    wanted = [need for part in split(fix.command) for need in _needed_by(part)]
+    wanted = [need for need in wanted if need and need[0] not in "/~${" and ".." not in need]
     if root := staleness.root_of(ctx, trace):
         # What is not found now lies somewhere that will not be searched later either.
         return [need for need in wanted if staleness.exists(root, need)]

@@ -3,20 +3,22 @@
 A hint only shortens the recovery. Only the person can remove the cause.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from hardwon import kinds
-from hardwon.learn.failures import attempts, fixes, staleness
+from hardwon.learn.failures import attempts, failed_step, fixes, staleness, verification
 from hardwon.learn.failures.failed_step import Failure
 from hardwon.learn.failures.fixes import Fix, StoredFix
 from hardwon.lessons import evidence
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
-from hardwon.model.records import Json, Trace
+from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
-from hardwon.parsing import commands, lint, rewrites
+from hardwon.parsing import commands, folders, rewrites
+from hardwon.parsing.signatures import Problem
 from hardwon.store import failures, lessons
 from hardwon.store.context import Context, Scope
 
@@ -28,16 +30,26 @@ RECURRENCES_TO_NOTIFY = 3
 _MOST_RULE_LINES = 3
 
 
-def best_fix(ctx: Context, trace: Trace, failure: Failure, found: list[StoredFix]) -> Remark | None:
-    """Return a hint with the first fix that fits the failure and may be shown."""
-    for known in found + _fixers(ctx, trace, failure):
-        proposal = known.fix.proposal(failure)
-        if proposal is not None and _applies(known, failure) and staleness.may_be_said(ctx, trace, known.lesson):
-            return hint(ctx, trace, known, proposal)
+def best_fix(
+    ctx: Context, trace: Trace, failure: Failure, found: list[tuple[Problem, StoredFix]], cwd: str
+) -> Remark | None:
+    """Return a hint with the first fix that fits the failure and may be shown. `cwd` is the shell's, if known."""
+    for problem, known in found:
+        proposal = known.fix.at(trace.folder).proposal(failure)
+        if proposal is None or not _applies(ctx, trace, known, failure, cwd):
+            continue
+        if not staleness.may_be_said(ctx, trace, known.lesson):
+            continue
+        if missing := staleness.not_installed(ctx, trace, known.lesson):
+            if not (setup := _setup_for(ctx, trace, missing)):
+                continue
+            proposal = f"{setup} && {proposal}"
+        cause = ", since the shell is in a subfolder" if known.fix.goes_to_root else ""
+        return hint(ctx, trace, known, proposal, f'Known error "{problem.line}"{cause}:')
     return None
 
 
-def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: str = "") -> Remark:
+def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: str) -> Remark:
     """Word a fix as a hint: the error, what to do, and how often that has worked."""
     lesson, fix = known
     worked, failed = (len(evidence.traces_with(ctx, lesson, each)) for each in (evidence.WORKED, ("refuted",)))
@@ -49,44 +61,72 @@ def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: s
         # A person has put it in their own words.
         return Remark(one_line(lesson.text, LONGEST - len(ending)) + ending, lesson.id)
     advice = f"{fix.advice(proposal)}."
-    opening = one_line(opening or f'Known error "{fix.error}":', max(LONGEST - len(advice) - len(ending) - 1, 20))
-    return Remark(one_line(f"{opening} {advice}{ending}", LONGEST), lesson.id, (proposal,) if proposal else ())
+    opening = one_line(opening, max(LONGEST - len(advice) - len(ending) - 1, 20))
+    text = one_line(f"{opening} {advice}{ending}", LONGEST)
+    return Remark(text, lesson.id, (proposal,) if proposal and proposal in text else (), files=fix.files)
 
 
 def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None:
     """At the third identical failure in a row, list what was tried and advise another approach."""
     step = failure.step
-    numbers = failures.in_a_row(ctx, step)
+    numbers = failures.in_a_row(ctx, step) if failure.problem.specific else []
     recent = failures.before(ctx, trace, step, 2 * failures.WINDOW) if len(numbers) == STUCK_AT else []
     if not recent or recent[0].number > numbers[0] or not failure.goal:
         return None
     since = [earlier for earlier in recent if earlier.number > numbers[0]]
-    done = attempts.interval_of(failure.command, since)
+    # The same first error may stand above a list that is getting shorter.
+    tries = (failed_step.read(earlier) for earlier in recent if earlier.number in numbers)
+    if any(_errors(earlier) != _errors(failed_step.read(step)) for earlier in tries):
+        return None
+    done = attempts.interval_of(failure.command, since, agent=step.agent, root=trace.folder)
     variants = [part for earlier in since if earlier.kind == "command" for part in commands.work_in(earlier.action)]
     variants = [part for part in variants if commands.goal(part) == failure.goal and part.text != failure.command.text]
-    tried = [f"`{one_line(command.text, _TRIED_CHARS)}`" for command in done.changes + variants]
+    tried = [f"`{one_line(command.text, _TRIED_CHARS)}`" for command in done.commands + variants]
     tried += [f"editing {one_line(path.rpartition('/')[2], _TRIED_CHARS) or 'files'}" for path in done.edits]
     listed = ", ".join(list(dict.fromkeys(tried))[:_MOST_TRIED]) or "running it again unchanged"
     advice = " Change course: question the assumption behind these attempts, or ask the person."
-    error = f' ("{one_line(failure.problem.line, 80)}")' if failure.problem.line else ""
+    error = f' ("{one_line(failure.problem.line, 80)}")'
     facts = f"`{one_line(failure.name, 60)}` has failed the same way {STUCK_AT} times in a row{error}. Tried: {listed}."
     return Remark(one_line(facts, LONGEST - len(advice)) + advice, key=f"stuck {step.id}")
 
 
-def _fixers(ctx: Context, trace: Trace, failure: Failure) -> list[StoredFix]:
-    """Return the linter's own fixers that have cured this check before, whatever the finding was then."""
-    if commands.purpose(failure.command) != "lint" or failure.never_started:
-        return []
-    said = failure.step.output.lower()
-    if lint.broken_rules(failure.step.output) and not any(word in said for word in ("fixable", "format", "--fix")):
-        return []
-    known = fixes.to_run_first(ctx, trace.project, failure.goal)
-    return [each for each in known if commands.purpose(each.fix.working) == "format"]
+def _errors(failure: Failure) -> set[str]:
+    return {re.sub(r"\d+", "", problem.printed) for problem in failure.problems if problem.specific}
 
 
-def _applies(known: StoredFix, failure: Failure) -> bool:
-    """Whether a fix applies. An edit to the file that an error named is no help when it names another file."""
-    return not kinds.FIX.detail(known.lesson).located or fixes.names_any(failure.step.output, known.fix.files)
+def _applies(ctx: Context, trace: Trace, known: StoredFix, failure: Failure, cwd: str) -> bool:
+    """Whether the situation is one that a fix can mend, beyond its error being the same."""
+    lesson, fix = known
+    if fix.shape == "edit":
+        # Pointing to a file that was once edited is seldom right, so a person must have vouched for it.
+        return evidence.is_vouched_for(ctx, lesson)
+    if fix.goes_to_root:
+        # A file named without a folder is as likely misspelt.
+        is_misplaced = not failure.named_operands or any("/" in word for word in failure.named_operands)
+        return bool(trace.folder) and is_misplaced and _is_in_subfolder(ctx, trace, failure, cwd)
+    if fix.shape == "instead":
+        return fix.folder != folders.after(failure.ahead, trace.folder)
+    return not verification.has_been_run(fix, list(failure.ahead))
+
+
+def _is_in_subfolder(ctx: Context, trace: Trace, failure: Failure, cwd: str) -> bool:
+    """Whether the shell was below the root. Not every client says, so the agent's own `cd`s are followed too."""
+    folder = folders.relative(cwd, trace.folder) if cwd else "."
+    if not folders.is_below_root(folder):
+        folder = "."
+        for earlier in failures.folder_changes(ctx, failure.step):
+            stays = "(cd " not in earlier.action and "cwd was reset" not in earlier.output
+            folder = folders.after(attempts.commands_run(earlier), trace.folder, folder) if stays else folder
+    # A path that was taken from the wrong folder has a part twice, as in `cli/cli/`.
+    is_doubled = re.search(r"['\s]([\w./-]{1,80}/)\1", failure.step.output)
+    return bool(is_doubled) or folders.is_below_root(folders.after(failure.ahead, trace.folder, folder))
+
+
+def _setup_for(ctx: Context, trace: Trace, program: str) -> str:
+    """Return the commands that are known to make a program of the project's that is not installed, or ""."""
+    absent = failed_step.read(Step(trace.id, program, output=f"{program}: No such file or directory"))
+    known = (known for _, known in fixes.for_failure(ctx, trace.project, absent) if known.lesson.is_usable)
+    return next((fix.command for _, fix in known if fix.shape == "first" and commands.SLOT not in fix.command), "")
 
 
 def recurrence_notice(ctx: Context, trace: Trace, found: list[StoredFix]) -> list[Remark]:
@@ -110,7 +150,7 @@ def _one_per_error(found: list[StoredFix]) -> list[StoredFix]:
     best: dict[tuple[str, str], StoredFix] = {}
     for known in found:
         if known.fix.shape != "edit" and known.lesson.is_usable:
-            best.setdefault((known.lesson.project, known.fix.signature), known)
+            best.setdefault((known.lesson.project, known.lesson.key[:12]), known)
     return list(best.values())
 
 

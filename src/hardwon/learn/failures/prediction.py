@@ -15,7 +15,7 @@ _NO_STEP = 2**31 - 1
 
 def objection(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
     """Return the known error and its fix as a reason to decline the step, or "" if the lesson foresees no failure."""
-    if not (fix := fixes.of(lesson)):
+    if not (fix := fixes.of(lesson)) or fix.shape == "edit":
         return ""
     parts = split(step.action)
     for n, part in enumerate(parts):
@@ -23,8 +23,8 @@ def objection(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:
         is_meant = commands.goal(part) == fix.goal or fix.error == f"{''.join(part.words[:1])}: command not found"
         if not is_meant or not _would_fail(ctx, trace, step, fix, parts[: n + 1]):
             continue
-        proposal = fix.proposal(failed_step.Failure(step, part, ()))
-        if proposal and staleness.may_be_said(ctx, trace, lesson):
+        proposal = fix.at(trace.folder).proposal(failed_step.Failure(step, part, ()))
+        if proposal and staleness.may_be_said(ctx, trace, lesson) and not staleness.not_installed(ctx, trace, lesson):
             opening = f'Declined once, since it is known to fail with "{one_line(fix.error, 70)}":'
             return hints.hint(ctx, trace, StoredFix(lesson, fix), proposal, opening).text
     return ""
@@ -34,6 +34,8 @@ def _would_fail(ctx: Context, trace: Trace, step: Step, fix: Fix, line: tuple[Co
     """`line` ends with the command in question."""
     if fix.replaces_joints:
         return any(part.joint == "&&" for part in line)
+    if fix.goes_to_root:
+        return False
     if fix.folder:
         return not any(part.words[:1] == ("cd",) for part in line)
     if fix.shape == "instead":

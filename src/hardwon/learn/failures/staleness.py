@@ -20,6 +20,8 @@ NOW_PASSES = "the command that failed now passes"
 FAILURES_TO_WITHHOLD = 2
 DOUBTS_TO_RETIRE = 3
 WITHHELD_FOR = 14 * clock.DAY
+_INSTALLED = ("venv", "node_modules", "vendor")
+"""The endings of the folders that a set-up fills, which a new checkout lacks."""
 
 
 def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | None = None) -> Lesson:
@@ -67,7 +69,7 @@ def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
     if lesson.state != "active":
         return False
     if root := root_of(ctx, trace):
-        gone = not all(exists(root, need) for need in kinds.FIX.detail(lesson).needs)
+        gone = not all(_is_installed(need) or exists(root, need) for need in kinds.FIX.detail(lesson).needs)
         if gone and lesson.project == trace.project:
             doubt(ctx, trace, lesson, HAS_GONE)
         if gone:
@@ -78,6 +80,18 @@ def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
     if reason and clock.now() - lesson.doubted_since > WITHHELD_FOR:
         retire(ctx, trace, lesson, reason)
     return not reason
+
+
+def not_installed(ctx: Context, trace: Trace, lesson: Lesson) -> str:
+    """Return a file that a fix needs and that only waits for this checkout to be set up, or ""."""
+    root, detail = root_of(ctx, trace), kinds.FIX.detail(lesson)
+    # A fix of several commands may make what its later ones use.
+    needs = [need for need in detail.needs if _is_installed(need) and need in detail.command.partition("&&")[0]]
+    return next((need for need in needs if root and not exists(root, need)), "")
+
+
+def _is_installed(path: str) -> bool:
+    return any(folder.endswith(_INSTALLED) for folder in path.split("/")[:-1])
 
 
 def root_of(ctx: Context, trace: Trace) -> str:

@@ -1,4 +1,7 @@
-"""What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed."""
+"""What became of a fix that was said: whether it was followed, whether it helped, and whether it is still needed.
+
+A fix was followed if the advised command ran, and helped if the command that had failed then passed.
+"""
 
 from itertools import takewhile
 
@@ -17,6 +20,9 @@ from hardwon.store.context import Context
 def record_outcomes(ctx: Context, trace: Trace, step: Step, pending: list[Lesson]) -> None:
     """Record whether this step followed any of the fixes that were shown in this trace, and with what result."""
     for known in fixes.parsed(pending):
+        known = known._replace(fix=known.fix.at(trace.folder))
+        if known.fix.shape == "edit":
+            continue
         attempt = _instead(known.fix, step) if known.fix.shape == "instead" else _retry(ctx, trace, known, step)
         if attempt:
             _record_outcome(ctx, trace, known, step, attempt)
@@ -28,12 +34,12 @@ def credit(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> None:
     ledger.append(ctx, lesson, evidence.entry("followed", trace, step), helped)
 
 
-def doubt_unneeded(ctx: Context, trace: Trace, step: Step, related: list[Lesson]) -> None:
+def doubt_unneeded(ctx: Context, trace: Trace, step: Step, replacements: list[Lesson]) -> None:
     """Doubt each `instead` fix whose failing command has just passed unchanged."""
     # After an activation, the same word may run another program.
     plain = list(takewhile(lambda part: not commands.sets_up(part), split(step.action)))
-    for lesson, fix in fixes.parsed(related):
-        if fix.shape != "instead" or fix.folder or kinds.FIX.detail(lesson).occasional:
+    for lesson, fix in fixes.parsed(replacements):
+        if fix.folder or fix.goes_to_root or kinds.FIX.detail(lesson).occasional:
             continue
         if any(_is_failing_form(fix, command) and attempts.passed(step, command) for command in plain):
             staleness.doubt(ctx, trace, lesson, staleness.NOW_PASSES, step)
@@ -41,6 +47,9 @@ def doubt_unneeded(ctx: Context, trace: Trace, step: Step, related: list[Lesson]
 
 def _is_failing_form(fix: Fix, command: Command) -> bool:
     """Whether this is the very command that the fix replaces."""
+    # The same command may lack another module, or be given another name.
+    if commands.SLOT in fix.error:
+        return False
     if fix.exact:
         return fix.exact == fixes.exact_id(command)
     wanted = [word for word in fix.failing.words if word != commands.SLOT]
@@ -55,7 +64,10 @@ def _instead(fix: Fix, step: Step) -> Command | None:
         return None
     if fix.folder and not any(part.words == ("cd", fix.folder) for part in parts):
         return None
-    return next((part for part in parts if goal in commands.goals_served(part) and fix.rewrite.is_applied(part)), None)
+    # `.venv/bin/pytest` is not the `pytest` that was advised.
+    program = rewrites.which(fix.working.words[0])
+    same = (part for part in parts if goal in commands.goals_served(part) and rewrites.which(part.words[0]) == program)
+    return next(filter(fix.rewrite.is_applied, same), None)
 
 
 def _retry(ctx: Context, trace: Trace, known: StoredFix, step: Step) -> Command | None:
@@ -72,8 +84,11 @@ def _retry(ctx: Context, trace: Trace, known: StoredFix, step: Step) -> Command 
             ):
                 staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
         elif commands.goal(part) == fix.goal:
-            done = attempts.interval_of(part, _since_last_try(failures.before(ctx, trace, step), fix), parts[:n])
-            return part if has_been_run(fix, done.changes) and set(fix.files) <= set(done.edits) else None
+            recent = _since_last_try(failures.before(ctx, trace, step), fix)
+            done = [
+                command for earlier in recent if earlier.kind == "command" for command in attempts.commands_run(earlier)
+            ]
+            return part if has_been_run(fix, [*done, *parts[:n]]) else None
     return None
 
 
@@ -82,16 +97,19 @@ def has_been_run(fix: Fix, done: list[Command]) -> bool:
 
 
 def _is_instance(command: Command, pattern: Command) -> bool:
-    named = set(pattern.words[len(rewrites.head(pattern)) :]) - {commands.SLOT}
-    return commands.aim(command) == commands.aim(pattern) and all(
-        word in command.words for word in named if word[0] != "-"
-    )
+    given = set(pattern.words[len(rewrites.head(pattern)) :]) - {commands.SLOT, fixes.BRANCH}
+    return commands.aim(command) == commands.aim(pattern) and given <= set(command.words)
 
 
 def _since_last_try(steps: list[Step], fix: Fix) -> list[Step]:
-    tries = [n for n, step in enumerate(steps) if commands.aim(fix.failing) in map(commands.aim, _commands_of(step))]
-    steps = steps[max(tries, default=-1) + 1 :]
-    return since_last_edit(steps) if fix.shape == "first" else steps
+    advised = split(fix.command)
+
+    def is_try(command: Command) -> bool:
+        is_advised = any(_is_instance(command, pattern) for pattern in advised)
+        return commands.aim(command) == commands.aim(fix.failing) and not is_advised
+
+    tries = [n for n, step in enumerate(steps) if any(map(is_try, _commands_of(step)))]
+    return since_last_edit(steps[max(tries, default=-1) + 1 :])
 
 
 def since_last_edit(steps: list[Step]) -> list[Step]:
@@ -112,7 +130,8 @@ def _record_outcome(ctx: Context, trace: Trace, known: StoredFix, step: Step, at
         credit(ctx, trace, lesson, step)
     elif step.outcome == "failed":
         failure = failed_step.read(step)
-        if failure.shows(known.fix.signature) or (failure.command == attempt and _is_gone(failure, known.fix)):
+        stays = any(known.fix.is_for(problem, failure) for problem in failure.problems)
+        if stays or (failure.command == attempt and _is_gone(failure, known.fix)):
             staleness.doubt(ctx, trace, lesson, staleness.KEEPS_FAILING, step)
 
 
