@@ -22,7 +22,7 @@ from support.wire import OPENING
 import hardwon
 from hardwon.clients.setup.destination import Destination
 from hardwon.events import backlog, flow, spool
-from hardwon.hook import main
+from hardwon.hook import main, start
 from hardwon.server import hooks
 from hardwon.store import heartbeat
 
@@ -144,7 +144,7 @@ def test_the_registered_line_works_with_a_server_without_one_and_after_its_scrip
         assert done.stdout == b"{}\n"
 
     run(line, "make alone")
-    run(line.replace("main.py", "moved.py"), "make moved")
+    run(line.replace("start.py", "moved.py"), "make moved")
     with hooks.answering(str(machine.data)):
         until(lambda: run(line, "make served") or was_served(machine.data))
     assert list(dict.fromkeys(actions(claude))) == ["make alone", "make moved", "make served"]
@@ -152,11 +152,11 @@ def test_the_registered_line_works_with_a_server_without_one_and_after_its_scrip
 
 def test_the_forwarder_loads_nothing_but_small_built_in_modules(machine, claude, server):
     def imported():
-        command = [sys.executable, "-EPS", "-X", "importtime", main.__file__, "claude-code"]
+        command = [sys.executable, "-EPS", "-X", "importtime", start.__file__, "claude-code"]
         done = subprocess.run(command, input=json.dumps(ran(claude)), env=machine.env, capture_output=True, text=True)
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    until(lambda: not {"re", "json", "typing", "enum", "site", "hardwon"} & imported())
+    until(lambda: not {"os", "re", "json", "typing", "enum", "site", "hardwon"} & imported())
 
 
 def test_the_hooks_own_environment_and_folder_decide(machine, claude, server):

@@ -1,14 +1,18 @@
 """`hardwon-hook CLIENT [EVENT]`: one payload in, at most one JSON object out, and always exit 0, within a second.
 
 The payload goes to a running `hardwon serve`, which has everything loaded. If none answers, this process does the work.
-`hardwon init` registers this file as a script, run without `site`, so only a few small modules may be imported here.
+`start.py` loads this file by itself, without `site`, so only a few built-in modules may be imported up here.
 """
 
 import _socket
 import marshal
-import os
 import sys
 import time
+
+if sys.platform == "win32":
+    import os
+else:
+    import posix as os  # the built-in half of `os`, whose other half would add a fifth to a call's cost
 
 DEADLINE_SECONDS = 0.75
 """Leaves time to start Python before it, and to spool the event after."""
@@ -22,6 +26,7 @@ LARGEST_FORWARDED_BYTES = 1024 * 1024
 Call = tuple[list[str], dict[str, str], str, int]
 """A hook's arguments, environment, working folder and time."""
 
+_AS_IS = "surrogateescape"
 _GREETING_SECONDS = 0.2
 _OWN_SECONDS = 0.2
 """The part of the deadline that is kept for doing the work here after all."""
@@ -41,7 +46,7 @@ def main() -> None:
             # Payloads, settings and git name files in UTF-8, which under this locale Python could not open.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         # Both ways get the same time, and so give the event the same id: handling it twice stores it once.
-        call = (sys.argv[1:], dict(os.environ), _working_folder(), time.time_ns() // 1_000_000)
+        call = (sys.argv[1:], _environment(), _working_folder(), time.time_ns() // 1_000_000)
         payload = bytearray()
         if (reply := _forward(call, payload, deadline - _OWN_SECONDS)) is not None:
             sys.stdout.buffer.write(reply)
@@ -67,15 +72,17 @@ def main() -> None:
 
 def installation() -> str:
     """Return how the sockets of this installation's servers are named. An upgrade changes it."""
-    package = os.stat(os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py"))
+    package = os.stat(__file__.rsplit("/", 2)[0] + "/__init__.py")
     return f"{package.st_ino:x}-{package.st_mtime_ns:x}-"
 
 
 def _forward(call: Call, payload: bytearray, deadline: float) -> bytes | None:
     """Return a server's reply, or None if there was none. What was read of stdin is added to `payload`."""
+    if sys.platform == "win32":
+        return None
     server = None
     try:
-        if os.name != "nt" and (server := _connect(deadline)) and _read_stdin(payload, deadline):
+        if (server := _connect(call[1], deadline)) and _read_stdin(payload, deadline):
             server.settimeout(_left(deadline))
             server.sendall(marshal.dumps((call, _left(deadline), bytes(payload))))
             server.shutdown(_socket.SHUT_WR)
@@ -91,15 +98,17 @@ def _forward(call: Call, payload: bytearray, deadline: float) -> bytes | None:
         # From here on the server's ALIVE fails, so it commits nothing more for this event.
         if server:
             server.close()
-        if os.path.isdir(call[2]):
+        if os.access(call[2], os.X_OK):
             os.chdir(call[2])
     return None
 
 
-def _connect(deadline: float) -> _socket.socket | None:
+def _connect(environ: dict[str, str], deadline: float) -> _socket.socket | None:
     """Return a connection to the first server that greets. Raises OSError if there is no folder of sockets."""
+    home = environ.get("HARDWON_HOME") or "~/.hardwon"
+    home = environ.get("HOME", "~") + home[1:] if home.startswith("~/") else home
     # From inside the folder, since the whole path may be too long for a socket's address.
-    os.chdir(os.path.join(os.path.expanduser(os.environ.get("HARDWON_HOME") or "~/.hardwon"), SOCKETS))
+    os.chdir(f"{home}/{SOCKETS}")
     folder, ours = os.stat("."), installation()
     if folder.st_uid != os.geteuid() or folder.st_mode & 0o077:
         return None  # Someone else could listen here, and would be sent our environment.
@@ -130,16 +139,18 @@ def _read_stdin(payload: bytearray, deadline: float) -> bool:
     return False
 
 
+def _environment() -> dict[str, str]:
+    if sys.platform == "win32":
+        return dict(os.environ)
+    return {str(name, "utf-8", _AS_IS): str(value, "utf-8", _AS_IS) for name, value in os.environ.items()}
+
+
 def _working_folder() -> str:
     try:
         return os.getcwd()
     except FileNotFoundError:  # it has been deleted
-        return os.sep
+        return "/"
 
 
 def _left(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0.001)
-
-
-if __name__ == "__main__":
-    main()

@@ -19,7 +19,7 @@ from hardwon.model.settings import Settings
 
 NAME = "hardwon"
 HOOK_PROGRAM = "hardwon-hook"
-_HOOK_SCRIPT = os.path.join(os.path.dirname(hardwon.__file__), "hook", "main.py")
+_HOOK_SCRIPT = os.path.join(os.path.dirname(hardwon.__file__), "hook", "start.py")
 HOW_TO_INSTALL = (
     "hardwon is not on the PATH. Run pipx install . in a clone of its repository, then restart this client."
 )
