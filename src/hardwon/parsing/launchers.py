@@ -1,6 +1,7 @@
 """Finding the program behind those that only launch it, such as `sudo`, `timeout 60`, `uv run` and `python -m`."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -56,6 +57,7 @@ _LAUNCHERS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def program_name(path: str) -> str:
     """Return a program's name without folder, ending and version: `python` for `/usr/bin/python3.12`."""
     name = path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe").removesuffix(".cmd")

@@ -4,6 +4,7 @@ An occasion is a `checked` entry of its lesson's ledger, whose `note` is the out
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 from hardwon import kinds
@@ -13,6 +14,7 @@ from hardwon.model.records import Step, Trace
 from hardwon.store import ledger, lessons, traces
 from hardwon.store.branch_spans import BranchSpan
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
+from hardwon.store.database import Row
 
 Outcome = Literal["kept", "stopped", "broken", "reminded"]
 
@@ -25,8 +27,14 @@ def enforced(ctx: Context, mentioning: str = "check") -> list[tuple[Lesson, Chec
         kind=kinds.PREFERENCE.name,
         word=f'%"{mentioning}"%',
     )
-    details = ((lesson, kinds.PREFERENCE.detail(lesson)) for lesson in map(lessons.from_row, rows) if lesson.is_usable)
-    return [(lesson, Check.of(detail.check)) for lesson, detail in details if detail.check and not detail.paused]
+    return list(filter(None, map(_in_force, rows)))
+
+
+@lru_cache(maxsize=1024)  # A server reads the same rows before each tool call.
+def _in_force(row: Row) -> tuple[Lesson, Check] | None:
+    lesson = lessons.from_row(row)
+    detail = kinds.PREFERENCE.detail(lesson)
+    return (lesson, Check.of(detail.check)) if lesson.is_usable and detail.check and not detail.paused else None
 
 
 def existing(ctx: Context, lesson_ids: Sequence[str]) -> set[str]:

@@ -9,6 +9,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, LiteralString, NamedTuple, TypeVar
 
 from hardwon.model.errors import SchemaMismatch, StoreOutdated
@@ -219,9 +220,14 @@ def to_json(value: object) -> str:
 
 
 def _insertion(table: str, values: Mapping[str, object]) -> tuple[str, dict[str, object]]:
-    columns, slots = ", ".join(f'"{name}"' for name in values), ", ".join(f":{name}" for name in values)
     row = {name: to_json(value) if isinstance(value, list | dict) else value for name, value in values.items()}
-    return f"INSERT INTO {table} ({columns}) VALUES ({slots})", row
+    return _insert_statement(table, tuple(values)), row
+
+
+@lru_cache(maxsize=128)
+def _insert_statement(table: str, names: tuple[str, ...]) -> str:
+    columns, slots = ", ".join(f'"{name}"' for name in names), ", ".join(f":{name}" for name in names)
+    return f"INSERT INTO {table} ({columns}) VALUES ({slots})"
 
 
 def _expanded(sql: str, parameters: dict[str, object]) -> tuple[str, dict[str, object]]:
