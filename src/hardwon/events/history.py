@@ -12,7 +12,7 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Json
-from hardwon.store import bookmarks
+from hardwon.store import bookmarks, traces
 from hardwon.store.context import Context
 from hardwon.store.counts import rows
 
@@ -44,6 +44,7 @@ def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambd
         "new_lessons": rows(ctx, "lessons") - lessons_before,
         "skipped_lines": counts["skipped_lines"],
         "skipped_files": unread,
+        "project_ids": sorted({trace.project for each in conversations if (trace := traces.get(ctx, each))}),
     }
 
 

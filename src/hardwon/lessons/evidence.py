@@ -11,6 +11,9 @@ from hardwon.store.context import Context
 TO_PERSON = "person"
 """The note of a `shown` entry that was for the person, and so no delivery."""
 
+HERE_ONLY = "here_only"
+"""A key in the content of a retirement that no teammate is sent."""
+
 WORKED: tuple[EntryKind, ...] = ("verified", "helped")
 MET: tuple[EntryKind, ...] = ("verified", "recurred")
 

@@ -13,7 +13,12 @@ FIRST = (
     "lessons.ageing.follow_thresholds",
 )
 """Done before the first answer, which would be wrong without them."""
-QUICK = (*FIRST, "learn.failures.dead_ends.expire", "learn.commands.backfill.catch_up")
+QUICK = (
+    *FIRST,
+    "learn.failures.dead_ends.expire",
+    "learn.failures.rejudging.run_slice",
+    "learn.commands.backfill.catch_up",
+)
 """Cheap when there is nothing to do: run by commands as well."""
 BACKGROUND = (
     "events.backlog.drain",
@@ -21,6 +26,7 @@ BACKGROUND = (
     "lessons.clashes.report",
     "knowledge.keeping.catch_up",
     "events.commits.catch_up",
+    "learn.failures.rejudging.run_slice",
     "store.expiry.expire",
     "store.space.reclaim",
     "exchange.sync.remote.in_background",

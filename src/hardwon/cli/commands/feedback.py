@@ -13,7 +13,8 @@ from hardwon.operations.tools.lesson_feedback import feedback
 def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None:
     """Say whether a lesson helped or misled.
 
-    LESSON is an id or a habit's key. One that keeps misleading is no longer suggested.
+    LESSON is an id or a habit's key. One that keeps misleading is no longer suggested, and a fix that misled is
+    withheld until it is seen to work again.
 
     \b
     Example:

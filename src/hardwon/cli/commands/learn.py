@@ -8,7 +8,11 @@ from hardwon.clients import recordings
 from hardwon.events import commits, history
 from hardwon.model.errors import Refused
 from hardwon.model.records import Json
-from hardwon.model.text import counted
+from hardwon.model.text import counted, one_line
+from hardwon.operations import first_report
+
+_WIDTH = 160
+_MOST_COMMANDS = 4
 
 
 @click.command("learn")
@@ -34,6 +38,8 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     if not paths:
         with output.progress("Reading this repository's commits"):
             commits.catch_up(ctx, math.inf)
+    read = report.pop("project_ids")
+    report |= {"projects": first_report.of_projects(ctx, read), "to_review": first_report.to_review(ctx, read)}
     results.show_transcript_report(report, files, as_json, _print)
 
 
@@ -49,5 +55,26 @@ def _print(report: Json) -> None:
     if report["skipped_lines"] or report["skipped_files"]:
         lines, files = counted(report["skipped_lines"], "line"), counted(len(report["skipped_files"]), "file")
         output.say(f"Skipped {lines} and {files} that could not be read.")
+    for project in report["projects"]:
+        _print_project(project)
+    if report["to_review"]:
+        output.say("\nWaiting for your word (`hardwon review --approve ID`, or `--retire ID`):")
+    for lesson in report["to_review"]:
+        output.say(f"  {lesson['id']}  {one_line(lesson['text'], _WIDTH)}\n    Held, since {lesson['reason']}.")
     if report["new_lessons"]:
-        output.note("`hardwon list` shows those in use, and `hardwon review` those that wait for your word.")
+        output.note("`hardwon list` shows every lesson in use, and `hardwon why ID` the evidence for one.")
+
+
+def _print_project(found: Json) -> None:
+    output.say(f"\n{found['project']}")
+    if found["errors"]:
+        output.say("  Errors that kept coming back:")
+    for error in found["errors"]:
+        output.say(f'    "{error["error"]}", in {error["conversations"]} conversations')
+        output.say(f"      Fix: {error['advice']} ({error['id']}).")
+    if found["commands"]:
+        output.say(f"  Commands that work: {', '.join(f'`{each}`' for each in _first_commands(found))}")
+
+
+def _first_commands(found: Json) -> list[str]:
+    return [each["command"] for each in found["commands"][:_MOST_COMMANDS]]

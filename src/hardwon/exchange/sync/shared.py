@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from hardwon import kinds
+from hardwon.lessons import evidence
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import DOUBT_FIELDS, Entry, EntryKind, Identity, Lesson
 from hardwon.model.records import GLOBAL
@@ -122,6 +123,8 @@ def is_news(entry: Entry, *, was_retired: bool) -> bool:
             return bool(portable(entry).content)
         case "decayed":
             return entry.value > 0
+        case "retired":
+            return evidence.HERE_ONLY not in (entry.content or {})
     return entry.kind in TRAVELLING
 
 

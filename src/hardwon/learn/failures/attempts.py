@@ -37,6 +37,8 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
         return False
     if commands.goal(attempt) == failure.goal or _is_wrapped(failed, attempt) or _is_wrapped(attempt, failed):
         return True
+    if _differs_in_options(essence(failed).words, essence(attempt).words):
+        return True
     if tool_of(attempt) in commands.HOUSEKEEPING or commands.script_of(attempt) in operands(failed):
         return False
     if failure.never_started and any(map(failure.names, rewrites.head(failed))):
@@ -113,6 +115,15 @@ def _stands_in(failed: Command, attempt: Command, output: str) -> bool:
         names, other_names = (commands.name_parts(commands.goal(each))[1:] for each in (failed, attempt))
         return bool(set(names) & set(other_names)) and operands(failed) == operands(attempt)
     return bool(arguments) and arguments <= set(attempt.words[1:]) and (is_related or not (wanted or served))
+
+
+def _differs_in_options(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """Whether two commands are equal but for options before their subcommand or script, as in `php -d a=1 run.php`."""
+    start = next((n for n, (one, other) in enumerate(zip(old, new, strict=False)) if one != other), 0)
+    end = next((n for n, (one, other) in enumerate(zip(old[::-1], new[::-1], strict=False)) if one != other), 0)
+    middles = [words[start : len(words) - end] for words in (old, new)]
+    is_value = start > 1 and old[start - 1].startswith("-") and all(len(middle) == 1 for middle in middles)
+    return start > 0 and end > 0 and (is_value or all(middle[0].startswith("-") for middle in middles if middle))
 
 
 def _is_wrapped(outer: Command, inner: Command) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from hardwon.model.records import Step
+from hardwon.model.records import Step, Trace
 from hardwon.parsing import commands, error_lines, rewrites, signatures
 from hardwon.parsing.shell import Command, split, unquote
 from hardwon.parsing.signatures import NO_PROBLEM, Problem
@@ -153,6 +153,13 @@ def read(step: Step, frames: frozenset[str] = frozenset()) -> Failure:
         # Such a check prints a diff or a list of files, and has only one thing to say.
         problems = (_UNFORMATTED,)
     return Failure(step, culprit, problems, tuple(rivals))
+
+
+def was_stopped(trace: Trace, step: Step) -> bool:
+    """Whether a client kept a call from running, in whatever words: it has no exit code, and no program's error."""
+    if trace.kind != "conversation" or step.exit_code is not None:
+        return False
+    return all(problem.rank < error_lines.ERROR for problem in signatures.problems(step.output))
 
 
 def _checks_layout(command: Command) -> bool:

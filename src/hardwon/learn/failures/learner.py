@@ -89,7 +89,7 @@ def _after_failure(ctx: Context, trace: Trace, step: Step, cwd: str) -> list[Rem
     """Record a failure, and return advice for the agent and any notice for the person."""
     from hardwon.learn.failures import dead_ends, failed_step, fixes, frames, hints, staleness
 
-    if not failed_step.read(step).matters or _was_never_run(trace, step):
+    if not failed_step.read(step).matters or failed_step.was_stopped(trace, step):
         return []
     is_recording = ctx.remote and trace.kind == "conversation"
     if original := failures.copied_from(ctx, trace, step) if is_recording else None:
@@ -109,12 +109,3 @@ def _after_failure(ctx: Context, trace: Trace, step: Step, cwd: str) -> list[Rem
     stuck = hints.change_course(ctx, trace, failure) if trace.kind != "loop" and not dead_end else None
     advice = stuck or hints.best_fix(ctx, trace, failure, found, cwd) or dead_end
     return ([advice] if advice else []) + hints.recurrence_notice(ctx, trace, [known for _, known in found])
-
-
-def _was_never_run(trace: Trace, step: Step) -> bool:
-    """Whether a client stopped a call, in whatever words: it has no exit code, and no error of a program's."""
-    from hardwon.parsing import error_lines, signatures
-
-    if trace.kind != "conversation" or step.exit_code is not None:
-        return False
-    return all(problem.rank < error_lines.ERROR for problem in signatures.problems(step.output))

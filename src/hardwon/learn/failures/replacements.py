@@ -63,6 +63,9 @@ def of_command(failure: Failure, attempt: Command, interval: Interval) -> Fix | 
         or _does_other_work(failure, rewrite, old, new)
     ):
         return None
+    # Advice is made by applying the rewrite, so that must give the command that passed and no blend of the two.
+    if _fixed_words(rewrite.apply(failed) or failed) != _fixed_words(worked):
+        return None
     wrong_option = any(word[0] == "-" and failure.names(word) for word in rewrite.removed)
     if not (failure.is_of_a_tool or failure.lacks_program or wrong_option):
         return None
@@ -73,6 +76,10 @@ def of_command(failure: Failure, attempt: Command, interval: Interval) -> Fix | 
     problem = failure.problem if replaces_name else failure.slotted(failure.problem)
     exact = "" if failure.never_started else fixes.exact_id(old)
     return fixes.new("instead", problem, failed.text, command)._replace(exact=exact)
+
+
+def _fixed_words(pattern: Command) -> list[str]:
+    return sorted(word.removeprefix("./") for word in pattern.words if word != SLOT)
 
 
 def _of_interpreter(failure: Failure, attempt: Command) -> Fix | None:

@@ -9,12 +9,13 @@ from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.lessons import TRUSTED, Entry, Lesson, withholding
-from hardwon.model.records import Step, Trace
+from hardwon.model.records import Json, Step, Trace
 from hardwon.store import ledger
 from hardwon.store.context import Context
 
 KEEPS_FAILING = "it keeps failing"
 HAS_GONE = "its script or file has gone"
+MISLED = "it was said to have misled"
 NOW_PASSES = "the command that failed now passes"
 
 FAILURES_TO_WITHHOLD = 2
@@ -45,6 +46,11 @@ def doubt(ctx: Context, trace: Trace, lesson: Lesson, reason: str, step: Step | 
         new = new._replace(content=withholding(reason, clock.now()))
     lesson = ledger.append(ctx, lesson, new)
     return retire(ctx, trace, lesson, reason) if len(doubted) >= DOUBTS_TO_RETIRE else lesson
+
+
+def after_misleading(lesson: Lesson) -> Json | None:
+    """Return the content for an entry that says a lesson misled. A mined fix is withheld until it works again."""
+    return withholding(MISLED, clock.now()) if kinds.FIX.includes(lesson) and kinds.FIX.detail(lesson).shape else None
 
 
 def retire(ctx: Context, trace: Trace, lesson: Lesson, reason: str) -> Lesson:

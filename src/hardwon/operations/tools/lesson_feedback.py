@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from hardwon.learn.failures import staleness
 from hardwon.loops import lifecycle
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Json
@@ -23,7 +24,8 @@ def feedback(ctx: Context, id: Reference, helpful: bool, note: str = "") -> Json
         lesson = lessons.require(ctx, id)
         records.require_writable(ctx, lesson)
         project = projects.for_write(ctx, fallback=None if ctx.place else lesson.projects[0])
-        lesson = ledger.append(ctx, lesson, Entry("outcome", project, 100 * helpful, note=note))
+        doubt = None if helpful else staleness.after_misleading(lesson)
+        lesson = ledger.append(ctx, lesson, Entry("outcome", project, 100 * helpful, note=note, content=doubt))
     return {"ok": True, "id": lesson.id, "c": lesson.score}
 
 

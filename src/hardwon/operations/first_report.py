@@ -1,0 +1,45 @@
+"""What `hardwon learn` found, by project: the little that a person would want to read on the first day."""
+
+from hardwon import kinds
+from hardwon.delivery import commands
+from hardwon.learn.failures import fixes
+from hardwon.lessons import review
+from hardwon.model.records import Json
+from hardwon.store import fixes as stored_fixes
+from hardwon.store import projects
+from hardwon.store.context import Context
+
+_TRACES_TO_LIST = 2
+_MOST_ERRORS = 3
+_MOST_TO_REVIEW = 5
+_CANDIDATES = 20
+
+
+def of_projects(ctx: Context, project_ids: list[str]) -> list[Json]:
+    """Return the findings in each of these projects that has any, in the order of their names."""
+    names = projects.labels(ctx)
+    reports = []
+    for project in sorted(project_ids, key=lambda project: names.get(project, "")):
+        found = {"errors": _recurring_errors(ctx, project), "commands": commands.as_data(ctx, project)}
+        if any(found.values()):
+            reports.append({"project": names.get(project, "no project")} | found)
+    return reports
+
+
+def to_review(ctx: Context, project_ids: list[str]) -> list[Json]:
+    """Return the few held lessons that came up in several conversations, the most often seen first."""
+    held = (pair for pair in review.held(ctx, tuple(project_ids)) if pair[0].confidence >= _TRACES_TO_LIST)
+    # A habit that was only counted is released by evidence, and needs nobody's word.
+    waiting = [(lesson, why) for lesson, why in held if kinds.annotations(lesson).source != "mined"]
+    waiting.sort(key=lambda pair: -pair[0].confidence)
+    return [{"id": each.id, "text": kinds.instruction(each), "reason": why} for each, why in waiting[:_MOST_TO_REVIEW]]
+
+
+def _recurring_errors(ctx: Context, project: str) -> list[Json]:
+    """Return the errors that several conversations met, each with its best fix."""
+    errors: dict[str, Json] = {}
+    for lesson, failed_in in stored_fixes.most_often_met(ctx, project, _TRACES_TO_LIST, _CANDIDATES):
+        if failed_in and lesson.is_usable and (fix := fixes.of(lesson)) and fix.command:
+            found = {"id": lesson.id, "error": fix.error, "fix": fix.command, "advice": fix.advice(fix.command)}
+            errors.setdefault(lesson.key[:12], found | {"conversations": failed_in})
+    return list(errors.values())[:_MOST_ERRORS]
