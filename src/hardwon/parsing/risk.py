@@ -299,7 +299,8 @@ def _of_setting(name: str, value: str) -> Iterator[Finding]:
         return
     for part in parts.intersection(effects.OPTIONS):
         yield effects.OPTIONS[part], name
-    is_off = bool(parts & effects.NEGATIONS) or value.lower() in ("0", "false", "off", "no", "none")
+    # A negation that is itself switched off, as in `--no-verify=false`, leaves the check on.
+    is_off = bool(parts & effects.NEGATIONS) != (value.lower() in ("0", "false", "off", "no", "none"))
     if (is_off and parts & effects.CHECKS) or name in ("--ignore", "--exclude", "--ignore-glob"):
         yield SKIPS_CHECKS, name
     if {"index", "url"} <= parts or name in ("--find-links", "--git"):
