@@ -35,6 +35,8 @@ _NOT_TYPED = (
     "Base directory for this skill:",
     LABEL,
 )
+NOT_ANSWERS = ("No response requested.", "API Error", "You've hit your", "Prompt is too long")
+"""The beginnings of what a client writes in the agent's place."""
 # Where an editor sends its open tabs and selection first.
 _REQUEST_HEADING = "## My request for Codex:"
 

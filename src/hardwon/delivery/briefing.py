@@ -106,6 +106,7 @@ def _scope(ctx: Context, project: str | None) -> Scope:
 def _instructions(ctx: Context, scope: Scope, project: str | None, client: str) -> Section:
     """Return what the person has asked for, the most recently said first."""
     found = lessons.select(ctx, scope, kinds=kinds.in_section("instructions"))
+    found = [lesson for lesson in found if not kinds.PREFERENCE.detail(lesson).paused]
     newest = relevant.unstated(ctx, client, project, sorted(found, key=lambda lesson: -lesson.last_seen))
     remarks = [Remark(kinds.instruction(lesson), lesson.id, heading="The user's preferences") for lesson in newest]
     return Section("instruction", remarks[: ctx.settings.max_rules], len(remarks[ctx.settings.max_rules :]))

@@ -4,9 +4,9 @@ from hardwon import kinds
 from hardwon.learn.commands import working
 from hardwon.learn.commands.working import WorkingCommand
 from hardwon.model import clock
-from hardwon.model.records import Json
+from hardwon.model.records import GLOBAL, Json
 from hardwon.model.remarks import Remark
-from hardwon.store import lessons, runs
+from hardwon.store import checks, lessons, runs
 from hardwon.store.context import Context, around
 from hardwon.store.runs import Run
 
@@ -36,7 +36,7 @@ def for_briefing(ctx: Context, project: str, client: str, folder: str) -> list[R
     rules = "" if ctx.remote else "\n".join(loaded_texts(ctx, client))
     is_new = bool(root) and not runs.has_passed_in(ctx, project, root.replace("\\", "/"))
     allowed = _allowed(ctx, project, known.working)
-    news = [one for one in allowed if not _states(rules, one.command.partition(" <")[0], narrow=one.is_narrow)]
+    news = [one for one in allowed if not _states(rules, one.command.partition(" <")[0], narrow="<" in one.command)]
     if is_new:
         news = [one for one in allowed if one.job == "setup"] + [one for one in news if one.job != "setup"]
     lines: dict[str, list[str]] = {}
@@ -62,7 +62,9 @@ def as_data(ctx: Context, project: str) -> list[Json]:
 
 
 def label(one: WorkingCommand) -> str:
-    return "One test" if one.job == "test" and one.is_narrow else _LABELS[one.job]
+    if one.job == "test" and one.is_narrow:
+        return "One test" if "<" in one.command else "Usual tests"
+    return _LABELS[one.job]
 
 
 def described(one: WorkingCommand) -> str:
@@ -80,9 +82,25 @@ def _notice(failing: Run, known: list[WorkingCommand]) -> Remark:
 
 
 def _allowed(ctx: Context, project: str, known: list[WorkingCommand]) -> list[WorkingCommand]:
-    """Leave out the commands that the person has refused."""
-    vetoes = lessons.select(ctx, around(project), kinds=(kinds.VETO.name,)) if known else []
-    return [one for one in known if not any(f"{one.command} ".startswith(f"{veto.key} ") for veto in vetoes)]
+    """Leave out the commands that the person has refused, or that a check of theirs forbids."""
+    if not known:
+        return []
+    forbidden = [veto.key for veto in lessons.select(ctx, around(project), kinds=(kinds.VETO.name,))]
+    for lesson, check in checks.enforced(ctx, "never_run"):
+        forbidden += check.never_run if lesson.project in (project, GLOBAL) and not check.on_branch else ()
+    return [one for one in known if not any(_runs(one.command, pattern) for pattern in forbidden)]
+
+
+def _runs(command: str, pattern: str) -> bool:
+    # Most patterns are about another program, and the hook is spared the parser.
+    if not any(word in command for word in pattern.split()[:1]):
+        return False
+    from hardwon.parsing import command_patterns, shell
+
+    return any(
+        command_patterns.matches(pattern, part)
+        for part in shell.simple_commands(command.replace("<", "").replace(">", ""))
+    )
 
 
 def _states(rules: str, command: str, *, narrow: bool = False) -> bool:

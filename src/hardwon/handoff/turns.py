@@ -107,7 +107,7 @@ def _read(ctx: Context, trace: Trace, spans: list[BranchSpan], checkouts: Checko
 
 def _add(turn: Turn, step: Step, root: str, checkouts: Checkouts) -> None:
     if step.kind == "answer":
-        turn.answer = turn.answer or step.action
+        turn.answer = turn.answer or ("" if step.action.startswith(prompts.NOT_ANSWERS) else step.action)
     elif step.kind == "read":
         turn.reads.add(step.path)
     elif step.kind == "other":

@@ -7,7 +7,7 @@ from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import one_line
+from hardwon.parsing.excerpts import shortened
 from hardwon.store import loops, todos
 from hardwon.store.context import Context
 from hardwon.store.loops import Loop
@@ -58,14 +58,14 @@ def _lists_just(ctx: Context, trace: str, items: list[str]) -> bool:
 
 def _describe(loop: Loop, document: "Document") -> list[str]:
     newest = {entry.kind: entry for entry in document.entries()}
-    lines = [f'"{loop.session_id}" (read_loop shows all of it): {one_line(document.objective, 180)}']
+    lines = [f'"{loop.session_id}" (read_loop shows all of it): {shortened(document.objective, 180)}']
     if document.status == "BLOCKED":
-        asked = one_line(" ".join(document.open_blockers()), 160)
+        asked = shortened(" ".join(document.open_blockers()), 160)
         lines.append(f"BLOCKED until the user answers (then resume_loop): {asked}")
     elif answer := newest.get("answer"):
-        lines.append(f"The user's last answer: {one_line(answer.text, 160)}")
+        lines.append(f"The user's last answer: {shortened(answer.text, 160)}")
     if step := newest.get("step"):
-        lines.append(f"Last step ({step.number}{', failed' if step.failed else ''}): {one_line(step.text, 120)}")
+        lines.append(f"Last step ({step.number}{', failed' if step.failed else ''}): {shortened(step.text, 120)}")
     elif summary := newest.get("summary"):
-        lines.append(f"Summary up to step {summary.number}: {one_line(summary.text, 180)}")
+        lines.append(f"Summary up to step {summary.number}: {shortened(summary.text, 180)}")
     return lines

@@ -38,7 +38,7 @@ def _blocks(markdown: str, with_title: bool) -> list[str]:
             blocks.append(words)
         else:
             blocks[-1] += " " + words.removesuffix("\\")
-    return [block.replace("**", "") for block in blocks]
+    return [block.replace("**", "").replace("\\.", ".") for block in blocks]
 
 
 def opening(parts: list[str], limit: int) -> str:

@@ -1,7 +1,7 @@
 """Which everyday job a command does, going by its words, and which of them narrow it to a part of the project."""
 
 from collections.abc import Iterable
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from hardwon.parsing import commands
@@ -21,7 +21,8 @@ def _set(words: str) -> frozenset[str]:
 
 SCRIPT_RUNNERS = _set("npm pnpm yarn bun deno composer")
 TASK_RUNNERS = SCRIPT_RUNNERS | _set("make gmake just task mise rake poe turbo nx invoke")
-_TAKE_SEVERAL_TASKS = _set("make gmake turbo rake")
+_JVM_BUILDS = _set("mvn mvnw gradle gradlew")
+_TAKE_SEVERAL_TASKS = _set("make gmake turbo rake") | _JVM_BUILDS
 _BUILD_TOOLS = _set("cargo go dotnet swift gradle gradlew mvn mvnw zig dart flutter sbt stack cabal mix rails cmake")
 _NO_JOB = commands.HOUSEKEEPING | _set(
     "gh glab curl wget ssh scp rsync kill pkill killall open code brew apt apt-get dnf apk aws gcloud kubectl helm tar"
@@ -40,13 +41,14 @@ _FILTERS = _set(
     "-k -t -g -run --grep --filter --tests --test --name --example --testNamePattern --test-name-pattern -R -Dtest"
     " -only-testing --only --match -bench -m"
 )
-_PACKAGES = _set("--filter -F --workspace -w --package -pl --prefix --dir --cwd -C")
+_PACKAGES = _set("--filter -F --workspace -w --prefix --dir --cwd -C")
+_OTHER_PACKAGES = ("cargo -p", "cargo --package", "mvn -pl", "mvnw -pl", "go -C")
 _SETTINGS = _set(
     "-c -p -f -r -o -s --config --project -project -workspace --manifest-path --settings --rootdir --root --ignore"
-    " --deselect --cov --env-file --config-file -destination --build --test-dir -scheme -configuration"
+    " --deselect --ext --cov --env-file --config-file -destination --build --test-dir -scheme -configuration"
 )
 _WHOLE_PROJECT = _set(". ./ ./... ... //... test tests spec src lib app")
-_NO_TEST_NAMES = _set("run watch test build all")
+_NO_TEST_NAMES = _set("run watch test build all discover")
 
 
 class Scope(NamedTuple):
@@ -75,6 +77,8 @@ def by_name(command: Command) -> Job | None:
     program, names = _program(command), set(commands.name_parts(commands.goal(command)))
     if _sets_up(command):
         return "setup"
+    if program in _JVM_BUILDS and names & {"verify", "check"} and len(names) == 2:
+        return "checks"
     purpose = commands.purpose(command)
     if purpose in ("lint", "") and (names & _TYPE_CHECKERS or commands.goal(command) == "cargo check"):
         return "types" if purpose or program in _TYPE_CHECKERS | TASK_RUNNERS else None
@@ -101,7 +105,7 @@ def each_task(command: Command) -> list[Command]:
     runner, words = _program(command), commands.core(command)[1:]
     if runner not in _TAKE_SEVERAL_TASKS:
         return [command]
-    tasks = takewhile(lambda word: not word.startswith("-"), words)
+    tasks = takewhile(lambda word: not word.startswith("-"), dropwhile(lambda word: word in ("-q", "-B"), words))
     return [Command((runner, task)) for task in tasks if task != "run"] or [command]
 
 
@@ -116,7 +120,9 @@ def combined(jobs: Iterable[Job]) -> Job | None:
 
 def is_vague(command: Command) -> bool:
     """Whether a task has a name such as `check` or `ci`, behind which projects put different things."""
-    is_task = _program(command) in TASK_RUNNERS | {"mvn", "mvnw", "gradle", "gradlew"} or commands.script_of(command)
+    is_task = _program(command) in TASK_RUNNERS or (
+        commands.script_of(command) and _program(command) not in _JVM_BUILDS
+    )
     name = commands.goal(command).rpartition(" ")[2].partition(".")[0]
     return bool(is_task) and name in _VAGUE and commands.goal(command) != "npm ci"
 
@@ -146,7 +152,7 @@ def scope_of(command: Command, job: Job) -> Scope:
         slot = ""
         if value.startswith("-") or n < len(command.words) - len(commands.core(command)):
             pass
-        elif (option in _PACKAGES and (is_runner or option != "--filter")) or (option, program) == ("-p", "cargo"):
+        elif (is_runner and option in _PACKAGES) or f"{program} {option}" in _OTHER_PACKAGES:
             package = unquote(value)
         elif n < head or job == "setup":
             pass
@@ -167,6 +173,8 @@ def scope_of(command: Command, job: Job) -> Scope:
 def _slot(word: str, *, may_be_name: bool) -> str:
     name = unquote(word)
     if name in _WHOLE_PROJECT or name.removeprefix("./").rstrip("/") in _WHOLE_PROJECT or "=" in name.partition("[")[0]:
+        return ""
+    if name.endswith((".sln", ".slnx")):
         return ""
     if "::" in name:
         return "<file>::<name>" if "." in name.partition("::")[0] else "<name>"
@@ -202,6 +210,8 @@ def _sets_up(command: Command) -> bool:
     program, words = _program(command), [unquote(word) for word in commands.core(command)]
     if program in ("yarn", "bundle") and all(word.startswith("-") for word in words[1:]):
         return True
+    if command.words[0] in ("npx", "bunx") or program in ("pre-commit", "prek"):
+        return False  # what these install is a part of one tool
     if program == "git":
         return "--init" in words
     if script := commands.script_of(command):

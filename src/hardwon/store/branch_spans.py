@@ -13,7 +13,7 @@ _WRITES_IN_SHELL: Final = (
     "(action LIKE '%cat >%' OR action LIKE '%cat>%' OR action LIKE '%cat%<<%' OR action LIKE '%sed -i%'"
     " OR action LIKE '%perl -pi%' OR action LIKE '%>> %')"
 )
-_SUBAGENT_TOOLS = ("Task", "Agent", "task", "spawn_agent")
+_SUBAGENT_TOOLS = ("Task", "Agent", "task", "collaborationspawn_agent")
 _FIRST_STEPS = 300
 _LAST_STEPS = 1_200
 OUTLINE_STEPS = _FIRST_STEPS + _LAST_STEPS

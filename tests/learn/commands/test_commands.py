@@ -6,6 +6,10 @@ import pytest
 from support.hooks import Claude, send
 from support.learning import Project
 
+from hardwon import kinds
+from hardwon.model.lessons import Entry
+from hardwon.store import ledger
+
 pytestmark = pytest.mark.sqlite
 
 PASSED = "12 passed in 3.20s"
@@ -46,6 +50,10 @@ def lines(briefing):
         ("npm run all", "> shop@1.0.0 all\n> eslint . && vitest run\n", "All checks", "npm run all"),
         ("xcodebuild -scheme Shop build | tail -3", "** BUILD SUCCEEDED **", "Build", "xcodebuild -scheme Shop build"),
         ("ruff check .", "", "Lint", "ruff check ."),
+        ("mypy src/shop", "", "Types", "mypy src/shop"),
+        ("gofmt -w cart.go", "", "Format", "gofmt -w <path>"),
+        ("./gradlew clean test", "", "All tests", "./gradlew clean test"),
+        ("mvn -q verify", "", "All checks", "mvn -q verify"),
         ("cargo fmt", "", "Format", "cargo fmt"),
         ("npx tsc --noEmit 2>&1 | head", "", "Types", "npx tsc --noEmit"),
         ("cargo run -- orders.csv", "", "Run", "cargo run -- <arguments>"),
@@ -190,3 +198,17 @@ def test_conversations_from_before_runs_were_kept_are_read_by_the_next_command(s
         ctx.db.execute("DELETE FROM command_runs")
         ctx.db.execute("INSERT INTO unread_commands SELECT id FROM traces")
     assert "`make test`" in machine.run("brief", cwd=shop.folder).stdout
+
+
+def test_a_command_that_the_person_has_forbidden_is_not_named(shop, machine):
+    shop.play("npm test", "make lint")
+    content = {"text": "Leave the tests to CI", "check": {"never_run": ["npm test"]}}
+    with machine.context(shop.folder, "person") as ctx:
+        ledger.record(ctx, kinds.PREFERENCE.identity("ci"), Entry("observed", content=content))
+    assert "All tests" not in shop.talk().briefing and "`make lint`" in shop.talk().briefing
+
+
+def test_a_selection_that_conversations_keep_running_is_named_whole(shop):
+    for _ in range(2):
+        shop.play("pytest tests/unit")
+    assert lines(shop.talk().briefing) == {"Usual tests": "`pytest tests/unit`", "One test": "`pytest <path>`"}

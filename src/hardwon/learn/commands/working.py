@@ -33,7 +33,7 @@ _FAILURES_TO_TELL = 2
 class WorkingCommand(NamedTuple):
     job: "Job"
     is_narrow: bool
-    """It has slots for a file or a test."""
+    """It covers a part of the project: the usual one, or the one that its slots are filled with."""
     command: str
     folders: tuple[str, ...]
     """Where it passed, the most used first. "" is the root."""
@@ -74,9 +74,30 @@ def of_project(ctx: Context, project: str, folder: str = "") -> Known:
         whole = runs.latest(ctx, project, job, _RUNS_READ)
         chosen = _choose(ctx, whole, folder)
         narrow = runs.latest(ctx, project, job, _RUNS_READ, narrow=True) if job == "test" or not chosen else []
-        known.working.extend(chosen + _choose(ctx, narrow, folder)[:_MOST_NARROW])
+        chosen = chosen or _choose(ctx, _habitual(narrow), folder)[:1]
+        known.working.extend(chosen)
+        if job == "test" or not chosen:
+            known.working.extend(_choose(ctx, narrow, folder)[:_MOST_NARROW])
         known.failing.extend(_failing(sorted(whole + narrow, key=lambda run: -run.time)))
     return known
+
+
+def _habitual(narrow: list[Run]) -> list[Run]:
+    """Return the runs whose selection is really the project's usual one, as in `mypy src/shop`, with it as advice."""
+    users = defaultdict(set)
+    for run in narrow:
+        users[run.command].add(run.trace)
+    everyone = _conversations(narrow)
+
+    def is_usual(run: Run) -> bool:
+        names_files = "." in run.selection.rpartition("/")[2].strip(".")
+        least = 2 if run.job == "test" else 1
+        return bool(run.advice) and not names_files and len(users[run.command]) >= max(least, everyone / 2)
+
+    # The advice may begin by setting the shell up.
+    return [
+        run._replace(advice="".join(run.advice.rpartition(" && ")[:2]) + run.command) for run in narrow if is_usual(run)
+    ]
 
 
 def _choose(ctx: Context, recent: list[Run], folder: str) -> list[WorkingCommand]:

@@ -28,13 +28,18 @@ def _current(ctx: Context, trace: Trace) -> Iterator[Lesson]:
     for lesson, failed_in in fixes.most_often_met(ctx, trace.project, TRACES_TO_BRIEF, _CANDIDATES):
         detail = kinds.FIX.detail(lesson)
         error, command = lesson.key.partition(":")[0], detail.command
-        # An edit is a pointer to follow when the error comes; as a warning it must have proved itself again.
-        unproved = not command and (lesson.confidence < TRACES_TO_BRIEF or detail.located)
-        if error in covered or command in covered or unproved or not staleness.may_be_said(ctx, trace, lesson):
+        # An edit is a pointer to follow when the error comes, and no use as a warning.
+        is_advice = detail.shape != "edit" and bool(command or lesson.confidence >= TRACES_TO_BRIEF)
+        if error in covered or command in covered or not is_advice or not staleness.may_be_said(ctx, trace, lesson):
             continue
-        if _is_current(ctx, lesson, failed_in):
+        if _is_portable(lesson) and _is_current(ctx, lesson, failed_in):
             covered |= {error, command or error}
             yield lesson
+
+
+def _is_portable(lesson: Lesson) -> bool:
+    """Whether a fix holds in any checkout. One that an earlier version learned may name a worktree."""
+    return not any(mark in lesson.text for mark in ("/Users/", "/home/", "worktrees/"))
 
 
 def _is_current(ctx: Context, lesson: Lesson, failed_in: int) -> bool:
