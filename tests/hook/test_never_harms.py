@@ -186,7 +186,7 @@ def test_no_shape_of_payload_trips_an_adapter(client):
 LIGHT_MODULES = """
     __future__ bisect collections contextlib copyreg enum fnmatch functools gc hardwon hashlib heapq itertools
     json keyword math operator posixpath re redact_secret reprlib types typing unicodedata warnings zlib
-    datetime string tomllib
+    contextvars datetime string tomllib
 """
 LIST_MODULES = """
 import sys

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from support.checks import CheckedProject
 from support.hooks import Claude
 from support.learning import NO_PYTEST, Project
 from support.machine import Machine, executable
@@ -169,6 +170,18 @@ def test_the_hooks_own_environment_and_folder_decide(machine, claude, server):
     machine.env["HARDWON_DB"] = str(claude.folder / "other.db")
     assert actions(claude) == ["make elsewhere"]
     assert machine.json("status", cwd=claude.folder)["projects"] == 1
+
+
+def test_a_check_asks_git_in_the_hooks_environment(machine, server):
+    project = CheckedProject(machine)
+    project.instruct(never_commit="notes.md", strict=True)
+    (project.folder / "notes.md").write_text("Mine.")
+    (machine.home / "ignored").write_text("notes.md")
+    claude = Claude(machine, project.folder)
+    commit = ran(claude, "git add -A && git commit -m All") | {"hook_event_name": "PreToolUse"}
+    ignoring = {"GIT_CONFIG_PARAMETERS": f"'core.excludesfile={machine.home / 'ignored'}'"}
+    assert send(claude, commit, env=ignoring) == {}
+    assert "deny" in json.dumps(send(claude, commit)) and was_served(machine.data)
 
 
 def test_only_the_owner_can_reach_the_socket_and_the_hook_trusts_no_other(machine, claude, server):

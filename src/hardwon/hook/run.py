@@ -16,7 +16,7 @@ from hardwon.clients import fields
 from hardwon.events import backlog, flow, spool, steps, switch
 from hardwon.hook import notice
 from hardwon.hook.payload import read_payload
-from hardwon.model import clock
+from hardwon.model import clock, environment
 from hardwon.model.errors import HardwonError, InvalidInput, StoreBusy, StoreError
 from hardwon.model.events import Event
 from hardwon.model.remarks import Speech
@@ -33,7 +33,7 @@ Lend = Callable[[str], AbstractContextManager[SqliteDatabase]]
 _LOCK_PATIENCE_SECONDS = 0.3
 _CHORE_SECONDS = 0.1
 _EVENT_SECONDS = 0.15
-"""What catching up with the spool leaves of the deadline for the event itself."""
+"""What waiting for the lock and catching up with the spool leave of the deadline for the event itself."""
 
 
 def open_store(path: str) -> SqliteDatabase:
@@ -64,6 +64,7 @@ class Run:
         self, stdin: BinaryIO, already_read: bytes = b"", lend: Lend = lambda path: closing(open_store(path))
     ) -> Exception | None:
         """Deal with the payload. Returns what went wrong, if anything."""
+        before = environment.of_caller.set(self._environ)
         try:
             self._event = self._receive(stdin, already_read)
             if self._event:
@@ -72,6 +73,8 @@ class Run:
                 return None if self._is_duplicate(settings, event) else self._handle(settings, event, lend)
         except Exception as error:
             return error
+        finally:
+            environment.of_caller.reset(before)
         return None
 
     def finish(self, stdout: BinaryIO, trouble: Exception | str | None) -> None:
@@ -133,6 +136,7 @@ class Run:
         # A verdict on a call is of no use later.
         self._unsaved = None if event.moment == "before_step" else steps.trimmed(event)
         with lend(settings.sqlite_file) as db:
+            db.patience = min(_LOCK_PATIENCE_SECONDS, self._spare_seconds())
             ctx = Context(db, settings, deadline=self._deadline)
             trouble = self._catch_up(ctx, event) if spool.size(self.home) else None
             if event.moment in ("prompt", "compaction", "stop", "end"):

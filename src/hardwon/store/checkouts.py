@@ -5,6 +5,7 @@ import posixpath
 import re
 from contextlib import suppress
 
+from hardwon.model import environment
 from hardwon.model.records import Place
 from hardwon.store import places, projects
 from hardwon.store.context import Context
@@ -90,7 +91,11 @@ def git(*arguments: str) -> bytes | None:
 
     try:
         done = subprocess.run(
-            ["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE_SECONDS
+            ["git", *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            env=environment.of_caller.get(),
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None

@@ -29,7 +29,7 @@ class SqliteDatabase(Database):
     def __init__(self, path: str, patience: float = PATIENCE_SECONDS) -> None:
         """`patience` is how long to wait for another process's lock."""
         self.path = path
-        self._patience = patience
+        self.patience = patience
         self._unwritable = ""
         """Why this connection can only read, if so."""
         try:
@@ -70,7 +70,7 @@ class SqliteDatabase(Database):
         try:
             self._patiently("BEGIN IMMEDIATE")
         finally:
-            self.run(f"PRAGMA busy_timeout = {round(self._patience * 1000)}", {})
+            self.run(f"PRAGMA busy_timeout = {round(self.patience * 1000)}", {})
 
     def commit(self) -> None:
         if self._is_replaced():
@@ -137,7 +137,7 @@ class SqliteDatabase(Database):
     def _connect(self, name: str, *pragmas: str, uri: bool = False) -> None:
         try:
             self.connection = sqlite3.connect(
-                name, timeout=self._patience, isolation_level=None, check_same_thread=False, uri=uri
+                name, timeout=self.patience, isolation_level=None, check_same_thread=False, uri=uri
             )
         except sqlite3.Error as error:
             raise self._translated(error) from error
@@ -157,7 +157,7 @@ class SqliteDatabase(Database):
         self._connect(f"{Path(self.path).resolve().as_uri()}?mode=ro&{way}", "locking_mode = EXCLUSIVE", uri=True)
 
     def _patiently(self, sql: str) -> None:
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self.patience
         while True:
             try:
                 self.run(sql, {})
@@ -182,7 +182,7 @@ class SqliteDatabase(Database):
         return "the disk is full" if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES else ""
 
     def _busy(self) -> StoreBusy:
-        return StoreBusy(f"Another process has held {self.path} for over {self._patience:g} s. Try again.")
+        return StoreBusy(f"Another process has held {self.path} for over {round(self.patience, 1):g} s. Try again.")
 
     def _translated(self, error: sqlite3.Error) -> StoreError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hardwon.model import environment
 from hardwon.model.records import GLOBAL, Place
 from hardwon.parsing import globs
 from hardwon.parsing.edits import Edit
@@ -168,9 +169,9 @@ class Workspace:
 
             command = ["git", "-C", site.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
             try:
-                patience = self.seconds(_PATIENCE_SECONDS)
+                patience, env = self.seconds(_PATIENCE_SECONDS), environment.of_caller.get()
                 done = subprocess.run(
-                    command, stdin=subprocess.DEVNULL, capture_output=True, timeout=patience, check=True
+                    command, stdin=subprocess.DEVNULL, capture_output=True, timeout=patience, check=True, env=env
                 )
                 self._answers[key] = [line for line in done.stdout.decode(errors="replace").split("\0") if line]
             except (OSError, subprocess.SubprocessError):
