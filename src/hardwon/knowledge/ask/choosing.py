@@ -14,7 +14,7 @@ from hardwon.store import passages, timeline
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
 from hardwon.store.search.asking import is_everyday
-from hardwon.store.search.passage_search import Match
+from hardwon.store.search.passage_search import Found, Match
 
 CANDIDATES = 30
 WHERE = 2
@@ -30,7 +30,8 @@ ANSWER_OF_PROMPT = 0.9
 COPY = 0.7
 """The share of a passage's terms that a better one must hold for it to be left out."""
 
-LEAST_COVERAGE = 0.34
+LEAST_COVERAGE = (0.28, 0.33, 0.5)
+"""What a passage must cover of a question with no, one and more telling words that the history has never had."""
 SURE_LIKENESS = 0.3
 LEAST_SHARE = 0.45
 _JUDGED = 15
@@ -70,7 +71,7 @@ def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, 
     for candidates in (inside, every) if is_narrow else (every,):
         weighed = (_weighed(question, one) for one in _with_answers(ctx, question, candidates))
         ranked = sorted(weighed, key=lambda one: -one.match.score)
-        if _answers(question, ranked, found.searched):
+        if _answers(question, ranked, found):
             return Choice(ranked, found.weights)
     return Choice([], found.weights)
 
@@ -158,12 +159,13 @@ def _weighed(question: Question, one: Candidate) -> Candidate:
     return Candidate(passage, one.match._replace(score=one.match.score * factor))
 
 
-def _answers(question: Question, ranked: list[Candidate], searched: int) -> bool:
+def _answers(question: Question, ranked: list[Candidate], found: Found) -> bool:
     """Whether the best passages hold every name in the question, and one of them covers enough of it."""
     matches = [one.match for one in ranked[:_JUDGED]]
     if not question.is_named_in({term for match in matches for term in match.covered}):
         return False
-    # Among few passages, few share words with a question by chance.
-    least = LEAST_COVERAGE * min(0.4 + 0.2 * math.log10(searched + 1), 1)
+    unheard = sum(factor >= 1 and term not in found.weights for term, factor in question.terms.items())
+    # Among few passages, few share words with a question by chance, and most words are unheard of.
+    least = LEAST_COVERAGE[min(unheard, 2)] * min(0.4 + 0.2 * math.log10(found.searched + 1), 1)
     telling = {term for term in question.terms if not is_everyday(term)} or question.terms.keys()
     return any((one.coverage >= least and one.covered & telling) or one.likeness >= SURE_LIKENESS for one in matches)

@@ -12,6 +12,7 @@ REPEATED = 0.15
 LEADING = 0.1
 """What a stretch gains, at most, by having its matches early: a reason follows what it explains."""
 REASON = 0.15
+_SHORTEST_REPEAT = 30
 GIVES_A_REASON = re.compile(
     r"\b(because|since|root cause|reasons?|why|caus(e[sd]?|ing)|due to|so that|to avoid|otherwise|which means"
     r"|the (problem|issue|bug))\b|因[为為]|原因|根因|[导導]致|避免|理由",
@@ -19,9 +20,15 @@ GIVES_A_REASON = re.compile(
 )
 
 
+def without(text: str, quoted: str) -> str:
+    """Return the text without its lines that are quoted already."""
+    lines = ("…" if len(line) > _SHORTEST_REPEAT and line.strip() in quoted else line for line in text.split("\n"))
+    return re.sub(r"…(\s*\n…)+", "…", "\n".join(lines))
+
+
 def best(text: str, weights: Mapping[str, float], width: int, *, wants_reason: bool = False) -> str:
     """Return at most about `width` characters, with `…` where the text goes on."""
-    text = re.sub(r"[ \t]{2,}", " ", text.strip())
+    text = re.sub(r"([ \t─═])\1+", r"\1", text.strip())
     if len(text) <= width:
         return text
     sentences = prose.sentences(text)

@@ -51,7 +51,7 @@ class Files:
         return [mention for mention, paths in resolved if paths and all(self._is_gone(project, p) for p in paths)]
 
     def gone_from(self, project: str, text: str, paths: Iterable[str]) -> list[str]:
-        return self.gone(project, [*paths, *prose.paths_in(text)])
+        return self.gone(project, [*paths, *(path.removeprefix("./") for path in prose.paths_in(text))])
 
     def _is_gone(self, project: str, path: str) -> bool:
         if self._ctx.place and project == self._here:

@@ -62,7 +62,7 @@ def lay_out(quote: Quote, *, in_full: bool = False) -> str:
     where = filter(None, (date(quote.time), quote.project, one_line(quote.branch, 40), quote.speaker))
     lines = [f"[{quote.id}] {', '.join(where)}" + (f" ({one_line(quote.remark)})" if quote.remark else "")]
     lines += [f"> Asked: {quote.asked}"] if quote.asked else []
-    lines += [f"> {line}".rstrip() for line in quote.text.splitlines() if in_full or line.strip(" \t|:-")]
+    lines += [f"> {line}".rstrip() for line in quote.text.splitlines() if in_full or _has_words(line)]
     most = len(quote.files) + len(quote.gone) if in_full else MOST_FILES
     if quote.files:
         more = len(quote.files) - most
@@ -70,6 +70,11 @@ def lay_out(quote: Quote, *, in_full: bool = False) -> str:
     if gone := [path for path in quote.gone if path not in quote.files]:
         lines.append(f"Files: {listed(gone[:most], gone)}")
     return "\n".join(lines)
+
+
+def _has_words(line: str) -> bool:
+    """Whether a line is more than a rule, a fence or a table's border."""
+    return bool(line.strip(" \t|:-`─═=")) and not line.lstrip().startswith("```")
 
 
 def listed(paths: Iterable[str], gone: Sequence[str]) -> str:

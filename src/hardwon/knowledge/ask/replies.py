@@ -13,13 +13,15 @@ from hardwon.store import passages, projects
 from hardwon.store.context import Context, Scope
 
 CHARS = 2_000
-WIDTHS = (600, 450, 380)
+WIDTHS = (600, 420, 340)
 """Of the best passage's excerpt, the second's, and the others', in a reply of `CHARS`."""
 LATER_WIDTH = 320
 NARROWEST = 140
 MOST_FILES = 8
 MOST_COMMANDS = 5
 FOLLOWING_CHARS = 300
+_COMMAND_COVERAGE = {"how": 0.34, "what": 0.7}
+"""What a command must cover of a question that no passage answers."""
 _MARKS_CHARS = 30
 _CLOSING_CHARS = 60
 
@@ -107,7 +109,7 @@ def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
     if question.intent == "how" or (question.intent == "what" and not found):
         from hardwon.knowledge.ask import commands
 
-        least = choosing.LEAST_COVERAGE * (1 if question.intent == "how" else 2)
+        least = _COMMAND_COVERAGE[question.intent]
         for quote in commands.find(ctx, question, page.scope, choice.candidates, MOST_COMMANDS, least):
             page.add(quote)
     for quote in notes.find(ctx, question, page.scope, alone=not found):
@@ -129,9 +131,11 @@ def _add_passages(ctx: Context, question: Question, choice: Choice, page: _Page)
         width = min(round(width * page.scale), page.room - quotes.size(quote) - _MARKS_CHARS)
         if width < NARROWEST:
             break
-        excerpt = excerpts.best(_with_sequel(ctx, one), choice.weights, width, wants_reason=question.intent == "why")
-        is_repeat = any(excerpt.strip("… ")[:60] in other.text for other in page.quotes if other.id == quote.id)
-        if not is_repeat and page.add(quote._replace(text=excerpt)):
+        text = excerpts.without(_with_sequel(ctx, one), "".join(other.text for other in page.quotes))
+        if 3 * len(text) < len(one.passage.text):
+            continue
+        excerpt = excerpts.best(text, choice.weights, width, wants_reason=question.intent == "why")
+        if page.add(quote._replace(text=excerpt)):
             added.append(one)
     if newer := [one for one in added if choosing.is_as_good(one, added[0])]:
         newest = added.index(max(newer, key=lambda one: one.passage.time))

@@ -15,7 +15,7 @@ KEYS_PER_LEADING_TERM = 600
 KEYS_PER_OTHER_TERM = 100
 KEYS_PER_TERM_OF_FEW = 150
 """Enough where all the terms are also asked together."""
-KEYS_PER_PASSAGE_TERM = 400
+KEYS_PER_PASSAGE_TERM = 300
 # A term that fills its list with recent documents may be the topic of the day, and rare before that.
 MOST_EXTRAPOLATION = 25
 COMBINED_TERMS = 4

@@ -32,6 +32,8 @@ CREATE TABLE passage_files (
 );
 CREATE INDEX passage_files_by_name ON passage_files (name);
 
+CREATE INDEX tasks_by_project ON traces (project) WHERE kind <> 'conversation';
+
 -- Conversations whose steps were stored before there were passages.
 CREATE TABLE passage_backlog (
     trace TEXT PRIMARY KEY REFERENCES traces ON DELETE CASCADE
