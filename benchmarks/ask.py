@@ -27,10 +27,11 @@ from hardwon.clients.recordings import Recording
 from hardwon.delivery import history
 from hardwon.events import commits, flow, recording, steps
 from hardwon.model import clock
-from hardwon.model.records import Place
+from hardwon.model.records import Place, Trace
 from hardwon.operations import asking
 from hardwon.operations.session import local_context
 from hardwon.store.opening import load_settings
+from hardwon.store.projects import for_read
 
 STEPS = 100_000
 COMMITS = 50_000
@@ -46,7 +47,10 @@ def labels():
 
 
 def questions(semantic):
-    """Each project is unpacked into a repository and Claude Code transcripts, which `hardwon learn` reads."""
+    """Each project is unpacked into a repository and Claude Code transcripts, which `hardwon learn` reads.
+
+    It also prints what would be added unasked if the questions were typed as prompts, for reading.
+    """
     sys.path.insert(0, str(DATA.parent / "replay"))
     from conversations import unpack
 
@@ -59,9 +63,12 @@ def questions(semantic):
             if semantic:
                 embed(env)
             with local_context(load_settings(env), "user", str(repository)) as ctx:
+                elsewhere = Trace("", "conversation", for_read(ctx), "", 0)
                 for label in (label for label in labels() if label["project"] == conversations[0]["project"]):
                     reply = asking.answer(ctx, label["question"])["text"].lower()
                     is_right = any(key.lower() in reply for key in label["keys"]) if label["keys"] else not reply
+                    for remark in history.for_prompt(ctx, elsewhere, label["question"]):
+                        print(f"{label['question']}\n    {remark.text}")
                     for figure in ("answered", label["kind"], repository.name) if label["keys"] else ("silent",):
                         found[figure].append(is_right)
     report.table(["", "share", "of"], [(name, float(mean(flags)), len(flags)) for name, flags in found.items()])

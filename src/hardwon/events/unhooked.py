@@ -58,6 +58,8 @@ def _read_words(ctx: Context, event: Event) -> None:
     bookmark, deadline = bookmarks.get(ctx, derived_id("words", event.transcript)), time.monotonic() + _WORDS_SECONDS
     with suppress(OSError, ValueError), ctx.db.write():
         size = os.path.getsize(native_path(event.transcript))
+        if bookmark.version == str(size):
+            return
         position = max(bookmark.position if bookmark.position <= size else 0, size - _SEARCHED_BYTES)
         lines = transcript.Transcript(event.transcript, position)
         for past in transcript.settled(transcript.reader_of(event.client).events(lines)):
@@ -65,7 +67,8 @@ def _read_words(ctx: Context, event: Event) -> None:
             if past.said or past.report or past.plan:
                 flow.absorb_words(ctx, here)
             # Not from a stop: the words that look final may yet be followed by a call.
-            position = lines.offset if past.moment == "step" else position
+            position = lines.offset if past.moment in ("step", "prompt") else position
             if time.monotonic() > deadline:
+                size = -1
                 break
-        bookmarks.save(ctx, bookmark._replace(position=position))
+        bookmarks.save(ctx, bookmark._replace(position=position, version=str(size)))

@@ -20,7 +20,8 @@ def keep_words(ctx: Context, trace: Trace, event: Event, step: Step | None) -> N
         files = [FileUse(step.path, "read")] if step and _is_inside(step.path) else []
         passages.add(ctx, base._replace(kind="note", text=event.said), files)
     if event.plan:
-        heading = _DECLINED if event.outcome == "rejected" else ""
+        # Without the person's words it may only have been moved to a fresh conversation.
+        heading = _DECLINED if event.outcome == "rejected" and event.output else ""
         passages.add(ctx, base._replace(kind="plan", text=event.plan, heading=heading))
     if event.report:
         passages.add(ctx, base._replace(kind="report", text=event.report, heading=event.intent.partition("\n")[0]))

@@ -55,10 +55,10 @@ def known_files(ctx: Context, scope: Scope, names: Sequence[str]) -> dict[str, b
 def files_under(ctx: Context, scope: Scope, folder: str) -> list[str]:
     """Return the paths in a folder that were changed, the latest first."""
     return ctx.db.column(
-        "SELECT path FROM passage_files CROSS JOIN passages WHERE substr(path, 1, :length) = :folder AND id = passage"
-        " AND change <> 'read' AND project IN :projects GROUP BY path ORDER BY max(time) DESC, path LIMIT :limit",
+        "SELECT path FROM passage_files CROSS JOIN passages WHERE substr(path, 1, length(:folder)) = :folder"
+        " AND id = passage AND change <> 'read' AND project IN :projects"
+        " GROUP BY path ORDER BY max(time) DESC, path LIMIT :limit",
         folder=f"{folder}/",
-        length=len(folder) + 1,
         projects=_projects(ctx, scope),
         limit=_FILE_ROWS,
     )
