@@ -25,10 +25,14 @@ NAMED = 0.6
 SAME_TURN = 0.3
 IN_GOAL = 0.6
 HABIT = 0.15
+OTHER_JOB = 0.4
+"""What is left of the worth of a build, where the question is about tests."""
 UNCERTAIN = 0.8
 """What is left of the worth of a run whose outcome was not seen."""
 LONG_CHARS = 150
 LEAST_SHARE = 0.35
+LEAST_WORTH = 0.4
+FAIR_COVERAGE = 0.3
 _TURNS = 8
 _RUNS = 30
 
@@ -37,7 +41,10 @@ def find(
     ctx: Context, question: Question, scope: Scope, prose: Sequence[Candidate], count: int, least_coverage: float
 ) -> list[Quote]:
     """Return a command for each of the best goals. Without `prose`, one must cover that much of the question."""
-    found = passage_search.search(ctx, _with_purposes(question), scope, {"command": 1}, CANDIDATES)
+    # What commands call the job: `build` for compile, `lint` for check.
+    purposes = set(filter(None, map(_purpose, commands.name_parts(question.text))))
+    wanted = dict.fromkeys(terms(" ".join(sorted(purposes))), 0.5) | question.terms
+    found = passage_search.search(ctx, wanted, scope, {"command": 1}, CANDIDATES)
     telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.covered))
     if not prose and not any(telling):
         return []
@@ -45,16 +52,17 @@ def find(
     matched = {stored[match.id]: match.score / found.matches[0].score for match in found.matches}
     habits = timeline.goals(ctx, scope)
     by_words, by_prose = _worth_by_words(matched, found.weights), _worth_by_prose(ctx, prose, list(habits))
-    worth = {goal: by_words.get(goal, 0) + by_prose.get(goal, 0) for goal in by_words | by_prose}
+    # The best match may still be a poor one.
+    sure = min(max((match.coverage for match in found.matches), default=0) / FAIR_COVERAGE, 1)
+    worth = {goal: sure * by_words.get(goal, 0) + by_prose.get(goal, 0) for goal in by_words | by_prose}
+    worth |= {goal: OTHER_JOB * worth[goal] for goal in worth if purposes and _purpose(goal) not in {"", *purposes}}
     ranked = sorted(((worth[goal] * (1 + HABIT * math.log(habits[goal])), goal) for goal in worth), reverse=True)
-    best = [goal for value, goal in ranked[:count] if value >= LEAST_SHARE * ranked[0][0]]
+    best = [goal for value, goal in ranked[:count] if value >= max(LEAST_SHARE * ranked[0][0], LEAST_WORTH)]
     return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), matched) for goal in best]
 
 
-def _with_purposes(question: Question) -> dict[str, float]:
-    """Add what commands call the job: `build` for compile, `lint` for check."""
-    words = (shell.Command((word,)) for word in commands.name_parts(question.text))
-    return dict.fromkeys(terms(" ".join(map(commands.purpose, words))), 0.5) | question.terms
+def _purpose(words: str) -> str:
+    return commands.purpose(shell.Command(tuple(words.split())))
 
 
 def _worth_by_words(matched: dict[Passage, float], weights: dict[str, float]) -> dict[str, float]:

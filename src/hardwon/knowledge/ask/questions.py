@@ -23,7 +23,8 @@ _INTENTS: dict[Intent, str] = {
     "why": r"\b(why|reasons?|rationale|caused?|what (made|was making|was behind))\b|[为為]什[么麼]|[为為]何|原因",
     "where": r"^\W*(where|(in )?(which|what) (\w+ )?(files?|modules?|scripts?|folders?))\b"
     r"|[在于於]哪[里裡]?|哪[个個](文件|檔案)",
-    "how": r"^\W*(how (do|can|should|to|does one)|(what|which)('s| is| was)? (\w+ )?command)\b|怎[么麼样樣]|如何",
+    "how": r"\bhow (to|(do|does|can|should) (i|we|you|one)|did (i|we|you) run|(is|are) .{1,40} (run|built))\b"
+    r"|^\W*(what|which)('s| is| was)?( \w+){0,2} commands?\b|怎[么麼样樣]|如何",
 }
 _ABOUT_THE_PAST = (
     r"\b(why|how|where|what|when|which \w+) (did|had) (we|you|i)\b|\b(did|didn't|have|haven't) we (ever|already)\b"

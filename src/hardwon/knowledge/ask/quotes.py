@@ -19,6 +19,7 @@ _SPEAKERS = {
     "edit": "the agent edited",
 }
 MOST_FILES = 4
+_FILES_CHARS = 140
 
 
 class Quote(NamedTuple):
@@ -64,6 +65,8 @@ def lay_out(quote: Quote, *, in_full: bool = False) -> str:
     lines += [f"> Asked: {quote.asked}"] if quote.asked else []
     lines += [f"> {line}".rstrip() for line in quote.text.splitlines() if in_full or _has_words(line)]
     most = len(quote.files) + len(quote.gone) if in_full else MOST_FILES
+    while not in_full and most > 1 and sum(map(len, quote.files[:most])) > _FILES_CHARS:
+        most -= 1
     if quote.files:
         more = len(quote.files) - most
         lines.append(f"Changed: {listed(quote.files[:most], quote.gone)}" + f" and {more} more" * (more > 0))

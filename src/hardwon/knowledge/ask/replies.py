@@ -18,10 +18,12 @@ WIDTHS = (600, 420, 340)
 LATER_WIDTH = 320
 NARROWEST = 140
 MOST_FILES = 8
+MOST_PASSAGES = 6
 MOST_COMMANDS = 5
 FOLLOWING_CHARS = 300
 _COMMAND_COVERAGE = {"how": 0.34, "what": 0.7}
 """What a command must cover of a question that no passage answers."""
+_REMARK_BYTES = 90
 _MARKS_CHARS = 30
 _CLOSING_CHARS = 60
 
@@ -124,12 +126,15 @@ def _add_passages(ctx: Context, question: Question, choice: Choice, page: _Page)
         excerpt = excerpts.best(later.passage.text, {}, LATER_WIDTH)
         page.add(quotes.of(later.passage, excerpt)._replace(remark="later, and tells of a change"))
     others = (one for one in choosing.distinct(choice.candidates) if not later or one.match != later.match)
-    first, added = len(page.quotes), []
+    first, added = len(page.quotes), list[Candidate]()
     for one, width in zip(others, chain(WIDTHS, repeat(WIDTHS[-1])), strict=False):
+        # A short remark, such as "Now the tests:", only pads a reply that has something else.
+        if page.quotes and one.passage.kind == "note" and len(one.passage.text.encode()) < _REMARK_BYTES:
+            continue
         files = passages.changed_files(ctx, one.passage.whole) if question.intent == "where" else []
         quote = quotes.of(one.passage, "")._replace(files=files)
         width = min(round(width * page.scale), page.room - quotes.size(quote) - _MARKS_CHARS)
-        if width < NARROWEST:
+        if width < NARROWEST or len(added) >= MOST_PASSAGES * page.scale**2:
             break
         text = excerpts.without(_with_sequel(ctx, one), "".join(other.text for other in page.quotes))
         if 3 * len(text) < len(one.passage.text):

@@ -27,8 +27,12 @@ TASK_COVERAGE = 0.5
 _TRIED = 3
 _TASK_CHARS = 400
 _TITLE_CHARS = 200
-_EXPLORES = r"(?i)\b(explor|investigat|research|understand|find|locate|trace|map|survey|search|look|how|where)|搜[尋索]|探索"
-_OF_EXPLORING = frozenset(terms("explore exploration investigate research locate survey search codebase thorough structure understand"))
+_EXPLORES = (
+    r"(?i)\b(explor|investigat|research|understand|find|locate|trace|map|survey|search|look|how|where)|搜[尋索]|探索"
+)
+_OF_EXPLORING = frozenset(
+    terms("explore exploration investigate research locate survey search codebase thorough structure understand")
+)
 
 
 def clear_answer(ctx: Context, trace: Trace, prompt: str, width: int) -> tuple[Passage, str] | None:
