@@ -23,8 +23,8 @@ MOST_COMMITS = 100_000
 _MOST_FILES = 500
 _SLICE = 1_000
 """Commits to a call of git."""
-_PER_WRITE = 100
-"""Few enough that a hook never waits long for the store."""
+_BATCH = 100
+"""Commits between two chances for others to write: few enough that a hook never waits long."""
 _PATIENCE_SECONDS = 60
 _SHALLOW = " shallow"
 """Follows the hash of a commit whose parents the clone lacks, so that it is read again once they are fetched."""
@@ -74,19 +74,20 @@ def _read(ctx: Context, place: Place, deadline: float) -> int:
     stored = timeline.commits_read(ctx, project)
     # Another clone of the project may have branches of its own.
     gone = [passage for ref, (passage, folder) in stored.items() if ref not in present and folder == place.git_dir]
-    for start in range(0, len(gone), _PER_WRITE):
+    for start in range(0, len(gone), _BATCH):
         with ctx.db.write():
-            timeline.drop_commits(ctx, gone[start : start + _PER_WRITE])
+            timeline.drop_commits(ctx, gone[start : start + _BATCH])
     forgotten = tombstones.forgotten_at(ctx, project)
     missing = [ref for ref, (_, made) in present.items() if ref not in stored and made > forgotten]
     for start in range(0, len(missing), _SLICE):
         commits = list(_described(place, missing[start : start + _SLICE]))
-        for done in range(0, len(commits), _PER_WRITE):
-            if (start or done) and time.monotonic() > deadline:
-                return len(missing) - start - done
-            with ctx.db.write():
-                for commit, files in commits[done : done + _PER_WRITE]:
-                    passages.add(ctx, commit._replace(project=project, branch=present[commit.ref][0]), files)
+        with ctx.db.write():
+            for done, (commit, files) in enumerate(commits, start + 1):
+                passages.add(ctx, commit._replace(project=project, branch=present[commit.ref][0]), files)
+                if done % _BATCH == 0:
+                    if time.monotonic() > deadline:
+                        return len(missing) - done
+                    ctx.db.give_way()
     return 0
 
 

@@ -1,6 +1,7 @@
 """Writing and erasing passages, and reading them by id. `store/timeline.py` finds them by time and by file."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Final, LiteralString
 
 from hardwon.model import limits
@@ -28,15 +29,15 @@ def add(ctx: Context, passage: Passage, files: Sequence[FileUse] = ()) -> None:
     if known or not text or tombstones.forgotten_at(ctx, whole):
         return
     passage = passage._replace(
-        branch=gate.clean(passage.branch, limits.NAME),
+        branch=_name(passage.branch),
         heading=_heading(passage.heading),
-        folder=gate.clean(passage.folder, limits.ACTION),
-        author=gate.clean(passage.author, limits.NAME),
-        goal=gate.clean(passage.goal, limits.NAME),
+        folder=_name(passage.folder),
+        author=_name(passage.author),
+        goal=_name(passage.goal),
         whole=whole,
         turn=before.turn if before and passage.kind != "prompt" else whole,
     )
-    files = [FileUse(gate.clean(path, limits.ACTION), change) for path, change in files]
+    changes = {_name(path): change for path, change in files}
     for place, (section, piece) in enumerate(_parts(text)):
         part = passage._replace(
             text=piece,
@@ -44,12 +45,13 @@ def add(ctx: Context, passage: Passage, files: Sequence[FileUse] = ()) -> None:
             id=derived_id(whole, place) if place else whole,
             number=before.number + 1 if before else 0,
         )
-        ctx.db.insert("passages", part._asdict())
+        ctx.db.add("passages", part._asdict())
         beside = before.id if before and before.turn == part.turn else ""
-        index.put(ctx, documents.of_passage(part, [] if place else [use.path for use in files]), beside=beside)
+        index.put(ctx, documents.of_passage(part, [] if place else list(changes)), beside=beside)
         before = part
-    for path, change in files:
-        ctx.db.insert("passage_files", {"passage": whole, "path": path, "name": name_of(path), "change": change})
+    if changes:
+        rows = ({"id": whole, "path": path, "name": name_of(path), "change": how} for path, how in changes.items())
+        ctx.db.execute_many("INSERT INTO passage_files VALUES (:id, :path, :name, :change)", rows)
 
 
 def describe(ctx: Context, passage: Passage, heading: str) -> None:
@@ -106,7 +108,7 @@ def changed_files(ctx: Context, passage_id: str) -> list[str]:
 
 
 def name_of(path: str) -> str:
-    return path.rpartition("/")[2][: limits.NAME]
+    return path.rpartition("/")[2]
 
 
 def delete(ctx: Context, clauses: LiteralString, /, **parameters: object) -> list[str]:
@@ -142,6 +144,12 @@ def _id(passage: Passage, before: Passage | None) -> str:
 def _latest(ctx: Context, passage: Passage) -> Passage | None:
     clauses = "trace = :trace AND time <= :time ORDER BY time DESC, number DESC LIMIT 1"
     return next(iter(where(ctx, clauses, trace=passage.trace, time=passage.time)), None)
+
+
+@lru_cache(maxsize=16_384)
+def _name(text: str) -> str:
+    """Clean a path, a branch or the like, of which a long history repeats the same few."""
+    return gate.clean(text, limits.NAME)
 
 
 def _heading(text: str) -> str:

@@ -52,7 +52,7 @@ def test_a_shallow_clone_blames_no_commit_for_every_file(machine, shop, make_com
 
 
 def test_a_long_history_is_read_in_slices_newest_first(ctx, make_commit, monkeypatch):
-    monkeypatch.setattr(commits, "_PER_WRITE", 2)
+    monkeypatch.setattr(commits, "_BATCH", 2)
     for number in range(4):
         make_commit(f"Step {number}")
     assert commits.catch_up(ctx, seconds=0) == 3
