@@ -33,7 +33,7 @@ def main():
         )
         for before, after in changed:
             at = next(n for n, (old, new) in enumerate(zip(before + " ", after, strict=False)) if old != new)
-            places[before[max(at - 16, 0) : at + 16]] += 1
+            places[before[max(at - 30, 0) : at + 40]] += 1
     growth = max(timed(unit * (500_000 // len(unit)))[1] / timed(unit * (50_000 // len(unit)))[1] for unit in AWKWARD)
     print(f"ten times the most awkward text takes {growth:.1f} times as long")
     if "--show" in sys.argv:

@@ -84,6 +84,7 @@ bash -c 'make schema && make'
 docker compose up -d db
 docker compose -f dev.yml run --rm web pytest
 brew install jq
+docker run --rm -v "$PWD":/app -w /app node:22 npm test
 cp .env.example .env
 mkdir -p build/out
 chmod +x gradlew
@@ -170,6 +171,7 @@ HELD = {
     effects.OUTSIDE: """
         cp tool /usr/local/bin/git
         tar czf out.tgz ~/Documents
+        docker run -v /usr:/host alpine ls
         touch ../other/x""",
     effects.UNKNOWN: """
         python -c 'import os'

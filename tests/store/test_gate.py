@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.secrets import PASSWORD_PLACES, PROVIDER_KEYS, TOKEN_PLACES, key_block, made_up
 
+from hardwon.parsing.secrets import MARK
 from hardwon.store import gate, redaction
-from hardwon.store.redaction import MARK
 
 LIMIT = 4_000
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from hardwon.model.remarks import LABEL, Remark
+from hardwon.store import gate
 
 
 def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:
@@ -43,7 +44,8 @@ def layout(remarks: Iterable[Remark], to: str) -> str:
 
 
 def _lines(remark: Remark, *, opens_list: bool) -> list[str]:
+    text = gate.strict(remark.text)
     if not remark.heading:
-        return [remark.text]
-    item = f"- {remark.text}"
+        return [text]
+    item = f"- {text}"
     return [f"{remark.heading.rstrip(':')}:", item] if opens_list else [item]

@@ -32,7 +32,7 @@ class Occasion(NamedTuple):
     """Insisting will not help."""
 
 
-def judge(ctx: Context, event: Event) -> list[Occasion]:
+def judge(ctx: Context, event: Event, *, is_recorded: bool = True) -> list[Occasion]:
     """Return the occasions of a hook's event, which must still have the whole of its command and its tool's input."""
     is_deed = event.kind in ("command", "edit")
     if not event.live or event.outcome == "rejected":
@@ -49,6 +49,9 @@ def judge(ctx: Context, event: Event) -> list[Occasion]:
         return []
     if not found and not guarded:
         return []
+    if not is_recorded:
+        # A strict check that looks back on steps could never be satisfied.
+        found = [(lesson, check._replace(strict=False) if check.before else check) for lesson, check in found]
     from hardwon.delivery.enforcement import Enforcement
 
     return Enforcement(ctx, event, asks_first=_asks_first(event)).occasions(found, guarded)

@@ -14,7 +14,7 @@ from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
 from hardwon.parsing import signatures
 from hardwon.parsing.tokenizer import content_terms
-from hardwon.store import projects
+from hardwon.store import gate, projects
 from hardwon.store.context import Context
 
 _PER_TOPIC = 3
@@ -24,7 +24,7 @@ _ADVICE_CHARS = 700
 def hints(ctx: Context, trace: Trace, step: Step, offered: list[Remark]) -> list[str]:
     """Return what the learners `offered` after a step, less the lessons that this trace has been given."""
     return [
-        remark.text
+        gate.strict(remark.text)
         for remark in offered
         if remark.to == "agent" and (not remark.lesson or shown.first_hint(ctx, trace, step, remark.lesson))
     ]
@@ -75,4 +75,4 @@ def _on_error(ctx: Context, trace: Trace, step: Entry, wanted: Sequence[str]) ->
 
 
 def _advice(lesson: Lesson) -> str:
-    return f"- {one_line(kinds.instruction(lesson), _ADVICE_CHARS)} [{lesson.id}]"
+    return f"- {one_line(gate.strict(kinds.instruction(lesson)), _ADVICE_CHARS)} [{lesson.id}]"

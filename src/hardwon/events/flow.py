@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from hardwon.delivery import checks, conversation
 from hardwon.events import learners, recording, steps, switch
+from hardwon.events.screening import screened
 from hardwon.model import clock
 from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
@@ -18,7 +19,8 @@ def handle(ctx: Context, event: Event) -> Speech:
 
     A call that a check declines is declined even if the store cannot be written.
     """
-    ctx, whole, event = _at(ctx if event.live else away_from_disk(ctx), event), event, steps.trimmed(event)
+    ctx = _at(ctx if event.live else away_from_disk(ctx), event)
+    whole, event = event, screened(ctx.settings.home, event)
     occasions = checks.judge(ctx, whole._replace(paths=event.paths))
     refusal = checks.refusal(event, occasions)
     try:
@@ -40,6 +42,11 @@ def only_check(ctx: Context, event: Event) -> Speech:
     return checks.unrecorded(event, checks.judge(_at(ctx, event), event))
 
 
+def handle_uncaptured(ctx: Context, event: Event) -> Speech:
+    """The same in a conversation that is not recorded, where nothing can show that a command has passed."""
+    return checks.unrecorded(event, checks.judge(_at(ctx, event), event, is_recorded=False))
+
+
 def handle_reported_step(ctx: Context, trace: Trace, step: Step) -> list[str]:
     """Learn from a stored step that an agent reported in a task or loop, and return the hints for it."""
     from hardwon.delivery import tasks
@@ -50,7 +57,7 @@ def handle_reported_step(ctx: Context, trace: Trace, step: Step) -> list[str]:
 
 def absorb(ctx: Context, event: Event) -> list[Step]:
     """Record and learn from an event that is over, so that nothing can be said. Returns the steps that were new."""
-    ctx, event = _at(ctx, event), steps.trimmed(event)
+    ctx, event = _at(ctx, event), screened(ctx.settings.home, event)
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         return _record(ctx, trace, event)[0] if trace else []
@@ -58,7 +65,7 @@ def absorb(ctx: Context, event: Event) -> list[Step]:
 
 def absorb_words(ctx: Context, event: Event) -> None:
     """Keep what was said in an event whose steps are stored already, or have expired or been forgotten."""
-    ctx, event = _at(ctx, event), steps.trimmed(event)
+    ctx, event = _at(ctx, event), screened(ctx.settings.home, event)
     with ctx.db.write():
         if trace := traces.get(ctx, event.trace):
             recording.keep_words(ctx, trace, event)

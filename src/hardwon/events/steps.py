@@ -35,7 +35,7 @@ def of(event: Event) -> list[Step]:
 
 
 def trimmed(event: Event) -> Event:
-    """Return the event without the middle of a huge text, and without the files that a shell read or wrote."""
+    """Return the event without the middle of a huge text, and without the files that a shell showed or wrote."""
     event = event._replace(action=calls.bounded(event.action), tool_input=None)
     if event.kind != "command":
         return event
@@ -43,9 +43,15 @@ def trimmed(event: Event) -> Event:
         from hardwon.parsing import shell
 
         event = event._replace(action=shell.without_file_contents(event.action))
-    if event.outcome in ("failed", "rejected") or not (path := _viewed(event.action)):
+    if event.outcome in ("failed", "rejected"):
         return event
-    return event._replace(output="", paths=(path,))
+    if path := _viewed(event.action):
+        return event._replace(output="", paths=(path,))
+    if event.output and any(sign in event.action for sign in (*_VIEWERS, "$", "printenv")):
+        from hardwon.parsing.credentials import only_shows
+
+        return event._replace(output="") if only_shows(event.action) else event
+    return event
 
 
 def _viewed(line: str) -> str:

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from hardwon import clients
 from hardwon.clients import fields
-from hardwon.events import backlog, flow, spool, steps, switch
+from hardwon.events import backlog, flow, screening, spool, switch
 from hardwon.hook import notice
 from hardwon.hook.payload import read_payload
 from hardwon.model import clock, environment
@@ -89,7 +89,7 @@ class Run:
                 stdout.flush()
         if self._unsaved:
             try:
-                spool.put(self.home, self._unsaved)
+                spool.put(self.home, screening.screened(self.home, self._unsaved))
             except (HardwonError, OSError) as error:
                 trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
         if trouble:
@@ -132,9 +132,12 @@ class Run:
     def _handle(self, settings: Settings, event: Event, lend: Lend) -> StoreError | None:
         """Store the event and work out the reply. Returns why other agents' events cannot be stored, if so."""
         if not switch.is_on(settings, event):
+            if switch.is_checked(settings, event):
+                with lend(settings.sqlite_file) as db:
+                    self._speech = flow.handle_uncaptured(Context(db, settings, deadline=self._deadline), event)
             return None
         # A verdict on a call is of no use later.
-        self._unsaved = None if event.moment == "before_step" else steps.trimmed(event)
+        self._unsaved = None if event.moment == "before_step" else event
         with lend(settings.sqlite_file) as db:
             db.patience = min(_LOCK_PATIENCE_SECONDS, self._spare_seconds())
             ctx = Context(db, settings, deadline=self._deadline)

@@ -64,6 +64,8 @@ class Event(NamedTuple):
     report: str = ""
     """What a subagent came back with."""
 
+    roots: tuple[str, ...] = ()
+    """All the folders that are open, in an editor that can have several."""
     live: bool = False
     """A hook sent it. Otherwise it comes from a recording."""
     listeners: tuple[str, ...] = ()

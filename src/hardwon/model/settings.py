@@ -58,7 +58,7 @@ class Settings(NamedTuple):
     capture: bool = True
     """Whether hooks record and say anything."""
     capture_off: tuple[str, ...] = ()
-    """The projects or folders in which hooks do nothing."""
+    """The projects or folders in which hooks do nothing. A conversation that has been in one stays unrecorded."""
     retention_days: int = 90
     """How long captured steps are kept. Once you set it, it also covers answers, plans and reports."""
     handoff_days: int = 14

@@ -5,12 +5,12 @@ import re
 
 from hardwon import __version__
 from hardwon.clients.setup import plans
-from hardwon.events import spool
+from hardwon.events import spool, switch
 from hardwon.knowledge import statistics
 from hardwon.learn.failures import figures, hints
 from hardwon.lessons import activity, review
 from hardwon.model import clock
-from hardwon.model.records import Json
+from hardwon.model.records import Json, Place
 from hardwon.model.settings import Settings
 from hardwon.operations.declare import operation
 from hardwon.store import context_added, heartbeat, insights, log, projects
@@ -23,7 +23,7 @@ _ADVICE_DAYS = 30
 def status(ctx: Context) -> Json:
     """What the store holds, whether capture works, whether advice helps, and what waits for a person."""
     advice = activity.effectiveness(ctx, _ADVICE_DAYS)
-    return ({} if ctx.remote else installation(ctx.settings)) | {
+    return ({} if ctx.remote else installation(ctx.settings, ctx.place)) | {
         "project": ctx.place.name if ctx.place else "",
         "projects": len(projects.every(ctx)),
         "traces": statistics.of_traces(ctx),
@@ -42,7 +42,7 @@ def status(ctx: Context) -> Json:
     }
 
 
-def installation(settings: Settings) -> Json:
+def installation(settings: Settings, place: Place | None = None) -> Json:
     """The part of the status that is known even when the store cannot be opened."""
     if settings.on_postgres:
         # Neither the user part nor the parameters are shown, since either may hold a password.
@@ -50,7 +50,11 @@ def installation(settings: Settings) -> Json:
     else:
         files = (settings.database, f"{settings.database}-wal")
         store = {"path": settings.database, "bytes": sum(map(os.path.getsize, filter(os.path.isfile, files)))}
-    return {"version": __version__, "store": store, "capture": capture_report(settings)}
+    return {
+        "version": __version__,
+        "store": store,
+        "capture": capture_report(settings) | {"off_here": bool(switch.excluding(settings, place))},
+    }
 
 
 _TROUBLES_SHOWN = 5

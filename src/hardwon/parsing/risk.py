@@ -160,12 +160,23 @@ def _of_pairs(name: str, arguments: Sequence[str]) -> Iterator[Finding]:
     ):
         if given.intersection(first.split()) and (met := given.intersection(second.split())):
             yield effect, " ".join([name, *sorted(met)])
-    if name in ("docker", "podman") and "compose" not in given and given & {"run", "create", "cp"}:
-        yield RUNS_DOWNLOADS, " ".join(_verbs(name, arguments))
+    if name in ("docker", "podman") and "compose" not in given and given & {"run", "create"}:
+        yield from _of_container(arguments[1:])
     for word in arguments:
         is_repository = given & {"npm", "pnpm", "yarn", "bun"} and re.fullmatch(r"[\w-]+/[\w#-]+", word)
         if (name == "go" and "run" in given and "@" in word) or (is_repository and given & {"install", "i", "add"}):
             yield RUNS_DOWNLOADS, word
+
+
+def _of_container(arguments: Sequence[str]) -> Iterator[Finding]:
+    """An official image, such as `node:22`, is like a named package, as long as only the project is mounted."""
+    for before, word in pairwise(["", *arguments]):
+        is_value = before.startswith("-") and "=" not in before and not re.fullmatch(r"--rm|--init|-[dit]+", before)
+        if before in ("-v", "--volume", "--mount") and re.match(r"(?:.*(?:source|src)=)?(?:/|\.\.)", word):
+            yield OUTSIDE, word
+        elif not is_value and not word.startswith("-"):
+            yield from ((RUNS_DOWNLOADS, word),) if "/" in word else ()
+            return
 
 
 def _of_handed_over(name: str, arguments: Sequence[str]) -> Iterator[Finding]:

@@ -1,10 +1,12 @@
 """The one gate through which text enters the store, the loop files, the spool and the logs: repair, redact, clip."""
 
+from collections.abc import Callable
 from typing import Any
 
 from hardwon.model.text import well_formed
+from hardwon.parsing.secrets import MARK, is_secret_field
 from hardwon.parsing.terminal import strip_escapes
-from hardwon.store.redaction import MARK, is_secret_field, redact
+from hardwon.store.redaction import redact, redact_strictly
 
 CUT = "\n[...]\n"
 DROPPED = "[dropped: could not be checked for secrets]"
@@ -15,15 +17,18 @@ _ROUNDS = 4
 _DEEPEST = 100
 
 
-def clean(text: str, limit: int) -> str:
-    """`text` repaired, redacted and clipped to `limit` characters. Cleaning it again changes nothing."""
+def clean(text: str, limit: int, hidden: list[str] | None = None) -> str:
+    """Return `text` repaired, redacted and clipped to `limit` characters. Cleaning it again changes nothing.
+
+    The secrets that were found are added to `hidden`.
+    """
     if not text:
         return ""
     try:
-        text = _without_middle(repair(text), limit)
+        text = _without_middle(repair(text), limit, hidden)
         # A cut or a mark can make what is left look like a secret, so go on until nothing changes.
         for _ in range(_ROUNDS):
-            text, before = clip(redact(text), limit), text
+            text, before = clip(redact(text, hidden), limit), text
             if text == before:
                 return text
     except Exception:
@@ -35,6 +40,20 @@ def clean(text: str, limit: int) -> str:
 def clean_json(value: Any, limit: int) -> Any:
     """The same for every text inside lists and objects, and for what stands under a name such as `password`."""
     return _clean_json(value, limit, "", 0)
+
+
+def strict(text: str, hidden: list[str] | None = None) -> str:
+    """Return stored text fit to be repeated or to leave the machine: whatever could be a secret is replaced."""
+    return redact_strictly(text, [] if hidden is None else hidden)
+
+
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """Return a JSON value with every text inside its lists and objects changed."""
+    if isinstance(value, dict):
+        return {key: each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def repair(text: str) -> str:
@@ -50,12 +69,12 @@ def clip(text: str, limit: int) -> str:
     return text[:half] + CUT + text[-half:] if half > 0 else text[:limit]
 
 
-def _without_middle(text: str, limit: int) -> str:
+def _without_middle(text: str, limit: int, hidden: list[str] | None) -> str:
     """Each end is redacted with a margin that is then dropped, and with it any secret that the cut went through."""
     reach = limit + _MARGIN
     if len(text) <= 2 * reach:
         return text
-    return redact(text[:reach])[:-_MARGIN] + CUT + redact(text[-reach:])[_MARGIN:]
+    return redact(text[:reach], hidden)[:-_MARGIN] + CUT + redact(text[-reach:], hidden)[_MARGIN:]
 
 
 def _clean_json(value: Any, limit: int, name: str, depth: int) -> Any:

@@ -1,150 +1,177 @@
 """Finding secrets in text. redact-secret knows providers' keys by their shape; the rules here know secrets by
-where they stand.
+where they stand, and by their randomness.
 
 A rule is compiled only once one of its hints is in a text, since a hook pays for every pattern that it compiles.
 Every repeat is possessive or bounded, so time stays linear.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import redact_secret
 
-MARK = "[REDACTED]"
-
-_PASSWORDS = ("password", "passwd", "passphrase", "_pass", "_pwd", "pgpass", "sshpass")
-_KEYS = (
-    *("secret", "token", "credential", "credentials", "apikey", "_auth", "authorization", "cookie"),
-    *(f"{kind}_key" for kind in ("api", "access", "secret", "private", "account", "signing", "encryption", "master")),
-    *("secret_key_base", "subscription_key", "client_key_data"),
-)
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "auth")
-_NOT_VALUES = frozenset(
-    {"", "none", "null", "nil", "undefined", "true", "false", "yes", "no", "str", "string", "required", "optional"}
-    | {"flag", "option", "argument", "is", "and", "or", "to", "in", "for", "on", "with", "print", "include", "omit"}
+from hardwon.parsing import named_secrets
+from hardwon.parsing.named_secrets import NAMES_A_RECORD, VALUE
+from hardwon.parsing.secrets import (
+    MARK,
+    has_digit,
+    is_path,
+    is_placeholder,
+    looks_like_password,
+    looks_random,
 )
 
-# Quotes may be escaped, because a tool's input often arrives as JSON text.
-_VALUE = (
-    r"""(?:\\"(?P<escaped>(?:[^"\\\n]|\\[^"\n])*+)(?=\\")"""
-    r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)(?=")"""
-    r"""|'(?P<single>[^'\n]*+)(?=')"""
-    r"""|(?:\\?["'])?(?P<bare>(?:[^\s"'`\\;&|]|\\[^nrt"\s]|[;&|](?=\w++(?![=\s])))++))"""
-)
 _SAME_COMMAND = r"""(?>"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\\\r?\n|[^\s|;&"'\\]{1,300}+|[^\n|;&]){0,60}?"""
-_REFERENCE = r"\$[{(]|\$(?:[A-Z_0-9]+|[a-z_]+|env:\w+)\W*$|<[\w -]+>?$|\{[\w.]*\}?$|\{\{|%s$|%\(|%\w+%$"
 _KEY_LINE = r"-----%s [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+_COMMAND_HINTS = (
+    *(" login", "passw", "passp", "secret", "token", " auth", "sudo -s", "vault ", "kinit", "cryptsetup", "-stdin"),
+    *(" set ", "setx ", "_user ", "net user", "credential", "keyring", "git config"),
+)
+_COMMAND_WORD = (
+    r"(?:^|[ /_-])(?:login|\w*passw(?:or)?d|passphrase|secrets?|\w*token|auth|AUTH|-S|\w*vault|kinit|cryptsetup|stdin"
+    r"|setx?|SET|user|credentials?|keyring|config)(?:[ :-]|$)"
+)
+_MOST_CREDENTIALS = 20
+_IS_RECORD = r"\b(?:toolu|srvtoolu|call|msg|req|ses|prt|resp|chatcmpl|sha\d+)[_-]|^(?:AAAA[BCE]|-----|baf[ky]|pk_)"
+"""How clients' ids, checksums and public keys begin."""
 
 
 class _Rule(NamedTuple):
     hints: tuple[str, ...]
     pattern: str
     """Its last group is what gets hidden."""
-    applies: Callable[[re.Match[str], str], bool] = lambda _found, value: not _is_placeholder(value)
+    applies: Callable[[re.Match[str], str], bool] = lambda _found, value: not is_placeholder(value)
 
 
-def redact(text: str) -> str:
+def redact(text: str, hidden: list[str] | None = None) -> str:
+    """Replace each secret with a mark, and add it to `hidden`."""
+    hidden = [] if hidden is None else hidden
     lowered = text.lower()
+    if hints := [hint for hint in _COMMAND_HINTS if hint in lowered]:
+        text = _without_credentials(text, hints, hidden)
     for rule in dict.fromkeys([rule for hint, rule in _HINTED if hint in lowered]):
-        text = _apply(rule, text)
-    pieces, end = [], 0
+        text = _apply(rule, text, hidden)
+    text = _hide(text, named_secrets.find(text), hidden)
+    text = _hide(text, _by_shape(text), hidden)
+    # A text of one word is an id, such as a client's for a call, and ids are random too.
+    return _apply(_RANDOM, text, hidden) if " " in text or "\n" in text else text
+
+
+def redact_strictly(text: str, hidden: list[str]) -> str:
+    """Also replace whatever merely could be a secret."""
+    text = redact(text, hidden)
+    text = _hide(text, named_secrets.find(text, strictly=True), hidden)
+    return _apply(_DOUBTFUL, text, hidden)
+
+
+def _hide(text: str, places: Iterable[tuple[int, int]], hidden: list[str]) -> str:
+    pieces, done = [], 0
+    for start, end in places:
+        pieces += [text[done:start], MARK]
+        hidden.append(text[start:end])
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _by_shape(text: str) -> Iterator[tuple[int, int]]:
     for finding in redact_secret.scan(text):
         value = text[finding.start : finding.end]
         # Its guesses from a name alone take `token: result.accessToken` for a secret.
-        if MARK not in value and (finding.type != "contextual_secret" or _looks_random(value)):
-            pieces += [text[end : finding.start], MARK]
-            end = finding.end
-    return "".join(pieces) + text[end:]
+        if MARK not in value and (finding.type != "contextual_secret" or looks_random(value)):
+            yield finding.start, finding.end
 
 
-def is_secret_field(name: str, value: str) -> bool:
-    """Whether `value`, known to be data and not code, is a secret by the name that it stands under."""
-    kind = _kind_of(name)
-    if not kind or _is_placeholder(value):
-        return False
-    if kind == "password":
-        return True
-    if value.isdigit() or (value.startswith(("/", "./", "../", "~/")) and not _looks_random(value)):
-        return False
-    # A bare "token" is as often a lexer's.
-    return name.lower() != "token" or len(value) >= 12 or (len(value) >= 6 and _has_digit(value))
+def _apply(rule: _Rule, text: str, hidden: list[str]) -> str:
+    return _hide(text, _matches(rule, text), hidden)
 
 
-def _apply(rule: _Rule, text: str) -> str:
-    pattern, pieces, end, position = re.compile(rule.pattern), [], 0, 0
+def _matches(rule: _Rule, text: str) -> Iterator[tuple[int, int]]:
+    pattern, position = re.compile(rule.pattern), 0
     while found := pattern.search(text, position):
         start, position = found.span(found.lastindex or 0)
         if rule.applies(found, text[start:position]):
-            pieces += [text[end:start], MARK]
-            end = position
+            yield start, position
         elif found.lastgroup in ("escaped", "double", "single"):
             # Harmless as a whole, a quoted text may still hold a secret.
             position = start
-    return "".join(pieces) + text[end:]
 
 
-def _kind_of(name: str) -> str:
-    if not any(hint in name.lower() for hint in _NAME_HINTS):
-        return ""
-    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[-. ]", "_", name.lstrip("-")).lower()
-    return "password" if words.endswith(_PASSWORDS) else "key" if words.endswith(_KEYS) else ""
+def _without_credentials(text: str, hints: list[str], hidden: list[str]) -> str:
+    """Hide what any row of the text, read as a shell line, gives to a program as a credential."""
+    rows = re.split(r"(?<!\\)\n", text)
+    for at, row in enumerate(rows):
+        lowered = row.lower()
+        if not row.startswith("{") and any(hint in lowered for hint in hints) and re.search(_COMMAND_WORD, row):
+            from hardwon.parsing import credentials
+
+            end = at + (6 if "<<" in row else 1)
+            given = [value for value in dict.fromkeys(credentials.given("\n".join(rows[at:end]))) if MARK not in value]
+            for value in [value for value in given if not is_placeholder(value)][:_MOST_CREDENTIALS]:
+                rows[at:end] = [_without_word(line, value) for line in rows[at:end]]
+                hidden.append(value)
+    return "\n".join(rows)
 
 
-def _is_placeholder(value: str) -> bool:
-    """Whether it only stands for a secret: `$TOKEN`, `<password>`, `{{ key }}`, `***`, or our own mark."""
-    if value.lower().strip("*x.,:)]}") in _NOT_VALUES or MARK.startswith(value.rstrip(".,:)}")):
+def _without_word(line: str, value: str) -> str:
+    # The shell reader has taken quotes and escapes out of the value.
+    typed = re.escape(value) if value in line else r"""[\\'"]{0,4}""".join(map(re.escape, value[:200]))
+    return re.sub(rf"(?:(?<![\w-])|(?<=\\n)){typed}(?![\w-])", MARK, line)
+
+
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(found.start() - 60, 0) : found.start()]
+
+
+def _is_bare_secret(found: re.Match[str], value: str) -> bool:
+    """Whether a long word is a key, though nothing says so. Hashes, UUIDs, paths and records' ids are not."""
+    if value.islower() and not has_digit(value):
+        return False
+    before = _before(found)
+    in_url = "http" in before and re.search(r"https?:\S*$", before)
+    if not in_url and (is_path(value) or before.endswith(("/", "\\")) or re.search(r"/[\w.-]*\.$", before)):
+        return False
+    pieces = value.split("/") if in_url else [value]
+    is_key = any(_is_key_shaped(piece, may_be_plain=not in_url) for piece in pieces if len(piece) >= 20)
+    return is_key and not re.search(_IS_RECORD, value) and not re.search(NAMES_A_RECORD, before)
+
+
+def _is_key_shaped(word: str, may_be_plain: bool) -> bool:
+    if len(re.findall(r"[a-z][A-Z]|[A-Z][A-Z\d][a-z]|\d[A-Z][a-z\d]", word)) >= 3 and word != word.upper():
+        return looks_random(word)
+    # In one case only, it is told from a hash by a provider's prefix or by letters that no hash has.
+    plain = re.fullmatch(r"((?:[A-Za-z]{2,8}\d?[_-]){0,3})([a-z\d]{30,}|[A-Z\d]{30,})", word)
+    if not may_be_plain or not plain or not looks_random(plain[2]):
+        return False
+    return "_" in plain[1] or not re.fullmatch(r"(?i)(?:0x)?[\da-f]+", plain[2])
+
+
+def _could_be_secret(found: re.Match[str], value: str) -> bool:
+    before = _before(found)
+    if is_path(value) and "://" not in value:
+        return False
+    is_value = before.endswith(("=", '="', "='")) or re.search(r"(?:^|\s)--?[\w-]+ [\"']?$", before)
+    if looks_like_password(value) and (is_value or re.search(r"[!#$%^&*]", value)):
         return True
-    return bool(re.match(_REFERENCE, value))
+    return any(len(part) >= 16 and looks_random(part) for part in re.split(r"[/.:@]", value))
 
 
-def _has_digit(value: str) -> bool:
-    return any(map(str.isdigit, value))
+def _is_mixed_password(value: str) -> bool:
+    """`-p` may be anything to an unknown program, so its value must be more than a hash or a test's name."""
+    return looks_like_password(value) and not re.fullmatch(r"[\da-f-]+|[a-z_]*test\w*|Test\w+", value)
 
 
-def _looks_random(value: str) -> bool:
-    """Whether it changes between digits, capitals and small letters too often to be a name or a path."""
-    if len(value) < 12 or re.search(r"[\s()<\[\]]|::|^[a-z]*+(?:Id|[A-Z]{1,4}+[a-z]{2,}+)++$", value):
-        return False
-    return 7 * len(re.findall(r"\d+|(?<=[a-z])[A-Z]", value)) >= len(value)
-
-
-def _is_assigned_secret(found: re.Match[str], value: str) -> bool:
-    before = found.string[max(found.start() - 60, 0) : found.start()]
-    lead = re.split(r"\\n|[^\w.-]", before)[-1]
-    name, sign, before = lead + found["name"], found["sign"], before.removesuffix(lead)
-    if not is_secret_field(name, value):
-        return False
-    if before.endswith(("pref:", "fix:", "seq:", "combo:")):
-        return _looks_random(value)
-    if found.lastgroup != "bare":
-        # In `input("Password: ")` the quote closes a text; it does not open one.
-        return not value.startswith((" ", ")", ",")) and (_kind_of(name) == "password" or " " not in value)
-    if sign == "=" and (name.isupper() or name.startswith("-") or before.endswith(("?", "&", ";"))):
-        return not re.match(r"[a-z_.]+[(\[]", value)
-    # What is left may be source code, where the value is a variable or a type.
-    value = value.rstrip(",.)]}")
-    if _looks_random(value):
-        return True
-    if re.match(r"[\[({=>!*]|[\w.?!]+(?:[(\[<]|::)|[A-Za-z_]\w*[?!]?\.[A-Za-z_]|(?:Ui|I|ui|i|u)(?:nt)?\d", value):
-        return False
-    if _kind_of(name) == "key":
-        return len(value) >= 6 and _has_digit(value) and not re.fullmatch(r"[a-z]+\d*(?:[A-Z][a-z]+\d*)+", value)
-    ends_line = found.string[found.end() : found.end() + 1] in ("", "\n", "\r") and value == found["bare"]
-    return _has_digit(value) or (not _kind_of(value) and (ends_line or (sign == "=" and value == found["bare"])))
-
-
-def _is_flag_secret(found: re.Match[str], value: str) -> bool:
-    return is_secret_field(found["name"], value) and not found["name"].startswith("--no-")
+def _is_base64(value: str) -> bool:
+    return len(value) % 4 == 0 and value not in (value.lower(), value.title()) and not value.isdigit()
 
 
 def _is_not_port(_found: re.Match[str], value: str) -> bool:
-    return not _is_placeholder(value) and not re.fullmatch(r"[\d.]+(?::\d+)+(?:/\w+)?", value)
+    return not is_placeholder(value) and not re.fullmatch(r"[\d.]+(?::\d+)+(?:/\w+)?", value)
 
 
 def _option(programs: str, option: str) -> str:
     """An option that means a password to these programs only: `-p` is a port to `ssh`."""
-    return rf"(?:(?<![\w/.-])|(?<=bin/)|(?<=\\n))(?:{programs})(?:\.exe)?(?=\s){_SAME_COMMAND}\s{option}(?!-){_VALUE}"
+    return rf"(?:(?<![\w/.-])|(?<=bin/)|(?<=\\n))(?:{programs})(?:\.exe)?(?=\s){_SAME_COMMAND}\s{option}(?!-){VALUE}"
 
 
 _RULES = (
@@ -153,13 +180,13 @@ _RULES = (
     _Rule(
         ("private key-----", "private key block-----", "putty-user-key-file"),
         r"[A-Za-z0-9+/]{16,}+=*",
-        lambda _found, value: len(value) >= 60 or _looks_random(value),
+        lambda _found, value: len(value) >= 60 or looks_random(value),
     ),
     # Encoded JSON this long is a token or noise, and redact-secret takes quadratic time over it.
     _Rule(("eyj",), r"eyJ[\w.-]{200,}+"),
     _Rule(("hwt_",), r"hwt_[0-9a-f]{32,}+"),
     _Rule(("://",), r"://[^\s/:@\"']{0,200}+:(?!\d++/)((?:[^\s/@\"']{1,200}+[/@]??){1,4}?)@(?![^\s/@\"']{0,200}+@)"),
-    _Rule(("://",), r"://([\w-]{16,200}+):?@", lambda _found, value: _looks_random(value)),
+    _Rule(("://",), r"://([\w-]{16,200}+):?@", lambda _found, value: looks_random(value)),
     _Rule(("@tcp(",), r"\w:([^\s:@]{1,200}+)@tcp\("),
     _Rule(
         ("hooks.slack.com/", "/api/webhooks/"),
@@ -168,16 +195,16 @@ _RULES = (
     _Rule(
         ("key=", "sig=", "signature=", "code=", "auth=", "jwt="),
         r"(?i)[?&](?:key|sig|(?:x-\w{1,9}-)?signature|code|auth|jwt)=([\w%+/=.~-]++)",
-        lambda _found, value: _looks_random(value),
+        lambda _found, value: looks_random(value),
     ),
     _Rule(
         ("authorization",),
         r"""(?i)authorization\\?["']?\]? ?[:=,] ?\\?["'`]?(?:bearer|basic|token|bot|apikey) ([\w+/=.~:|-]++)""",
-        lambda _found, value: _has_digit(value) or len(value) >= 12 or not (value.islower() or value.isupper()),
+        lambda _found, value: has_digit(value) or len(value) >= 12 or not (value.islower() or value.isupper()),
     ),
     _Rule(("cookie:",), r"""(?i)cookie: ?([\w.-]{1,100}+=[^\n"'\\]++)"""),
     _Rule(("mysql", "mariadb", "7z"), _option(r"mysql\w{0,9}|mariadb[\w-]{0,9}|7za?", "-p"), _is_not_port),
-    _Rule(("sshpass",), rf"sshpass +-p *+{_VALUE}"),
+    _Rule(("sshpass",), rf"sshpass +-p *+{VALUE}"),
     _Rule(
         ("mongo", " login "),
         _option(r"mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry) login", "-p *+"),
@@ -187,20 +214,27 @@ _RULES = (
     _Rule(("sqlcmd", "zip "), _option("sqlcmd|zip|unzip", "-P *+")),
     _Rule(("ldap",), _option("ldap[a-z]{3,6}", "-w *+")),
     _Rule(("curl",), _option("curl", r"""(?:-[a-zA-Z]{0,5}[uU] *+|--(?:proxy-)?user[ =])\\?["']?[^\s:"']{0,200}+:""")),
-    _Rule((" pass:",), rf"-pass(?:in|out|word)? pass:{_VALUE}"),
+    _Rule((" pass:",), rf"-pass(?:in|out|word)? pass:{VALUE}"),
     _Rule(("identified ", "password '"), r"(?i)(?:identified (?:with \w{1,40} )?by|password) '([^'\n]++)'"),
-    _Rule(("login ",), rf"\bmachine \S{{1,200}}+\s++login \S{{1,200}}+\s++password {_VALUE}"),
+    _Rule(("login ",), rf"\bmachine \S{{1,200}}+\s++login \S{{1,200}}+\s++password {VALUE}"),
+    _Rule(("curl",), r""" (?:-u|--user)[ =]?["']?([^\s:"']{8,200}+):(?:[xX]|api_token)?(?![^\s"'])"""),
+    _Rule(("smbclient", "rpcclient"), _option("smbclient|rpcclient", r"""-U *+["']?[^\s%]{1,100}+%""")),
+    _Rule(("sqlplus", "expdp", "impdp"), r"(?:sqlplus|expdp|impdp) (?:-\w++ )?\w++/([^\s@]++)"),
+    _Rule(("ssh-keygen", "openssl "), _option("ssh-keygen|openssl (?:enc|aes[\\w-]{0,12})", "-[NPkK] ++")),
+    _Rule(("mosquitto", "ipmitool", "bcp "), _option("mosquitto_[ps]ub|ipmitool|bcp", "-P ++")),
+    _Rule(("cqlsh", "cypher-shell"), _option("cqlsh|cypher-shell", "-p ++")),
+    _Rule((" -p ", " -w ", " -a ", " -k "), rf" -[pPwak] ++{VALUE}", lambda _found, value: _is_mixed_password(value)),
     _Rule(
-        ("-pass", "-secret", "-token", "-key", "pass ", "_secret_access_key ", "_session_token "),
-        rf"(?<![\w-])(?P<name>--?[a-z-]{{0,30}}(?:password|passwd|passphrase|-pass|secret|token|key)|aws_\w{{1,20}})"
-        rf" ++(?![-<>|]){_VALUE}",
-        _is_flag_secret,
+        (" -a ", " -u ", "--user", "--auth", "creds"),
+        r""" (?:-[au]|--(?:user|auth|[a-z-]{0,9}creds))[ =]["']?[\w.@-]{1,100}+:([^\s"']++)""",
+        lambda _found, value: looks_like_password(value),
     ),
-    _Rule(
-        _NAME_HINTS,
-        r"(?P<name>(?i:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key(?:_base|-data)?|auth(?:orization)?))"
-        rf"""(?:\\?["']\]?)?(?P<sign>[ \t]{{0,20}}+(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,20}}+){_VALUE}""",
-        _is_assigned_secret,
-    ),
+    _Rule(("bearer ",), r"(?i)bearer ([\w+/=.~|-]{12,}+)", lambda _found, value: has_digit(value)),
+    _Rule(("ya29.", "age-secret-key-", "sk-ant-"), r"(?:ya29\.|AGE-SECRET-KEY-|sk-ant-[a-z]{3,8}\d\d-)[\w.-]{20,}+"),
+    _Rule(("$2", "$6$", "$5$", "$y$", "$apr1$", "$argon2"), r"\$(?:2[aby]|[56y]|apr1|argon2\w{1,2})\$[\w$./+=,]{20,}+"),
+    _Rule((":5432:", ":*:"), r"(?m)^[\w.*-]++:(?:\d++|\*):[\w*-]++:[\w*-]++:(\S++)$"),
+    _Rule(("kind: secret",), r"(?m)^ {2,8}[\w.-]++: ([A-Za-z\d+/]{6,}+=*+)$", lambda _found, value: _is_base64(value)),
 )
 _HINTED = [(hint, rule) for rule in _RULES for hint in rule.hints]
+_RANDOM = _Rule((), r"(?a)(?<![\w+/~-])(?:(?<=\\)[nt])?([\w+/~-]{20,}+={0,2})", _is_bare_secret)
+_DOUBTFUL = _Rule((), r"""[^\s"'`=,;()\[\]{}<>]{7,300}[^\s"'`=,;()\[\]{}<>.:]""", _could_be_secret)

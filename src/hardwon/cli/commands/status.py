@@ -52,7 +52,7 @@ def _installation(result: Json) -> Json:
     return {
         "Version": result["version"],
         "Store": store["path"] + (f" ({store['bytes'] / 1e6:,.1f} MB)" if "bytes" in store else ""),
-        "Capture": working if capture["on"] else "off",
+        "Capture": "off" if not capture["on"] else "off here" if capture["off_here"] else working,
         "Not captured": capture["off_in"] or None,
         "Spooled": counted(capture["spooled"], "event") if capture["spooled"] else None,
         **troubles,

@@ -22,6 +22,7 @@ def read(payload: Json, name: str) -> Event | None:
         "antigravity",
         fields.text(payload, "conversationId"),
         folder=fields.folder(next(iter(fields.texts(payload.get("workspacePaths"))), fields.text(arguments, "Cwd"))),
+        roots=tuple(map(fields.folder, [*fields.texts(payload.get("workspacePaths")), fields.text(arguments, "Cwd")])),
         stamp=str(payload.get("stepIdx", "")),
         listeners=("agent",) if moment in ("start", "pause") else (),
     )

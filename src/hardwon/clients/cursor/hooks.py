@@ -27,6 +27,7 @@ def read(payload: Json, name: str) -> Event | None:
         fields.text(payload, "conversation_id", "session_id"),
         # A user's hooks run in Cursor's own folder.
         folder=_folder(payload),
+        roots=tuple(map(fields.folder, [*fields.texts(payload.get("workspace_roots")), fields.text(payload, "cwd")])),
         listeners=("agent",) if moment in ("start", "step") else (),
     )
     if moment == "prompt":

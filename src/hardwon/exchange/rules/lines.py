@@ -8,6 +8,7 @@ from hardwon import kinds
 from hardwon.exchange.rules.stated import id_mark
 from hardwon.model.lessons import Lesson
 from hardwon.model.text import one_line
+from hardwon.store import gate
 
 LONGEST = 600
 """A rule is a line that an agent reads on every turn; a longer lesson is cut."""
@@ -27,9 +28,9 @@ class Bullet(NamedTuple):
 
 def bullet(lesson: Lesson, *, with_count: bool = False) -> str:
     """Return a list item that ends in a mark by which it is recognised: a habit's key, or else the lesson's id."""
-    words = inert(one_line(kinds.instruction(lesson), LONGEST))
+    words = inert(one_line(gate.strict(kinds.instruction(lesson)), LONGEST))
     key = f"`{lesson.key}`"
-    by_key = kinds.of(lesson).is_named_by_key and "`" not in lesson.key and inert(key) == key
+    by_key = kinds.of(lesson).is_named_by_key and "`" not in lesson.key and inert(gate.strict(key)) == key
     notes = ", ".join(filter(None, (key if by_key else "", f"confidence {lesson.confidence}" if with_count else "")))
     return " ".join(filter(None, ("-", words, notes and f"({notes})", "" if by_key else id_mark(lesson.id))))
 

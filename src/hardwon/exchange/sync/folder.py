@@ -20,7 +20,7 @@ from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.files import read_text, replace_file
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Json
-from hardwon.store import lessons
+from hardwon.store import gate, lessons
 from hardwon.store.context import Context
 
 _ABOUT = """\
@@ -113,7 +113,7 @@ def _title(ctx: Context, project: str, item: Shared) -> str:
         return "forgotten"
     lesson = lessons.stored(ctx, item.identity(project).id)
     words = lesson.text if lesson and not kinds.of(lesson).is_named_by_key else item.key
-    return "-".join([item.kind, *re.findall(r"[a-z0-9]+", words.lower())])[:50].rstrip("-")
+    return "-".join([item.kind, *re.findall(r"[a-z0-9]+", gate.strict(words).lower())])[:50].rstrip("-")
 
 
 def _write(root: Path, item: Shared, title: str) -> None:

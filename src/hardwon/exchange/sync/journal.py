@@ -32,9 +32,12 @@ def read(ctx: Context, project: str, since: int, *, relay: bool) -> Page:
         forgotten = sync.tombstones_after(ctx, project, since, PAGE)
         evidence = sync.entries_after(ctx, project, since, PAGE, received_too=relay)
         latest = _latest(ctx)
+        theirs = filter(None, (lessons.stored(ctx, name) for name in {item.entry.lesson for item in evidence}))
+        kept_back = {lesson.id for lesson in theirs if shared.key_may_be_secret(lesson)}
     found = {position: Shared(name, forgotten=time) for position, name, time in forgotten}
     for position, kind, key, entry in evidence:
-        found[position] = Shared(shared.name_of(kind, key), kind, key, (shared.portable(entry),))
+        entries = () if entry.lesson in kept_back else (shared.outgoing(entry),)
+        found[position] = Shared(shared.name_of(kind, key), kind, key, entries)
     taken, size = [], 0
     for position in sorted(found):
         taken.append(found[position])

@@ -14,6 +14,7 @@ from hardwon.lessons import evidence
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import DOUBT_FIELDS, Entry, EntryKind, Identity, Lesson
 from hardwon.model.records import GLOBAL
+from hardwon.store import gate
 
 
 class Travel(NamedTuple):
@@ -138,6 +139,20 @@ def portable(entry: Entry) -> Entry:
         note="" if entry.origin == "mined" else entry.note,
         content={key: value for key, value in (entry.content or {}).items() if key not in _OWN_CHOICES} or None,
     )
+
+
+def outgoing(entry: Entry) -> Entry:
+    """Return the entry as it is sent: portable, and with a placeholder for whatever could be a secret."""
+    entry = portable(entry)
+    return entry._replace(note=gate.strict(entry.note), content=gate.each_text(entry.content, gate.strict))
+
+
+def key_may_be_secret(lesson: Lesson) -> bool:
+    """Whether a lesson must stay here. Its key names it among peers, so no placeholder can stand in that."""
+    hidden: list[str] = []
+    # A key is in lower case, in which a secret is harder to tell than in the words that it came from.
+    gate.strict(f"{lesson.key}\n{kinds.instruction(lesson)}", hidden)
+    return any(value.casefold() in lesson.key.casefold() for value in hidden)
 
 
 def gathered(parts: Iterable[Shared]) -> list[Shared]:
