@@ -7,12 +7,14 @@ from hardwon.model.errors import StoreError
 from hardwon.model.records import Check
 from hardwon.model.settings import Settings, unknown_keys
 from hardwon.model.text import counted
+from hardwon.operations import redacting
 from hardwon.operations.status import capture_report
 from hardwon.store import counts, repair
 from hardwon.store.context import Context
 from hardwon.store.opening import connect
 from hardwon.store.search.semantic import embedding
 
+_SEARCH_SECONDS = 3
 _REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
 
 
@@ -41,6 +43,17 @@ def _of_sound_store(ctx: Context) -> Iterator[Check]:
     yield Check("hardwon", "store", "ok", f"{name}: {counted(lessons, 'lesson')}, {counted(steps, 'step')}")
     if notice := embedding.notice(ctx):
         yield Check("hardwon", "search", "warning", notice)
+    yield _of_secrets(ctx)
+
+
+def _of_secrets(ctx: Context) -> Check:
+    found, is_all = redacting.count(ctx, _SEARCH_SECONDS)
+    if found:
+        detail = f"{'' if is_all else 'At least '}{counted(found, 'record')} with text that would be redacted today."
+        return Check("hardwon", "secrets", "warning", detail, "Run `hardwon doctor --redact`. It asks first.")
+    if is_all:
+        return Check("hardwon", "secrets", "ok", "Nothing stored would be redacted today.")
+    return Check("hardwon", "secrets", "ok", "None in the part that was read. `hardwon doctor --redact` reads all.")
 
 
 def of_capture(settings: Settings) -> Iterator[Check]:

@@ -1,16 +1,17 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import click
 
 from hardwon.cli import output, setup
+from hardwon.cli.options import open_context
 from hardwon.clients.setup import diagnosis as client_checks
 from hardwon.clients.setup.destination import Destination
 from hardwon.model.errors import SettingsError
-from hardwon.model.records import Check
+from hardwon.model.records import Check, Json
 from hardwon.model.text import counted
-from hardwon.operations import doctor
+from hardwon.operations import doctor, redacting
 from hardwon.operations.session import current_place
 from hardwon.store import repair
 from hardwon.store.opening import load_settings
@@ -19,8 +20,10 @@ from hardwon.store.opening import load_settings
 @click.command()
 @setup.client_option
 @click.option("--repair", "mend", is_flag=True, help="Mend a damaged store or index first. The damaged file is kept.")
+@click.option("--redact", is_flag=True, help="Instead, find stored secrets, show them in context, and ask to redact.")
+@output.yes_option
 @output.json_option
-def command(named: tuple[str, ...], mend: bool, as_json: bool) -> None:
+def command(named: tuple[str, ...], mend: bool, redact: bool, yes: bool, as_json: bool) -> None:
     """Check the store and each client, and say how to mend what is wrong.
 
     For a client it checks the registration, the hooks, a handshake with the server as registered, and the last event
@@ -30,7 +33,13 @@ def command(named: tuple[str, ...], mend: bool, as_json: bool) -> None:
     Examples:
       hardwon doctor
       hardwon doctor --repair
+      hardwon doctor --redact
     """
+    if redact:
+        if mend or named:
+            raise click.UsageError("--redact runs by itself. Leave out --repair and --client.")
+        _redact(yes, as_json)
+        return
     repairs = repair.repair(load_settings()) if mend else []
     checks = list(_checks(named))
     faults = sum(check.verdict == "fault" for check in checks)
@@ -44,6 +53,37 @@ def command(named: tuple[str, ...], mend: bool, as_json: bool) -> None:
         output.say(f"\n{counted(faults, 'fault')}, {counted(warnings, 'warning')}.")
     if faults:
         raise click.exceptions.Exit(1)
+
+
+def _redact(yes: bool, as_json: bool) -> None:
+    ctx = open_context()
+    plan = redacting.plan(ctx)
+    report = redacting.report(ctx, plan)
+    if plan.rows or plan.files:
+        amount = f"{counted(len(plan.rows), 'record')} and {counted(len(plan.files), 'file')}"
+        _show_plan(report, output.note if as_json else output.say)
+        output.confirm(f"Redact {amount}, for good?", yes)
+        redacting.apply(ctx, plan)
+        done = f"Redacted {amount}. Rotate these secrets: redacting cannot recall a copy."
+    else:
+        done = "Nothing stored would be redacted today."
+    if as_json:
+        output.print_json(report)
+    else:
+        output.say(done)
+
+
+def _show_plan(report: Json, say: Callable[[str], None]) -> None:
+    for heading, lines in {
+        "What will be redacted:": [f"{change['text']}  ({', '.join(change['in'])})" for change in report["changes"]],
+        "Mined lessons that advise a secret, and will be forgotten:": report["lessons_to_forget"],
+        "Copies that hold them too, and are yours to delete (backups saved elsewhere were not read):": report["copies"],
+        "Files for git that hold them, as their history will if they were committed:": report["shared_files"],
+        "Team servers that they have reached (run this there too):": report["servers"],
+    }.items():
+        if lines:
+            for line in (heading, *(f"  {line}" for line in lines), ""):
+                say(line)
 
 
 def _checks(named: tuple[str, ...]) -> Iterator[Check]:
