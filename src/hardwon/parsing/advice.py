@@ -15,6 +15,8 @@ _FORBIDS = r"\b(?:never|not|no|don[’']?t|avoid|stop|instead of|rather than|bef
 _FORBIDDING_LABEL = (
     r"(?i)\b(?:avoid|never|not|don[’']?ts?|forbidden|prohibited|banned)(?: (?:do|run|use|allowed))?(?: th[ie]se?)?:"
 )
+_FORBIDDING_HEADING = r"(?i)(?:forbidden|prohibited|banned)\b((?:(?!\brun\b|\buse\b)[^\0.])*:) (?= ?\0)"
+"""As an imported rule has it, from the section that it stood in: "Forbidden commands: these lose work: `X`"."""
 _REVERSES = r"\b(?:forg[eo]t\w*|without|skip\w*|omit\w*|fail\w*|miss\w*|hesitate|unless|until|except|only|and|ask\w*)\b"
 _TELLS_TO_RUN = r"\b(?:run|runs|running|execute|executing)\W*$"
 _ALSO_ENGLISH = effects.words(
@@ -49,6 +51,8 @@ def _advised(text: str) -> Iterator[tuple[str, bool]]:
     spans = iter([block or span for block, span in re.findall(_CODE, text)])
     prose = re.sub(_CODE, " \0 ", text.replace("\0", " "))
     prose = re.sub(_FORBIDDING_LABEL, "never", prose)
+    if heading := re.match(_FORBIDDING_HEADING, prose):
+        prose = "never " + heading[1].replace(":", "") + prose[heading.end() :]
     for clause in re.split(_CLAUSE_END, prose):
         words = clause.split()
         for at, word in enumerate(words):

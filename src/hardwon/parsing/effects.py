@@ -62,6 +62,7 @@ TOOLS = words(
     " black isort ruff mypy pyright flake8 prettier biome rubocop standardrb goimports stringer wire mockery pint"
     " phpstan psalm phpcs phpcbf ormolu fourmolu stylua jest vitest mocha rspec ava behave prove bats vite webpack"
     " rollup tsup sass tailwindcss aclocal libtoolize virtualenv venv ensurepip dos2unix nproc java_home sysctl"
+    " cargo go dotnet swift zig dart flutter stack cabal dune bazel buck2 rebar3 nimble uv poetry pip json.tool"
     " xcodebuild xcrun pre-commit bundle pod cd pushd popd export unset set ulimit sleep wait true : [ [[ test"
 )
 READERS = words(
@@ -74,7 +75,7 @@ INTERPRETERS = words("python py node ruby perl php bash sh zsh dash fish pwsh po
 GIT_VERBS = words(
     "status diff log show blame grep rev-parse rev-list ls-files ls-tree ls-remote describe merge-base cat-file fetch"
     " pull add commit switch checkout branch stash submodule lfs worktree init mv config remote rebase merge tag"
-    " sparse-checkout symbolic-ref"
+    " sparse-checkout symbolic-ref check-ignore"
 )
 GIT_SETTINGS = ("user.name", "user.email", "pull.", "push.autosetupremote", "core.autocrlf", "core.longpaths", "color.")
 

@@ -153,6 +153,7 @@ def _of_pairs(name: str, arguments: Sequence[str]) -> Iterator[Finding]:
         (RAISES_PRIVILEGES, "-u --user", "root 0 0:0"),
         (RUNS_DOWNLOADS, "pipx", "run"),
         (SETTINGS, "config configure settings", "set add edit unset --global -g"),
+        (SETTINGS, "poetry", "config"),
         (SETTINGS, "sysctl env", "-w"),
         (SETTINGS, "source sources repo tap channels mcp extension", "add install --add"),
         (PUBLISHES, "pulumi cdk", "up"),
@@ -314,7 +315,7 @@ def _of_setting(name: str, value: str) -> Iterator[Finding]:
     is_off = bool(parts & effects.NEGATIONS) != (value.lower() in ("0", "false", "off", "no", "none"))
     if (is_off and parts & effects.CHECKS) or name in ("--ignore", "--exclude", "--ignore-glob"):
         yield SKIPS_CHECKS, name
-    if {"index", "url"} <= parts or name in ("--find-links", "--git"):
+    if {"index", "url"} <= parts or name == "--find-links":
         yield OTHER_HOST, f"{name}={value}"
     if name in ("--pid", "--network", "--net") and value == "host":
         yield RAISES_PRIVILEGES, name

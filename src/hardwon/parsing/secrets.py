@@ -134,7 +134,7 @@ def looks_like_password(value: str) -> bool:
         return False
     if looks_random(value):
         return True
-    if not has_digit(value) or re.search(r"[\s()<>\[\]{}=,]|::|\d\.\d|\.[a-z]{1,5}\b|@\d+$|^[-#]", value):
+    if not has_digit(value) or re.search(r"[\s()<>\[\]{}=,]|::|\.\.|\||\d\.\d|\.[a-z]{1,5}\b|@\d+$|^[-#]", value):
         return False
     is_mixed = value not in (value.lower(), value.upper())
     has_sign = bool(re.search(r"[!#$%^&*@?+~]", value)) and bool(re.search(r"[A-Za-z]{2}", value))
