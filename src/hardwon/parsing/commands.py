@@ -62,7 +62,8 @@ def role(command: Command) -> Role:
     """Return whether a command only reads (`look`), sets the shell up, edits a file, or does other work."""
     words = core(command)
     name = program(words[0]) if words else ""
-    if not words or name in _SETTINGS or " ".join(words[:2]) in _ACTIVATORS:
+    loads_settings = name == "eval" and len(words) == 2 and unquote(words[1]).startswith("$(")
+    if not words or name in _SETTINGS or loads_settings or " ".join(words[:2]) in _ACTIVATORS:
         return "setting"
     in_place = name in ("sed", "perl") and any(word.startswith(("-i", "-pi", "--in-place")) for word in words)
     if in_place or name in _EDITORS or (name in _LOOKS and command.writes):

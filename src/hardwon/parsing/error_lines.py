@@ -16,8 +16,9 @@ SUMMARY, TEST_FAILURE, COMPLAINT, ERROR, ROOT_CAUSE = range(5)
 
 ABSENT = re.compile(
     r"(?i)\b(?:no (?:such|\w+ (?:\w+ )?(?:named|to|match\w*|found|in))|missing|un(?:known|recogni[sz]ed|defined"
-    r"|resolved|supported|expected)|invalid|illegal|ambiguous|(?:(?:can)?not|\w+n't|unable to|failed to) (?:be )?"
-    r"(?:a |f(?:ou|i)nd|locate|resolve|open|load|spawn|import|exist|match|install|defined|support|recogni|available))"
+    r"|resolved|supported|expected)|invalid|illegal|ambiguous|(?:(?:can)?not|\w+n't|unable to|failed(?: to)?) (?:be )?"
+    r"(?:a |f(?:ou|i)nd|locate|resolve|open|load|spawn|import|exist|contain"
+    r"|match|install|defined|support|recogni|available))"
 )
 """Says that something which was asked for is not there, or is not understood."""
 SYSTEM_ERROR = re.compile(r"(?i)(?:no such file or directory|permission denied|command not found)(?: \(os error.*)?$")
@@ -25,6 +26,8 @@ SYSTEM_ERROR = re.compile(r"(?i)(?:no such file or directory|permission denied|c
 
 _LINE_CHARS = 400
 _SHORT_OUTPUT_LINES = 3
+_WRAPPED_CHARS, _WRAPPED_WORDS = 65, 6
+_CONTINUATION = re.compile(r"[a-z]+ [^=(]")
 
 _COMPLAINT = re.compile(
     r"(?i)\b(?:(?:can)?not|\w+n't|unable|errors?|fail\w*|denied|refused|must|required|already|out of|timed out"
@@ -61,7 +64,7 @@ _VERDICT_WORDS = (
 # What stands before the message: a task's tag, a clock, a logger's level, a shell's name.
 _PREFIX = re.compile(
     r"(?:\[(?!rejected)[^\]]{1,40}\]:? +|#\d+ [\d.]+ |\d[\d:/TZ.,-]{7,} +|E {2,}|npm (?:ERR!|error) |remote: +"
-    r'|│ (?=Error: )|Exception in thread "[^"]{1,60}" |= note: (?=\S+: )|[@\w/.-]+:[a-z][a-z:-]*:(?: +|$)'
+    r'|Exception in thread "[^"]{1,60}" |= note: (?=\S+: )|[@\w/.-]+:[a-z][a-z:-]*:(?: +|$)'
     r"|(?:\S*/)?(?:(?:ba|z|da)?sh|\(eval\)):(?: line)? ?(?:\d+:)? ?|\S+: (?:line )?\d+: "
     r"|make(?:\[\d+\])?: (?:\*\*\* )?)+"
 )
@@ -71,6 +74,7 @@ _PLACE = re.compile(
     r"|\d+:\d+ +(?=error)|package \S+/\S+: +"
 )
 _START_UP_FILE = re.compile(r"\S*/\.(?:\w*(?:rc|profile|env)|\S*snapshot\S*):(?: line |\w+:)?\d+: ")
+_QUOTED_FILE = re.compile(r""" ['"]\S+\.\w+['"]""")
 _CAUSE = re.compile(r"(?i)\W*(?:caused by|because):? *(?:\d+: )?")
 _HEADING = re.compile(r"thread '.*panicked at .*:$|CMake Error.*:$|\* What went wrong:")
 
@@ -89,7 +93,10 @@ def read(output: str) -> list[Line]:
     # Python reports a broken start-up file with a traceback, and goes on.
     text = plain(ends(output)).rpartition("Remainder of file ignored")[2]
     printed = (raw.strip()[:_LINE_CHARS].rstrip() for raw in text.split("\n"))
-    lines = _untagged([line for line in printed if line not in ("", "[...]") and not _START_UP_FILE.match(line)])
+    # Some tools draw a box around each error.
+    printed = (line.lstrip("╷│╵ ") for line in printed) if "╷" in text else printed
+    kept = [line for line in printed if line not in ("", "[...]") and not _START_UP_FILE.match(line)]
+    lines = _unwrapped(_untagged(kept))
     found = list(_reports(lines))
     if any(line.rank == TEST_FAILURE for _, line in found):
         # Whatever else failing tests print is their log.
@@ -107,12 +114,30 @@ def _untagged(lines: list[str]) -> list[str]:
     return [rest for line in lines if (rest := line.removeprefix(shared.get(line, "")))]
 
 
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Join the lines of a sentence that was broken to fit a terminal."""
+    joined: list[str] = []
+    for line in lines:
+        last = joined[-1] if joined else ""
+        is_open = _WRAPPED_CHARS < len(last) < _LINE_CHARS and last.count(" ") > _WRAPPED_WORDS and last[-1].isalpha()
+        if (
+            is_open
+            and (_CONTINUATION.match(line) or last.count("`") == 1)
+            and not _ASIDE.match(line)
+            and not _LABEL.match(line)
+        ):
+            joined[-1] = f"{last} {line}"
+        else:
+            joined.append(line)
+    return joined
+
+
 def _reports(lines: list[str]) -> Iterator[tuple[int, Line]]:
     """Yield each line that reports an error, behind its order among those of its rank."""
     effect, used = "", ""
     for n, printed in enumerate(lines):
         text = _without_prefix(printed)
-        below = [_without_prefix(line) for line in lines[n + 1 : n + 12]] if text.endswith(":") else []
+        below = [_without_prefix(line) for line in lines[n + 1 : n + 12]] if _is_unfinished(text) else []
         if cause := _CAUSE.match(text):
             message = _CAUSE.sub("", text, 1) or "".join(below[:1])
             # `No such file or directory` does not say which.
@@ -123,7 +148,8 @@ def _reports(lines: list[str]) -> Iterator[tuple[int, Line]]:
                 continue
         if below and _HEADING.match(text):
             used = _innermost(below)
-            yield n, Line(_rank(used, ERROR), used.removeprefix("> "), used)
+            message = _paragraph(below) if text.startswith("CMake") else used.removeprefix("> ")
+            yield n, Line(_rank(message, ERROR), message, used)
         elif text != used and (line := _report(printed, text, below, _is_raised(text, lines[max(n - 4, 0) : n]))):
             effect = line.message
             # Of a chain of Python exceptions the last is the one that ended the program.
@@ -150,8 +176,12 @@ def _report(printed: str, text: str, below: list[str], is_raised: bool) -> Line 
             return Line(TEST_FAILURE, message, printed)
         if not complains or "(" in first[1:] or " = " in message:
             return None
-    if below and not any(form.match(below[0]) for form in (_ASIDE, _LABEL, _PLACE)):
-        message = f"{message} {below[0]}"
+    if below and not any(form.match(below[0]) for form in (_ASIDE, _LABEL, _PLACE, _TEST_FAILURE)):
+        if ABSENT.search(below[0]) or _COMPLAINT.search(below[0]):
+            # The reason is below, so a file that is named here is only where it came up.
+            message = f"{_QUOTED_FILE.sub('', message).rstrip(': ')}: {below[0]}"
+        elif message.endswith(":"):
+            message = f"{message} {below[0]}"
     rank = _rank(message, ERROR if is_marked or "[ERROR]" in printed else COMPLAINT)
     return Line(rank, message, printed, place is not None)
 
@@ -166,14 +196,28 @@ def _rank(message: str, rank: int) -> int:
     is_plain = re.match(r"[\w.]+(?:Error|Exception): \S|(?i:syntax error: \S)", message) or ABSENT.search(message)
     if (len(telling) < 2 and not is_plain) or _SUMMARY.search(message):
         return SUMMARY
-    # `failed to push some refs` names the step that failed. Its reason would follow a colon.
-    names_a_step = re.search(r"(?i)\b(?:failed|failure)\b(?!.*: )", message) and not ABSENT.search(message)
-    return min(rank, COMPLAINT) if names_a_step else rank
+    return min(rank, COMPLAINT) if _names_a_step(message) else rank
+
+
+def _names_a_step(message: str) -> bool:
+    """Whether a message says what failed and not why, as `failed to push some refs` does."""
+    return bool(re.search(r"(?i)\b(?:failed|failure)\b(?!.*: )", message)) and not ABSENT.search(message)
+
+
+def _is_unfinished(text: str) -> bool:
+    """Whether the rest of what a line has to say may be below it."""
+    return text.endswith(":") or (bool(_LABEL.match(text)) and _names_a_step(text) and _rank(text, ERROR) > SUMMARY)
 
 
 def _innermost(below: list[str]) -> str:
     """Return the message under a heading. Gradle nests each cause under its effect, behind `> `."""
     return [below[0], *takewhile(lambda line: line.startswith("> "), below[1:])][-1]
+
+
+def _paragraph(below: list[str]) -> str:
+    """Return the first sentence under one of CMake's headings, which gives each path in it a line of its own."""
+    lines = list(takewhile(lambda line: not line.startswith(("Call Stack", "-- ", "CMake ")), below[:4]))
+    return " ".join(lines).partition(". ")[0]
 
 
 def _last_words(lines: list[str], ranked: set[str]) -> list[tuple[int, Line]]:

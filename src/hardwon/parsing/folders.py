@@ -48,12 +48,17 @@ def is_below_root(folder: str) -> bool:
 def is_portable(word: str, root: str) -> bool:
     """Whether a word holds no path that is of use only once: a temporary one, or one in another checkout.
 
-    The system's folders and the hidden ones in the home folder hold tools, and stay where they are.
+    The system's folders, the hidden ones in the home folder and one named as in `JAVA_HOME` hold tools, and stay.
     """
+    is_toolchain = bool(re.match(r"\w+_(?:HOME|ROOT|SDK)=", word))
     for path in re.split(r"[=:]", unquote(word).replace("\\", "/")):
         home = _PERSONAL.match(path)
         beside = len(parent := posixpath.dirname(root)) > 1 and path.startswith(f"{parent}/")
-        if home and path[home.end() :].startswith((".", "Library/", "go/")) and "worktree" not in path:
+        if (
+            home
+            and (is_toolchain or path[home.end() :].startswith((".", "Library/", "go/")))
+            and "worktree" not in path
+        ):
             continue
         if home or beside or path.startswith((*_TEMPORARY, "../")) or "worktrees/" in path:
             return False

@@ -28,6 +28,8 @@ _WORDINGS = (
     (r"(The current branch) \S+ (has no upstream)", r"\1 \2"),
     (r"(codec can't \w+code) .* in position", r"\1 in position"),
     (r"^Failed to execute goal.* on project \S+: (.*?)(?: -> \[Help.*)?$", r"\1"),
+    # A list of the folders that were searched, and a place at the end of the line.
+    (r" \([^()/]*/[^()]* /[^()]*\)?| (?:at|in) \S+ (?:on )?line \d+\.?$", ""),
     (r" for project \S+| \(imported by .*| *━━.*", ""),
 )
 # `user@host`, as against `package@1.2` or `package@latest`.

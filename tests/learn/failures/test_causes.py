@@ -33,6 +33,8 @@ Execution failed for task ':app:compileJava'.
 > Run with --stacktrace option to get the stack trace."""
 NO_TESTS = '[ERROR] Failed to execute goal a:b:test on project api: No tests matching pattern "{}" were executed!'
 SPAWN = "error: Failed to spawn: `{}`\n  Caused by: No such file or directory (os error 2)"
+BOXED = "╷\n│ Error: Failed to query the packages\n│\n│ Could not list the versions: {} does not match\n╵"
+NO_SOURCE = "CMake Error at CMakeLists.txt:3 (add):\n  The source directory\n\n    /a/{}\n\n  does not contain a file."
 PHP = "PHP Fatal error:  Allowed memory size of 134217728 bytes exhausted in /a/Loader.php on line 9"
 MANIFEST = "latest: Pulling from library/mysql\nno matching manifest for linux/arm64/v8 in the manifest list entries"
 
@@ -48,6 +50,8 @@ def said(project, *failure):
         ("cargo build", LINKER, "pq", "sqlite3", "apt-get install -y libpq-dev"),
         ("./gradlew build", GRADLE, "core", "tax", "./gradlew publishToMavenLocal"),
         ("node app.js", "Error: Cannot find module '{}'", "colors", "color", "npm install colors"),
+        ("terraform plan", BOXED, "the lock", "a constraint", "terraform init"),
+        ("cmake ..", NO_SOURCE, "gtest", "docs", "git submodule update --init"),
         ("uv run pytest", SPAWN, "pytest", "mypy", "uv sync"),
         ("npm test", "Error: connect ECONNREFUSED 127.0.0.1:{}", "5432", "6379", "docker compose up -d db"),
     ],
@@ -58,6 +62,50 @@ def test_a_name_in_the_error_is_part_of_it(shop, command, output, name, other, c
     shop.machine.run("review", "--approve", lesson.id, cwd=shop.folder)
     assert f"run `{cure}`, then retry" in said(shop, command, output.format(name))
     assert cure not in said(shop, command, output.format(other))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "one", "other", "steps"),
+    [
+        (
+            "mvn spotless:check",
+            "[ERROR] These files had format violations:\n[ERROR]   src/{}.java",
+            "A",
+            "B",
+            ["mvn spotless:apply", "mvn spotless:check"],
+        ),
+        (
+            "jekyll build",
+            "Build error: stopped while converting '{}.scss':\nInvalid US-ASCII text",
+            "a",
+            "b",
+            ["LC_ALL=C.UTF-8 jekyll build"],
+        ),
+        (
+            "perl a.pl",
+            "Can't locate Cart.pm in @INC (@INC contains: /tmp/{0} /usr/lib) at {0}.pl line 3.",
+            "x",
+            "y",
+            ["perl -Ilib a.pl"],
+        ),
+        (
+            "bundle install",
+            "The lock file lists only platforms that differ from the one where you are{}running it. Add this one.",
+            " ",
+            "\n",
+            ["bundle lock --add-platform ruby", "bundle install"],
+        ),
+    ],
+)
+def test_where_an_error_came_up_and_how_it_was_laid_out_are_no_part_of_it(shop, command, output, one, other, steps):
+    shop.play((command, output.format(one)), *steps)
+    assert f"`{steps[0]}`" in said(shop, command, output.format(other))
+
+
+def test_another_program_is_a_fix_only_if_the_error_names_it(shop):
+    for other in ("lualatex", "xelatex"):
+        shop.play(("pdflatex a.tex", "! Fatal Error: this font needs xelatex"), f"{other} a.tex")
+    assert [lesson.detail["command"] for lesson in shop.lessons()] == ["xelatex {args}"]
 
 
 def test_a_name_that_the_command_gave_may_be_any_name(shop):

@@ -1,5 +1,6 @@
 """Whether a command is another attempt at what failed, whether it passed, and what was done in between."""
 
+import re
 from typing import NamedTuple
 
 from hardwon.learn.failures import failed_step
@@ -43,6 +44,8 @@ def has_same_aim(failure: Failure, attempt: Command, output: str) -> bool:
         return False
     if failure.never_started and any(map(failure.names, rewrites.head(failed))):
         return _stands_in(failed, attempt, output)
+    if failed.words[1:] == attempt.words[1:] != () and tool_of(attempt) in re.findall(r"[\w-]+", failure.step.output):
+        return True  # The output names the program to use.
     wanted = commands.purpose(failed)
     if not wanted or wanted != commands.purpose(attempt) or failure.ran_tests or failure.problem.is_located:
         return False

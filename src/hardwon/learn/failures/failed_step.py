@@ -149,7 +149,7 @@ def read(step: Step, frames: frozenset[str] = frozenset()) -> Failure:
     suspects = _suspects(step)
     weights = [_suspicion(Failure(step, command, problems)) if suspects[1:] else 0 for command in suspects]
     *rivals, culprit = (command for command, weight in zip(suspects, weights, strict=True) if weight == max(weights))
-    if _checks_layout(culprit) and not any(problem.rank >= error_lines.ERROR for problem in problems):
+    if _checks_layout(culprit) and (not problems or _may_be_of_layout(problems[0])):
         # Such a check prints a diff or a list of files, and has only one thing to say.
         problems = (_UNFORMATTED,)
     return Failure(step, culprit, problems, tuple(rivals))
@@ -162,11 +162,16 @@ def was_stopped(trace: Trace, step: Step) -> bool:
     return all(problem.rank < error_lines.ERROR for problem in signatures.problems(step.output))
 
 
+def _may_be_of_layout(problem: Problem) -> bool:
+    is_other_error = problem.rank >= error_lines.ERROR and not re.search(
+        r"(?i)\bformat(?:ted|ting)?\b", problem.message
+    )
+    return not (is_other_error or problem.is_absence)
+
+
 def _checks_layout(command: Command) -> bool:
-    unchecked = Command(tuple(word for word in command.words if word != "--check"))
-    names = {*commands.name_parts(commands.goal(command))}
-    is_formatter = commands.purpose(unchecked) == "format" or not names.isdisjoint(("fmt", "format"))
-    return commands.purpose(command) == "lint" and is_formatter
+    names = commands.name_parts(commands.goal(command)) if commands.purpose(command) == "lint" else []
+    return any(commands.purpose(Command((name,))) == "format" for name in names)
 
 
 def _names_in(word: str) -> set[str]:

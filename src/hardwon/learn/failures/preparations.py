@@ -84,7 +84,7 @@ def _is_likely(change: Command, failure: Failure) -> bool:
         return not names.isdisjoint(_STARTING)
     if commands.sets_up(change):
         return True
-    prepares = not names.isdisjoint(commands.PREPARING)
+    prepares = not commands.PREPARING.isdisjoint(commands.name_parts(change.text))
     return failure.problem.is_absence and (prepares or _installs(change) or commands.purpose(change) == "build")
 
 

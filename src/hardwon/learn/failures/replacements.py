@@ -127,7 +127,9 @@ def _asks_less(failure: Failure, rewrite: Rewrite, new: Command) -> bool:
     purpose = commands.purpose(failure.command)
     if "format" in (purpose, commands.purpose(new)) and purpose != commands.purpose(new):
         return True
-    changed = {option for option, word in pairwise(new.words) if word in rewrite.added}
+    changed = {
+        option for option, word in pairwise(new.words) if word in rewrite.added and word[0] != "-" and "=" not in option
+    }
     was_unknown = failure.never_started and any(map(failure.names, (*rewrite.old_start, *rewrite.removed)))
     if attempts.selects({*rewrite.added, *changed}):
         return not (was_unknown and rewrite.removed)
@@ -150,7 +152,8 @@ def _does_other_work(failure: Failure, rewrite: Rewrite, old: Command, new: Comm
     respelt = {other for word in gone for other in added if word in changed or _resemble(word, other, loosely=True)}
     if gone and not respelt.issuperset(added):
         return True
-    if any(" " in word for word in added) and not changed.intersection(gone):
+    # A text in quotes is a message or a program, and another one is another job.
+    if any(" " in text and not any(_resemble(word, text) for word in gone) for text in added):
         return True
     # A query with another value is another question.
     if gone and commands.role(old) == "look" and not any(map(failure.names, rewrite.removed)):
