@@ -1,11 +1,13 @@
 """The SQLite file under other processes: replaced, written during long jobs, shrinking, and on an old library."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.http import serving
@@ -136,10 +138,12 @@ def test_expired_steps_give_their_space_back(machine, clock):
 def test_the_tools_and_hooks_work_on_sqlite_3_34():
     if not (library := os.environ.get("HARDWON_TEST_OLD_SQLITE")):
         pytest.skip("needs the path of an old libsqlite3.so in HARDWON_TEST_OLD_SQLITE")
-    env = os.environ | {"LD_PRELOAD": library}
-    version = [sys.executable, "-c", "import sqlite3; print(sqlite3.sqlite_version)"]
-    if not subprocess.run(version, env=env, capture_output=True, text=True).stdout.startswith("3.34."):
+    if not (usual := re.search(r"/\S*/libsqlite3\.so\S*", Path("/proc/self/maps").read_text())):
         pytest.skip("this Python has SQLite built in")
+    # The usual library comes second, for the functions that Python links to and the old one lacks.
+    env = os.environ | {"LD_PRELOAD": f"{library} {usual[0]}"}
+    version = [sys.executable, "-c", "import sqlite3; print(sqlite3.sqlite_version)"]
+    assert subprocess.run(version, env=env, capture_output=True, text=True).stdout.startswith("3.34.")
     tests = os.path.dirname(os.path.dirname(__file__))
     folders = [os.path.join(tests, name) for name in ("lessons", "delivery", "knowledge", "learn", "handoff")]
     done = subprocess.run([sys.executable, "-m", "pytest", "-qx", *folders], env=env, capture_output=True, text=True)

@@ -69,11 +69,12 @@ def _past_separators(text: str, position: int) -> int:
 
 def _closing_bracket(text: str, start: int) -> int:
     """Return where the list or object that is open at `start` closes. Counts brackets a window at a time."""
-    # With escapes blanked out, each quote opens or closes a string.
-    plain = text[start:].encode("ascii", "replace").replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
     depth, in_string = 1, False
-    for offset in range(0, len(plain), _WINDOW):
-        window = plain[offset : offset + _WINDOW]
+    while window := text[start : start + _WINDOW].encode("ascii", "replace"):
+        if b"\\" in window:
+            # With escapes blanked out, each quote opens or closes a string.
+            window = window.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
+        offset, start = start, start + len(window) + window.endswith(b"\\")
         pieces = window.translate(_BRACKETS, _NO_STRUCTURE).replace(b'""', b"").split(b'"')
         unmatched = b"".join(pieces[in_string::2])
         while b"()" in unmatched:
@@ -86,5 +87,5 @@ def _closing_bracket(text: str, start: int) -> int:
             in_string ^= mark[0] == b'"'
             depth += 0 if in_string else (mark[0] in b"[{") - (mark[0] in b"]}")
             if not depth:
-                return start + offset + mark.start()
+                return offset + mark.start()
     raise ValueError("a list or an object is not closed")
