@@ -184,8 +184,7 @@ def test_retiring_restoring_and_forgetting_travel(clone):
         bo.exchange()
         ana.exchange()
         assert ana.lessons()[0].state == state
-    with bo.laptop.connect(bo.folder) as tools:
-        tools.call("forget", id=bo.lessons()[0].id)
+    bo.laptop.run("forget", bo.lessons()[0].id, cwd=bo.folder)
     bo.exchange()
     assert ana.exchange()["forgotten"] == 1
     assert ana.lessons() == []

@@ -96,7 +96,7 @@ def test_format_1_is_what_the_first_release_reads():
     }  # fmt: skip
     first = {origin for origin, number in shared.ORIGIN_FORMATS.items() if number == 1}
     assert first == {"user", "agent", "mined", "imported"}
-    assert set(shared.ORIGIN_FORMATS) == set(get_args(Origin))
+    assert set(shared.ORIGIN_FORMATS) == set(get_args(Origin)) - {"team"}, "a teammate's entry travels as a user's"
 
 
 @pytest.mark.parametrize("kind", kinds.names(lambda kind: kind.can_be_shared))

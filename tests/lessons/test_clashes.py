@@ -110,14 +110,14 @@ def test_contradicting_keys_are_never_merged(tools, observe):
     assert tools.call("gc", dedup_threshold=0)["dedup"] == {"found": 0, "applied": 0}
 
 
-def test_a_settled_clash_is_quiet_until_the_lead_passes_again(machine, tools, observe, suggested):
+def test_a_settled_clash_is_quiet_until_the_loser_is_observed_again(machine, tools, observe, suggested):
     observe("pref:pm=npm", 5, project="shop")
     observe("pref:pm=yarn", project="shop")
     with machine.context(origin="user") as ctx:
         settle(ctx, "pref:pm=npm", "approve")
         assert (suggested(project="shop"), insights(tools), review_queues(ctx)["count"]) == (["pref:pm=npm"], [], 0)
         observe("pref:pm=yarn", project="shop")
-        assert [clash["leader"]["pattern"] for clash in review_queues(ctx)["clashes"]] == ["pref:pm=yarn"]
+        assert [clash["leader"]["pattern"] for clash in review_queues(ctx)["clashes"]] == ["pref:pm=npm"]
 
 
 def test_a_habit_that_keeps_misleading_is_not_briefed_and_silences_no_other(tools, observe, suggested):

@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from hardwon import kinds
-from hardwon.lessons.clashes import DISCREDITED
 from hardwon.model import clock
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import DISCREDITED, Lesson
 from hardwon.model.records import GLOBAL, Insight, InsightType, Severity
 from hardwon.model.text import counted, one_line
 from hardwon.parsing.tokenizer import content_terms

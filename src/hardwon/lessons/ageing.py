@@ -20,7 +20,7 @@ class Decay(NamedTuple):
 
 
 def due_for_decay(ctx: Context) -> list[Decay]:
-    """One point for each full period of idleness that has not been charged. What a person forbade does not fade."""
+    """One point for each full period of idleness that has not been charged. What a person forbade or approved stays."""
     period = ctx.settings.decay_days * clock.DAY
     due = []
     for lesson in lessons.select(ctx, None):
@@ -31,7 +31,7 @@ def due_for_decay(ctx: Context) -> list[Decay]:
         since = max([lesson.last_seen, *charged])
         times = range(since + period, clock.now() + 1, period)[: lesson.confidence]
         charges = [Entry("decayed", lesson.projects[0], 1, id=derived_id("decay", time), time=time) for time in times]
-        if charges:
+        if charges and not ledger.is_final(ctx, lesson):
             due.append(Decay(lesson, charges))
     return due
 

@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 from hardwon import kinds
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import DISCREDITED, Lesson
 from hardwon.model.records import GLOBAL, Insight
 from hardwon.model.text import one_line
 from hardwon.store import insights, ledger, projects
 from hardwon.store.context import Context
 from hardwon.store.lessons import contested_topics, on_topic
-
-DISCREDITED = 35
-"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
 
 
 class Clash(NamedTuple):
@@ -37,6 +34,7 @@ def leading(ctx: Context, lessons: Iterable[Lesson], project: str | None, *, sco
         if not lesson.doubt and (lesson.score >= DISCREDITED or (scored and kinds.PATTERN.includes(lesson)))
     ]
     beaten = {clash.loser.id for rivals in on_same_topics(ctx, lessons) for clash in judge(ctx, rivals, project)}
+    beaten |= {old for lesson in lessons if project in lesson.projects for old in lesson.overrides}
     return [lesson for lesson in lessons if lesson.id not in beaten]
 
 
@@ -54,7 +52,8 @@ def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[C
         return []
     standing: list[Lesson] = []
     found = []
-    for rival in sorted(present, key=lambda rival: _claim(ctx, rival, project), reverse=True):
+    chosen = _choices(ctx, present, project)
+    for rival in sorted(present, key=lambda rival: _claim(ctx, rival, project, chosen), reverse=True):
         if leader := next((other for other in standing if sides[other.id].contradicts(sides[rival.id])), None):
             found.append(Clash(leader, rival, project or GLOBAL))
         else:
@@ -62,11 +61,36 @@ def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[C
     return found
 
 
-def _claim(ctx: Context, lesson: Lesson, project: str | None) -> tuple[object, ...]:
-    """A discredited lesson gives way. Then evidence from this project counts, the asker's own, and last the newer."""
+def is_disputed(ctx: Context, clash: Clash) -> bool:
+    """Whether the person chose the leader, and the loser has been supported since."""
+    choice = _choices(ctx, [clash.leader, clash.loser], None).get(clash.leader.id)
+    return choice is not None and clash.loser.last_seen > choice[1]
+
+
+def _choices(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> dict[str, tuple[bool, int]]:
+    """Return the person's last word for each rival, and whether it was said here. Empty until they approve one."""
+    words = {rival.id: ledger.persons_words(ctx, rival.id) for rival in rivals}
+    if not any(kind == "approved" for said in words.values() for kind, _, _ in said):
+        return {}
+    found = {
+        rival: [(where == project, time) for _, where, time in said if project is None or where in (project, GLOBAL)]
+        for rival, said in words.items()
+    }
+    return {rival: max(said) for rival, said in found.items() if said}
+
+
+def _claim(
+    ctx: Context, lesson: Lesson, project: str | None, chosen: dict[str, tuple[bool, int]]
+) -> tuple[object, ...]:
+    """Rank a rival. A discredited one gives way, and the person's choice leads, or else their quoted instruction.
+
+    Then evidence from this project counts, the asker's own, and last the newer.
+    """
+    is_quoted = kinds.PREFERENCE.includes(lesson) and bool(kinds.PREFERENCE.detail(lesson).quote)
     author = ctx.author or ctx.settings.author
     claims = [(where == project, who == author, time) for where, who, time in ledger.latest_support(ctx, lesson.id)]
-    return lesson.score >= DISCREDITED, max(claims, default=(False, False, 0)), lesson.id
+    evidence = max(claims, default=(False, False, 0))
+    return lesson.score >= DISCREDITED, chosen.get(lesson.id, (False, 0)), is_quoted, evidence, lesson.id
 
 
 SOURCE = "clash"

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hardwon.lessons import activity, clashes, records
-from hardwon.lessons.clashes import DISCREDITED
 from hardwon.model import clock
-from hardwon.model.lessons import MATURE, RAW, RULE, Entry, Lesson, count_changes
+from hardwon.model.lessons import DISCREDITED, MATURE, RAW, RULE, Entry, Lesson, count_changes
 from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import counted, one_line
 from hardwon.store import aliases, ledger, projects, traces
@@ -21,7 +20,7 @@ _WORDS = {
     "held": "held for review",
     "exported": "written to a rule file",
 }
-_OBSERVERS = {"user": "stated by a person", "agent": "stated by an agent"}
+_OBSERVERS = {"user": "stated by a person", "team": "stated by a teammate", "agent": "stated by an agent"}
 _AUDIENCES = {"me": "It is personal, until `hardwon review --share`.", "machine": "It stays on this machine."}
 _QUOTED_CHARS = 200
 
@@ -126,6 +125,9 @@ def _what(entry: Entry) -> str:
             )
         case "edited":
             return f"edited: {', '.join(entry.content or ())}"
+        case "questioned":
+            is_raised = entry.origin != "user" and (entry.note or "proposal" in (entry.content or {}))
+            return "put up for review" if is_raised else "taken out of review"
         case "imported":
             return f"imported with a count of {entry.value:,}"
         case "decayed":

@@ -1,12 +1,12 @@
 """What waits for a person's decision, and carrying the decision out."""
 
 from hardwon import kinds
-from hardwon.lessons import clashes
-from hardwon.lessons.clashes import DISCREDITED, Clash
+from hardwon.lessons import clashes, proposals
+from hardwon.lessons.clashes import Clash
 from hardwon.lessons.explaining import last_note
 from hardwon.model import clock
 from hardwon.model.errors import Refused
-from hardwon.model.lessons import DEFAULT_RATING, TRUSTED, Entry, Lesson
+from hardwon.model.lessons import DEFAULT_RATING, DISCREDITED, TRUSTED, Entry, Lesson
 from hardwon.model.text import counted
 from hardwon.store import insights, ledger, listings
 from hardwon.store.context import Context, Scope
@@ -22,17 +22,17 @@ def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
 
 def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
     page = listings.of_held_lessons(ctx, scope, window)
-    return page.holding([(lesson, last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")) for lesson in page.rows])
+    return page.holding([(lesson, _why_held(ctx, lesson)) for lesson in page.rows])
 
 
 def clashing(ctx: Context, scope: Scope) -> list[Clash]:
-    """Those that nobody has settled or dismissed."""
+    """Those that nobody has settled or dismissed, and those whose loser has been supported since the person chose."""
     found = (clash for clash in clashes.find(ctx) if scope is None or clash.project in scope)
-    return [clash for clash in found if not _is_dismissed(ctx, clash)]
+    return [clash for clash in found if not _is_dismissed(ctx, clash) or clashes.is_disputed(ctx, clash)]
 
 
 def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
-    """Lessons that are in doubt, mislead or have long gone unconfirmed. A raw habit is not worth a person's time."""
+    """Lessons that are questioned, in doubt, mislead or have long gone unconfirmed, each with the reason."""
     return stale_page(ctx, scope, _ALL).rows
 
 
@@ -42,12 +42,19 @@ def stale_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson,
     return page.holding([(lesson, _why_stale(lesson)) for lesson in page.rows])
 
 
+def require_person(ctx: Context, action: str) -> None:
+    """Refuse what only the person may do. `action` follows "can", as in "approve a lesson"."""
+    if ctx.origin != "user":
+        raise Refused(f"Only the user can {action}, and an agent ran this. They can run it in a terminal of their own.")
+
+
 def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """A person vouches for it: it is released or restored, counts as confirmed, and leads where it clashes."""
     with ctx.db.write():
+        lesson = proposals.carry_out(ctx, lesson)
         home = lesson.projects[0]
         vouched = [Entry("approved", home, note=note, content=TRUSTED if lesson.doubt else None)]
-        if lesson.score < DISCREDITED:
+        if lesson.score <= DISCREDITED:
             vouched.append(Entry("rated", home, DEFAULT_RATING))
         was_held = lesson.state == "held"
         lesson = ledger.append(ctx, lesson, *vouched)
@@ -70,6 +77,13 @@ def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     return lesson
 
 
+def dismiss(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """It stays as it is, and the question or proposal about it is dropped."""
+    if not lesson.question and not lesson.proposal:
+        raise Refused(f"Nobody has questioned {lesson.id} or proposed a change to it. Approve or retire it instead.")
+    return ledger.append(ctx, lesson, Entry("questioned", lesson.projects[0], note=note))
+
+
 def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """What was one person's becomes the team's."""
     if not kinds.of(lesson).can_be_shared:
@@ -82,7 +96,15 @@ def _is_dismissed(ctx: Context, clash: Clash) -> bool:
     return bool(insight and insight.dismissed)
 
 
+def _why_held(ctx: Context, lesson: Lesson) -> str:
+    if proposal := proposals.of(lesson):
+        return proposal.reason
+    return last_note(ledger.entries(ctx, lesson.id, ["held"]), "held")
+
+
 def _why_stale(lesson: Lesson) -> str:
+    if lesson.question:
+        return lesson.question
     if doubt := lesson.doubt:
         return f"withheld, since {doubt}"
     if lesson.score < DISCREDITED:

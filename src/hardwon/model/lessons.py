@@ -12,7 +12,8 @@ State = Literal["active", "held", "retired"]
 Status = Literal["active", "withheld", "held", "retired"]
 """The state, with active lessons that are in doubt told apart. These are not said, until new evidence clears them."""
 Audience = Literal["me", "machine", "team"]
-Origin = Literal["user", "agent", "mined", "imported"]
+Origin = Literal["user", "team", "agent", "mined", "imported"]
+"""Who wrote an entry. `user` is the person at this store, and `team` is a person whose entry came from elsewhere."""
 EntryKind = Literal[
     "observed",  # seen, stated or confirmed
     "verified",  # a fix was seen to work
@@ -32,6 +33,7 @@ EntryKind = Literal[
     "restored",  # brought back from retirement by a teammate, which lifts no hold
     "exported",  # written to a rule file
     "checked",  # its check applied to a call; note: the outcome
+    "questioned",  # note: what a person should look at; with no note, or from the person, it is withdrawn
 ]
 
 LEVELS = ("raw", "mature", "rule", "universal")
@@ -45,7 +47,15 @@ COUNTED: tuple[EntryKind, ...] = ("observed", "verified", "helped")
 PASSIVE: tuple[EntryKind, ...] = ("shown", "exported", "checked")
 """Entries that never change a lesson, so the fold need not read them."""
 
-_EXPLICIT = ("user", "agent")
+DISCREDITED = 35
+"""The score below which a lesson has failed too often to be recommended, however often it was repeated."""
+
+MINER, AGENT, TEAM, PERSON = range(4)
+"""Who is believed, from least to most. A lower source never undoes the decision of a higher one."""
+_RANKS = {"user": PERSON, "team": TEAM, "agent": AGENT}
+SOURCES = {"team": "a teammate", "agent": "an agent", "imported": "an import"}
+_WORDS = ("text", "reason", "trigger", "command", "check", "quote")
+"""The fields that say what a lesson asks for."""
 
 
 class Identity(NamedTuple):
@@ -121,6 +131,23 @@ class Lesson(NamedTuple):
         return int(self.detail.get("withheld_at") or 0)
 
     @property
+    def question(self) -> str:
+        """How a lower source disagrees with a decision about it, or "" if none does."""
+        return str(self.detail.get("question") or "")
+
+    @property
+    def proposal(self) -> Json:
+        """A change that waits for the person's approval. `lessons.proposals` reads and writes it."""
+        found = self.detail.get("proposal")
+        return found if isinstance(found, dict) else {}
+
+    @property
+    def overrides(self) -> list[str]:
+        """The ids of wider lessons that it replaces in its own projects."""
+        found = self.detail.get("overrides")
+        return list(map(str, found)) if isinstance(found, list) else []
+
+    @property
     def status(self) -> Status:
         return "withheld" if self.state == "active" and self.doubt else self.state
 
@@ -138,6 +165,8 @@ class Lesson(NamedTuple):
 TRUSTED: Json = {"withheld": ""}
 """The content of an entry that ends all doubt."""
 DOUBT_FIELDS = ("withheld", "withheld_at")
+LOCAL_FIELDS = ("question", "proposal", "overrides", "paths", "missing")
+"""Fields that describe this store's review or this machine's files. They are neither shared nor taken from others."""
 
 
 def withholding(reason: str, time: int = 0) -> Json:
@@ -152,7 +181,22 @@ def normalise(text: str) -> str:
 
 def is_explicit(entry: Entry) -> bool:
     """Whether someone stated the lesson, rather than a miner or an import."""
-    return entry.kind == "observed" and entry.origin in _EXPLICIT
+    return entry.kind == "observed" and rank_of(entry) > MINER
+
+
+def rank_of(entry: Entry) -> int:
+    return _RANKS.get(entry.origin, MINER)
+
+
+def as_the_teams(entry: Entry) -> Entry:
+    """Return an entry from another store as it counts here, where its person is a teammate."""
+    return entry._replace(origin="team") if entry.origin == "user" else entry
+
+
+def vouches(entry: Entry) -> bool:
+    """Whether it is the person's approval of the lesson, or their edit of its words."""
+    edits_words = entry.kind == "edited" and any(key in _WORDS for key in entry.content or ())
+    return entry.origin == "user" and (entry.kind == "approved" or edits_words)
 
 
 def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings: Settings) -> Lesson:
@@ -161,9 +205,16 @@ def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings:
     changes = list(count_changes(ledger))
     confidence = sum(change for _, change in changes)
     support = [entry for entry, _ in changes if entry.kind != "decayed"]
-    content = _content(ledger)
+    decisions, score = Decisions(ledger), _score(ledger)
+    if decisions.is_shielded and score < DISCREDITED:
+        decisions.questions["score"] = f"it has mostly not helped (score {score})"
+        score = DISCREDITED
+    content = decisions.content
+    if decisions.questions:
+        content["question"] = "; ".join(decisions.questions.values())
     projects = sorted({entry.project for entry in support}) or [identity.project]
     times = [entry.time for entry in support or ledger]
+    approvals = [entry.time for entry in ledger if entry.kind == "approved" and entry.origin == "user"]
     return Lesson(
         lesson_id,
         *identity,
@@ -173,27 +224,28 @@ def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings:
         audience=content.pop("audience", "team"),
         guard=int(content.pop("guard", 0)),
         detail=content,
-        state=_state(ledger),
+        state=decisions.state,
         confidence=confidence,
         level=level_for(confidence, projects, settings),
-        score=_score(ledger),
+        score=score,
         hits=max(confidence - 1, 0),
         projects=projects,
         first_seen=min(times, default=0),
-        last_seen=max(times, default=0),
+        last_seen=max(times + approvals, default=0),
     )
 
 
 def count_changes(ledger: list[Entry]) -> Iterator[tuple[Entry, int]]:
     """Each entry of an ordered ledger that bears on the confidence, with what it added or took."""
-    confidence = 0
+    confidence, is_vouched = 0, False
     # A trace in which the agent also stated the lesson is one piece of evidence, not two.
     counted = {entry.trace for entry in ledger if is_explicit(entry)} - {""}
     for entry in ledger:
+        is_vouched = is_vouched or vouches(entry)
         if entry.kind == "imported":
             change = max(entry.value - confidence, 0)
         elif entry.kind == "decayed":
-            change = -min(entry.value, confidence)
+            change = 0 if is_vouched else -min(entry.value, confidence)
         elif entry.kind in COUNTED:
             change = int(is_explicit(entry) or entry.trace not in counted)
             if entry.trace:
@@ -204,36 +256,96 @@ def count_changes(ledger: list[Entry]) -> Iterator[tuple[Entry, int]]:
         yield entry, change
 
 
-def _content(ledger: list[Entry]) -> Json:
-    content: Json = {}
-    edited: set[str] = set()
-    for entry in ledger:
+class Decisions:
+    """The words and the state that an ordered ledger gives a lesson, when each source is believed by its rank.
+
+    What is overruled is not lost: it becomes a question, which the person's next decision answers.
+    """
+
+    def __init__(self, ledger: Iterable[Entry]) -> None:
+        self.content: Json = {}
+        self.questions: dict[str, str] = {}
+        """The last question of each source."""
+        self.is_vouched = False
+        self.is_shielded = False
+        """Other sources' bad ratings do not silence it: the person vouched, and has not rated it badly since."""
+        self._retired_by: int | None = None
+        self._held_by: set[str] = set()
+        self._locks: dict[str, int] = {}
+        """The least rank that may change each field."""
+        self._approved_content: Json | None = None
+        self._overruled: list[object] = []
+        for entry in ledger:
+            self._take_content(entry)
+            self._take_state(entry)
+            self._take_question(entry)
+
+    @property
+    def state(self) -> State:
+        return "retired" if self._retired_by is not None else "held" if self._held_by else "active"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the person has approved, reworded or retired the lesson."""
+        return self.is_vouched or self._retired_by == PERSON
+
+    def _take_content(self, entry: Entry) -> None:
+        is_edit = entry.kind == "edited"
+        rank = max(rank_of(entry), AGENT) if is_edit else rank_of(entry) if is_explicit(entry) else MINER
         for key, value in (entry.content or {}).items():
-            if entry.kind == "edited":
-                edited.add(key)
-            # A miner or an import never undoes an edit.
-            if entry.kind == "edited" or key not in edited or is_explicit(entry):
-                content[key] = value
-    return content
+            lock = self._locks.get(key, MINER)
+            if key in DOUBT_FIELDS and value and self.is_vouched:
+                if isinstance(value, str):
+                    self._ask(entry, f"would have withheld it, since {value}")
+            elif rank >= lock:
+                self.content[key] = value
+                if is_edit:
+                    self._locks[key] = rank
+            elif key in _WORDS and rank > MINER and value not in (self.content.get(key), *self._overruled):
+                self._overruled.append(value)
+                # Agents explain a habit anew each time that they see it, which disputes no mere approval.
+                if is_edit or lock == PERSON:
+                    self._ask(entry, f'would change its {key} to "{value}"')
 
-
-def _state(ledger: list[Entry]) -> State:
-    held = False
-    retired_by = ""
-    for entry in ledger:
+    def _take_state(self, entry: Entry) -> None:
+        rank = rank_of(entry)
         if entry.kind == "held":
-            held = True
-        elif entry.kind == "approved":
-            held, retired_by = False, ""
-        elif entry.kind == "restored":
-            retired_by = ""
+            # An approval covers the words that were seen. Those that a sync brings may be dated before it.
+            if entry.origin != "mined" or self.content != self._approved_content:
+                self._held_by.add(entry.origin)
         elif entry.kind == "retired":
-            retired_by = "user" if retired_by == "user" else entry.origin
-        elif is_explicit(entry) or (entry.kind in ("observed", "verified") and retired_by != "user"):
-            retired_by = ""
-    if retired_by:
-        return "retired"
-    return "held" if held else "active"
+            if self.is_vouched and rank < PERSON:
+                self._ask(entry, "would retire it" + (f": {entry.note}" if entry.note else ""))
+            else:
+                self._retired_by = max(rank, self._retired_by or MINER)
+                self.is_vouched = self.is_shielded = False
+        elif entry.kind in ("approved", "restored", "observed", "verified") and self._retired_by is not None:
+            if rank >= self._retired_by:
+                self._retired_by = None
+            elif rank > MINER:
+                self._ask(entry, "would bring it back from retirement")
+        if entry.kind == "approved":
+            self._held_by -= self._held_by if rank == PERSON else {entry.origin, "mined"}
+        if vouches(entry):
+            self.is_vouched = self.is_shielded = True
+        elif entry.kind == "outcome" and rank == PERSON and entry.value < DISCREDITED:
+            self.is_shielded = False
+
+    def _take_question(self, entry: Entry) -> None:
+        if entry.origin == "user" and (vouches(entry) or entry.kind in ("retired", "questioned")):
+            self.questions.clear()
+            self.content.pop("proposal", None)
+        elif entry.kind == "questioned" and entry.note:
+            self.questions[entry.origin] = entry.note
+        elif entry.kind == "questioned" and "proposal" not in (entry.content or {}):
+            self.questions.pop(entry.origin, None)
+        if entry.kind == "approved" and entry.origin == "user":
+            self._approved_content = dict(self.content)
+            for key in filter(self.content.get, _WORDS):
+                self._locks[key] = max(self._locks.get(key, MINER), TEAM)
+
+    def _ask(self, entry: Entry, disagreement: str) -> None:
+        self.questions[entry.origin] = f"{SOURCES.get(entry.origin, 'hardwon')} {disagreement}"
 
 
 def level_for(confidence: int, projects: list[str], settings: Settings) -> int:

@@ -15,7 +15,9 @@ from hardwon.store import forgetting, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.records import require_writable
 
-Decision = Annotated[Literal["approve", "retire", "share"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))]
+Decision = Annotated[
+    Literal["approve", "retire", "share", "dismiss"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))
+]
 
 
 @operation
@@ -49,12 +51,16 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
 
 @operation
 def settle(ctx: Context, id: str, decision: Decision, note: str = "") -> Json:
-    """Approve a lesson (release it, confirm it, let it lead a clash), retire it or share it. Returns its record."""
+    """Approve a lesson (release it, confirm it, let it lead a clash), retire it or share it. Returns its record.
+
+    `dismiss` drops a question or a proposal, and leaves the lesson as it is. Only the person settles anything.
+    """
+    review.require_person(ctx, f"{decision} a lesson")
     with ctx.db.write():
         lesson = _require(ctx, id)
         require_writable(ctx, lesson)
-        decide = {"approve": review.approve, "retire": review.retire, "share": review.share}[decision]
-        return records.as_record(ctx, decide(ctx, lesson, note))
+        decide = {"approve": review.approve, "retire": review.retire, "share": review.share, "dismiss": review.dismiss}
+        return records.as_record(ctx, decide[decision](ctx, lesson, note))
 
 
 @operation
@@ -72,6 +78,7 @@ def find_project(ctx: Context, project: Name) -> Json:
 @operation
 def forget_project(ctx: Context, project: Name) -> Json:
     """Erase all that belongs to a project, for good. A habit that others share loses this project's evidence."""
+    review.require_person(ctx, "erase a project")
     found = find_project(ctx, project)
     ctx.require_writable(found["id"])
     # The files go first, since a loop whose file is left would be adopted again.

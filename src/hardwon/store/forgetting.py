@@ -3,10 +3,11 @@
 from typing import LiteralString
 
 from hardwon.model import clock
-from hardwon.model.lessons import Lesson
+from hardwon.model.ids import derived_id
+from hardwon.model.lessons import SOURCES, Entry, Lesson, Origin
 from hardwon.model.passages import Passage
 from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
-from hardwon.store import aliases, insights, ledger, lessons, passages, records, tombstones, traces, wiki
+from hardwon.store import aliases, insights, ledger, lessons, notices, passages, records, tombstones, traces, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import Locks
 from hardwon.store.records import Record
@@ -43,12 +44,22 @@ def apply_tombstone(ctx: Context, record_id: str, time: int) -> bool:
             return False
         if isinstance(record, Entity) and record.updated > time:
             return False
+        if isinstance(record, Lesson) and is_spared(ctx, record, "imported", time):
+            return False
         afresh = ledger.surviving(ledger.entries(ctx, record.id), time)
         for erased in erase(ctx, record):
             tombstones.leave(ctx, erased, time)
         if afresh and isinstance(record, Lesson):
             ledger.record(ctx, record.identity, *afresh)
     return True
+
+
+def is_spared(ctx: Context, lesson: Lesson, origin: Origin, time: int) -> bool:
+    """Whether a lesson stays although another source had it forgotten at `time`. If so, it goes to review."""
+    if is_final := ledger.is_final(ctx, lesson):
+        note, entry_id = f"{SOURCES[origin]} would have it forgotten", derived_id("spared", time)
+        ledger.append(ctx, lesson, Entry("questioned", lesson.projects[0], note=note, id=entry_id, origin=origin))
+    return is_final
 
 
 def forget_project(ctx: Context, project: str) -> int:
@@ -77,6 +88,7 @@ def forget_project(ctx: Context, project: str) -> int:
                 forgotten += 1
         forgotten += len(passages.delete(ctx, "project = :project", project=project))
         ctx.db.execute("DELETE FROM projects WHERE id = :project", project=project)
+        notices.drop_about(ctx, project)
         tombstones.leave(ctx, project, clock.now())
     return forgotten
 
@@ -95,6 +107,8 @@ def erase(ctx: Context, record: Record) -> list[str]:
     ids = [record.id, *aliases.of(ctx, record.id)]
     if isinstance(record, Lesson):
         ids.append(record.identity.id)
+        notices.drop_about(ctx, record.id)
+        notices.of_rule_files(ctx, record.id, "forgotten")
     elif isinstance(record, WikiPage):
         ids = [page.id for page in wiki.versions(ctx, record)]
     elif isinstance(record, Trace):

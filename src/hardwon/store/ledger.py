@@ -7,8 +7,20 @@ from typing import Final, get_args
 from hardwon import kinds
 from hardwon.model import clock, limits
 from hardwon.model.ids import new_id
-from hardwon.model.lessons import COUNTED, PASSIVE, Entry, EntryKind, Identity, Lesson, fold, is_explicit
-from hardwon.store import counters, documents, gate, lessons, tombstones
+from hardwon.model.lessons import (
+    COUNTED,
+    MINER,
+    PASSIVE,
+    Decisions,
+    Entry,
+    EntryKind,
+    Identity,
+    Lesson,
+    fold,
+    is_explicit,
+    rank_of,
+)
+from hardwon.store import counters, documents, gate, lessons, notices, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import Row
 
@@ -19,6 +31,7 @@ COLUMNS: Final = (
 ALL_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 _LAST_OBSERVED: Final = "SELECT max(time) FROM evidence WHERE kind = 'observed' AND time < :soon"
 _EVIDENCE = tuple(kind for kind in ALL_KINDS if kind != "checked")
+_STATED_AGAIN = "you had it forgotten, and someone else has stated it again"
 _FOLDED = tuple(kind for kind in ALL_KINDS if kind not in PASSIVE)
 
 
@@ -44,6 +57,10 @@ def record(ctx: Context, identity: Identity, *new: Entry, keep_id: str = "") -> 
             return _append(ctx, lesson, filled)
         if not filled:
             return None
+        if forgotten and tombstones.is_the_persons(ctx, identity.id) and all(e.origin != "user" for e in filled):
+            last = max(filled, key=lambda entry: entry.time)
+            hold = Entry("held", last.project, note=_STATED_AGAIN, time=last.time + 1, origin="imported")
+            filled += _filled(ctx, lesson_id, [hold], forgotten)
         lesson = fold(lesson_id, identity, filled, ctx.settings)
         _save(ctx, lesson, None)
         for entry in filled:
@@ -74,6 +91,20 @@ def refold(ctx: Context, lesson: Lesson) -> Lesson:
         with ctx.db.write():
             _save(ctx, folded, lesson)
     return folded
+
+
+def is_final(ctx: Context, lesson: Lesson) -> bool:
+    """Whether the person has approved, reworded or retired the lesson, so that nobody else may erase or merge it."""
+    return Decisions(_entries(ctx, lesson.id, ("edited", "approved", "retired", "observed"))).is_final
+
+
+def persons_words(ctx: Context, lesson_id: str) -> list[tuple[str, str, int]]:
+    """Return the kind, project and time of each of the person's own approvals and statements of a lesson."""
+    return ctx.db.all(
+        "SELECT kind, project, time FROM evidence"
+        " WHERE lesson = :lesson AND kind IN ('approved', 'observed') AND origin = 'user'",
+        lesson=lesson_id,
+    )
 
 
 def surviving(ledger: Iterable[Entry], forgotten: int) -> list[Entry]:
@@ -132,8 +163,8 @@ def in_trace(ctx: Context, trace: str, kinds: Sequence[EntryKind] = ALL_KINDS) -
 
 def stated(ctx: Context) -> list[Entry]:
     """Return every observation that a person or an agent stated, oldest first."""
-    sql = f"SELECT {COLUMNS} FROM evidence WHERE kind = 'observed' AND origin IN ('user', 'agent') ORDER BY time, id"
-    return [from_row(row) for row in ctx.db.all(sql)]
+    sql = f"SELECT {COLUMNS} FROM evidence WHERE kind = 'observed' AND origin IN :origins ORDER BY time, id"
+    return [from_row(row) for row in ctx.db.all(sql, origins=("user", "team", "agent"))]
 
 
 def _entries(ctx: Context, lesson_id: str, kinds: Sequence[EntryKind]) -> list[Entry]:
@@ -191,6 +222,11 @@ def _append(ctx: Context, lesson: Lesson, filled: list[Entry]) -> Lesson:
         return lessons.as_seen(ctx, lesson)
     folded = fold(lesson.id, lesson.identity, _entries(ctx, lesson.id, _FOLDED), ctx.settings)
     _save(ctx, folded, lesson)
+    if any(entry.kind in ("edited", "retired") and rank_of(entry) > MINER for entry in added):
+        if folded.state == "retired" != lesson.state:
+            notices.of_rule_files(ctx, lesson.id, "retired")
+        elif kinds.instruction(folded) != kinds.instruction(lesson):
+            notices.of_rule_files(ctx, lesson.id, "edited")
     return lessons.as_seen(ctx, folded)
 
 

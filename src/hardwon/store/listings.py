@@ -20,6 +20,8 @@ LessonOrder = Literal["proven", "recent", "new"]
 
 _ORDERS: Final = {"proven": "confidence DESC, last_seen DESC", "recent": "last_seen DESC", "new": "first_seen DESC"}
 _WITHHELD = {"withheld": '%"withheld":"%', "trusted": '%"withheld":""%'}
+_PROPOSAL: dict[str, object] = {"proposal": '%"proposal":{"%'}
+_QUESTION = {"question": '%"question":"%'}
 _MOST_WORDS = 8
 
 
@@ -100,17 +102,18 @@ def habit_ids(ctx: Context, scope: Scope) -> list[str]:
 
 
 def of_held_lessons(ctx: Context, scope: Scope, window: Window) -> Page[Lesson]:
-    """Fixes come first, since they are held for being risky."""
-    source = f"lessons WHERE state = 'held' AND {lessons.IN_SCOPE}"
+    """Those that are held or have a proposal. Fixes come first, since they are held for being risky."""
+    waits = "(state = 'held' OR (state = 'active' AND detail LIKE :proposal))"
+    source = f"lessons WHERE {waits} AND {lessons.IN_SCOPE}"
     order = f"kind <> '{kinds.FIX.name}', {_ORDERS['proven']}, id"
-    page = _page(ctx, lessons.COLUMNS, source, order, window, in_scope(ctx.narrow(scope)))
+    page = _page(ctx, lessons.COLUMNS, source, order, window, _PROPOSAL | in_scope(ctx.narrow(scope)))
     return page.holding([lessons.as_seen(ctx, lessons.from_row(row)) for row in page.rows])
 
 
 def of_doubted_lessons(
     ctx: Context, scope: Scope, window: Window, *, seen_before: int, score_below: int
 ) -> Page[Lesson]:
-    """Active lessons, raw habits aside, that score low or are withheld; then the idle ones, best proven first.
+    """Lessons with a question; active ones, raw habits aside, that score low or are withheld; then the idle ones.
 
     What was mined only a few times is not worth a person's time for being idle.
     """
@@ -119,12 +122,13 @@ def of_doubted_lessons(
     page = _page(
         ctx,
         lessons.COLUMNS,
-        "lessons WHERE state = 'active' AND NOT (kind = :habit AND level = 0)"
-        f" AND ((last_seen < :seen AND NOT (kind IN :mined AND level = 0)) OR {in_doubt})"
+        "lessons WHERE ((state <> 'held' AND detail LIKE :question)"
+        " OR (state = 'active' AND NOT (kind = :habit AND level = 0)"
+        f" AND ((last_seen < :seen AND NOT (kind IN :mined AND level = 0)) OR {in_doubt})))"
         f" AND {lessons.IN_SCOPE}",
-        f"{in_doubt} DESC, confidence DESC, last_seen, id",
+        f"detail LIKE :question DESC, {in_doubt} DESC, confidence DESC, last_seen, id",
         window,
-        {"seen": seen_before, "score": score_below, **named, **_WITHHELD, **in_scope(ctx.narrow(scope))},
+        {"seen": seen_before, "score": score_below, **named, **_WITHHELD, **_QUESTION, **in_scope(ctx.narrow(scope))},
     )
     return page.holding([lessons.from_row(row) for row in page.rows])
 

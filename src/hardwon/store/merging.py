@@ -1,18 +1,21 @@
 """Making two lessons one, with the history of both."""
 
+from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.store import aliases, graph, ledger
 from hardwon.store.context import Context
 from hardwon.store.search import index
 
-_ABOUT_THE_OLD_RECORD = ("held", "approved", "retired")
+_ABOUT_THE_OLD_RECORD = ("held", "approved", "retired", "questioned")
 
 
 def merge(ctx: Context, old: Lesson, target: Lesson) -> Lesson:
     """Move `old`'s evidence to `target`, whose words and state stay. `old`'s id and key then lead to `target`."""
     for project in (*old.projects, *target.projects):
         ctx.require_writable(project)
+    if ctx.origin != "user" and ledger.is_final(ctx, old):
+        raise Refused(f"The user has approved, edited or retired {old.key!r}, so only they can merge it into another.")
     words = {"text": target.text, "reason": target.reason, **target.detail}
     spoken = {name for name, value in words.items() if value} | {"category"}
     moved = [

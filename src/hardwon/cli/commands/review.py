@@ -9,6 +9,8 @@ from hardwon.model.records import Json
 from hardwon.operations.oversight import Decision, review_queues, settle
 from hardwon.store.context import Context
 
+Named = tuple[str, ...]
+
 _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=options.complete_key)
 
 
@@ -16,13 +18,14 @@ _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_c
 @_lessons_option("--approve", help="Release or confirm it, and let it lead its clashes.")
 @_lessons_option("--retire", help="Stop delivering it, and keep its history.")
 @_lessons_option("--share", help="Let a personal lesson go to the team, by sync and in rule files.")
+@_lessons_option("--dismiss", help="Leave it as it is, and drop the question or the proposed change.")
 @click.option("--note", default="", help="Why, for the lesson's history.")
 @options.project_option("Only this project, and what is global.")
 @output.json_option
 def command(
-    approve: tuple[str, ...], retire: tuple[str, ...], share: tuple[str, ...], note: str, project: str, as_json: bool
+    approve: Named, retire: Named, share: Named, dismiss: Named, note: str, project: str, as_json: bool
 ) -> None:
-    """Settle the lessons that are held, clashing or stale.
+    """Settle the lessons that are held, clashing, stale or questioned.
 
     On a terminal it asks about each in turn. Otherwise it lists them, to be settled by id or key.
 
@@ -32,7 +35,7 @@ def command(
       hardwon review --approve pref:pm=pnpm
     """
     ctx = open_context()
-    decisions: dict[Decision, tuple[str, ...]] = {"approve": approve, "share": share, "retire": retire}
+    decisions: dict[Decision, Named] = {"approve": approve, "share": share, "retire": retire, "dismiss": dismiss}
     if any(decisions.values()):
         with ctx.db.write():
             settled = [settle(ctx, lesson, decision, note) for decision, named in decisions.items() for lesson in named]

@@ -10,12 +10,13 @@ from hardwon.exchange.archive.format import Record
 from hardwon.exchange.report import Fate, Report
 from hardwon.lessons import safety
 from hardwon.model import limits
-from hardwon.model.lessons import Entry, Identity
+from hardwon.model.lessons import AGENT, Entry, Identity, as_the_teams, rank_of
 from hardwon.model.records import Json
 from hardwon.store import (
     aliases,
     forgetting,
     gate,
+    ledger,
     lessons,
     project_keys,
     projects,
@@ -107,7 +108,13 @@ class _Merger:
         identity = Identity(row["kind"], row["key"], row["project"])
         known = lessons.stored(self.ctx, row["id"]) or lessons.find(self.ctx, identity)
         identity = known.identity if known else identity
-        lesson = safety.record(self.ctx, identity, *map(self._entry, evidence), keep_id=row["id"])
+        entries = [self._entry(entry) for entry in evidence]
+        if self.ctx.origin != "user":
+            # An agent can write any archive, so what it imports is its own word.
+            entries = [entry._replace(origin="agent") if rank_of(entry) > AGENT else entry for entry in entries]
+        elif known and ledger.is_final(self.ctx, known):
+            entries = [as_the_teams(entry) for entry in entries]
+        lesson = safety.record(self.ctx, identity, *entries, keep_id=row["id"])
         if not lesson:
             return "forgotten"
         if lesson.id != row["id"]:

@@ -36,6 +36,8 @@ def target_named(target: str) -> RuleFile:
     for file in targets():
         if name in (*file.targets, file.path.lower()):
             return file
+    if by_name := [file for file in targets() if name == file.path.lower().rpartition("/")[2]]:
+        return by_name[0]
     choices = ", ".join(file.targets[0] for file in targets())
     raise InvalidInput(f"target: {target!r} is not known. Choose from {choices}.")
 

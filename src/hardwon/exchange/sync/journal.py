@@ -140,6 +140,8 @@ def _prune(ctx: Context, project: str, lesson: Lesson, forgotten: int, void: Con
     evidence = evidence_of(ctx, project, lesson)
     kept = {entry.id for entry in ledger.surviving((e for e in evidence if e.id not in void), forgotten)}
     doomed = [entry for entry in evidence if entry.id not in kept]
+    if doomed and forgetting.is_spared(ctx, lesson, "team", forgotten):
+        return False
     spans_projects = kinds.of(lesson).is_named_by_key
     if not spans_projects:
         tombstones.leave(ctx, lesson.identity.id, forgotten)

@@ -7,7 +7,7 @@ from hardwon import kinds
 from hardwon.exchange.sync import journal, shared
 from hardwon.exchange.sync.shared import Shared
 from hardwon.lessons import safety
-from hardwon.model.lessons import Entry, Lesson, fold
+from hardwon.model.lessons import Entry, Lesson, as_the_teams, fold
 from hardwon.store import forgetting, ledger, lessons
 from hardwon.store.context import Context
 
@@ -35,7 +35,7 @@ def _merge(ctx: Context, project: str, item: Shared) -> list[str]:
     before = lessons.stored(ctx, identity.id)
     known = ledger.entries(ctx, before.id) if before else []
     ids = {entry.id for entry in known}
-    new = [entry._replace(project=project) for entry in item.entries if entry.id not in ids]
+    new = [as_the_teams(entry)._replace(project=project) for entry in item.entries if entry.id not in ids]
     if forgotten:
         here = journal.evidence_of(ctx, project, before) if before else []
         kept = {entry.id for entry in ledger.surviving(here + new, forgotten)}

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from hardwon import kinds
 from hardwon.lessons import evidence
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import DOUBT_FIELDS, Entry, EntryKind, Identity, Lesson
+from hardwon.model.lessons import DOUBT_FIELDS, LOCAL_FIELDS, Entry, EntryKind, Identity, Lesson
 from hardwon.model.records import GLOBAL
 from hardwon.store import gate
 
@@ -48,7 +48,7 @@ ORIGIN_FORMATS: dict[str, int] = {"user": 1, "agent": 1, "mined": 1, "imported":
 GAPS = ("skipped", "unknown_fields", "unsent")
 """What a sync counts between versions: entries and fields too new for us, and entries too new for the server."""
 
-_OWN_CHOICES = ("audience", "guard", *DOUBT_FIELDS)
+_OWN_CHOICES = ("audience", "guard", *DOUBT_FIELDS, *LOCAL_FIELDS)
 
 
 class Shared(NamedTuple):
@@ -134,6 +134,7 @@ def portable(entry: Entry) -> Entry:
     return entry._replace(
         kind="restored" if entry.kind == "approved" else entry.kind,
         project=GLOBAL,
+        origin="user" if entry.origin == "team" else entry.origin,
         step="",
         lesson="",
         note="" if entry.origin == "mined" else entry.note,

@@ -95,6 +95,7 @@ def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: P
     archived = {decay.lesson.id for decay in due if decay.left == 0}
     found = [pair for pair in duplicates.find(ctx, dedup_threshold) if not {pair.lesson.id, pair.target.id} & archived]
     certain = [pair for pair in found if pair.certain and ageing.may_change(ctx, pair.lesson, pair.target)]
+    certain = [pair for pair in certain if not ledger.is_final(ctx, pair.lesson)]
     orphans = aliases.orphans(ctx)
     if not dry_run:
         for pair in certain:

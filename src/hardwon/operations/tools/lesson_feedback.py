@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from hardwon.learn.failures import staleness
+from hardwon.lessons import erasing
 from hardwon.loops import lifecycle
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Json
@@ -33,12 +34,17 @@ def feedback(ctx: Context, id: Reference, helpful: bool, note: str = "") -> Json
 def forget(ctx: Context, id: Reference) -> Json:
     """Erase a lesson, task, entity or watch for good.
 
-    Its text, evidence and index entries go. No import, sync or miner brings it back; stating it again starts it afresh.
+    Its text, evidence and index entries go. No import, sync or miner brings it back. Stating it again starts it afresh,
+    held for review if it was the user who had it forgotten. A lesson that the user approved, edited or retired is
+    erased only by them.
     """
     record = records.require(ctx, id)
     records.require_writable(ctx, record)
-    lifecycle.erase_notes(ctx, record)
-    forgetting.forget(ctx, record)
+    if isinstance(record, Lesson):
+        erasing.forget(ctx, record)
+    else:
+        lifecycle.erase_notes(ctx, record)
+        forgetting.forget(ctx, record)
     forgetting.scrub(ctx)
     kind = record.kind if isinstance(record, Lesson) else type(record).__name__.lower()
     return {"ok": True, "id": record.id, "forgotten": kind}
