@@ -13,7 +13,7 @@ from hardwon.operations import catalog, oversight, status, upkeep
 from hardwon.operations.declare import Operation
 from hardwon.operations.schema import object_schema
 from hardwon.operations.session import current_place
-from hardwon.operations.tools import asking, instinct_habits, lesson_feedback, memory_recall, memory_tasks
+from hardwon.operations.tools import asking, instinct_habits, instructions, lesson_feedback, memory_recall, memory_tasks
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
 
@@ -54,6 +54,7 @@ class Memory:
         with self._context() as ctx:
             upkeep.run(ctx, upkeep.QUICK)
 
+    remember = _method(instructions.remember)
     observe = _method(instinct_habits.observe)
     suggest = _method(instinct_habits.suggest)
     list_instincts = _method(instinct_habits.list_instincts)

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-CORE = """ask mem_start_task mem_record_step mem_record_correction mem_end_task mem_recall mem_get_briefing
+CORE = """ask remember
+mem_start_task mem_record_step mem_record_correction mem_end_task mem_recall mem_get_briefing
 mem_commit_synthesis mem_get_insights mem_dismiss_insight init_loop log_step report_blocker resume_loop compact_memory
 get_tool_suggestions read_loop complete_loop observe suggest feedback forget"""
 INSTINCT = """observe search_instincts history consolidate detect_chains session_summary import_patterns export_skill gc

@@ -1,18 +1,21 @@
 """What commands take in: shared arguments and options, their shell completion, and the open store."""
 
 import os
-from collections.abc import Callable
-from contextlib import closing
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 import click
 
 from hardwon import kinds
+from hardwon.cli import output
 from hardwon.kinds import habit_keys
-from hardwon.model import limits
+from hardwon.learn.instructions import presence
+from hardwon.model import clock, limits
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.operations.session import local_context
-from hardwon.store import lessons, projects
+from hardwon.store import lessons, notices, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, load_settings
 
@@ -77,5 +80,18 @@ def days_option(default: int) -> Callable[[Function], Function]:
 
 
 def open_context() -> Context:
-    """Open the store in the current project, acting for the person. It closes when the command ends."""
-    return click.get_current_context().with_resource(local_context(load_settings(), "user"))
+    """Open the store in the current project, acting for whoever runs the command. It closes when that ends."""
+    return click.get_current_context().with_resource(_acting())
+
+
+@contextmanager
+def _acting() -> Iterator[Context]:
+    """The person is told at once of what their command brought about. Of an agent's, the next hook tells them."""
+    with local_context(load_settings(), "user") as ctx:
+        if presence.is_run_by_agent(ctx, sys.argv[1:], os.environ, on_terminal=sys.stdout.isatty()):
+            yield ctx._replace(origin="agent")
+            return
+        started = clock.now()
+        yield ctx
+        for text in notices.take_since(ctx, started):
+            output.note(text)

@@ -101,6 +101,7 @@ class Client:
         hook_files: tuple[str, str] | None = None,
         shares_hooks: bool = False,
         sent: Callable[[Json], bool] = lambda payload: False,
+        agent_variables: tuple[str, ...] = (),
     ) -> None:
         self.position = position
         """Its place in help and reports. Clients without one come last, by name."""
@@ -117,6 +118,8 @@ class Client:
         """Where `init` puts the hooks for a user and for a project, if events can also arrive by another route."""
         self.shares_hooks = shares_hooks
         """Whether other clients also run the hooks that are registered for this one."""
+        self.agent_variables = agent_variables
+        """Variables that it sets in the shell where its agent's commands run."""
         self.sent = sent
         """Whether a payload is this client's. Needed by a client that shares its hooks, and by those that run them."""
 

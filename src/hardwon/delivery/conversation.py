@@ -7,7 +7,7 @@ from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark, Speech
-from hardwon.store import context_added, remarks
+from hardwon.store import context_added, notices, remarks
 from hardwon.store.context import Context
 
 _WAITS_FOR = 12 * clock.HOUR
@@ -20,6 +20,9 @@ def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step],
         ctx, trace.project, [remark.lesson for remark in offered if remark.to == "person" and remark.lesson]
     )
     offered = offered + _chosen(ctx, trace, event, new_steps)
+    if "person" in event.listeners:
+        told = notices.take(ctx, trace.project, trace.id)
+        offered += [Remark(text, to="person", key=f"{event.time} {text}") for text in told]
     if event.moment in ("start", "compaction", "subagent_start"):
         # The agent knows nothing of what it was told before.
         remarks.clear(ctx, trace.id, event.agent)

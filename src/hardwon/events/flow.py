@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from hardwon.delivery import checks, conversation
 from hardwon.events import learners, recording, steps, switch
 from hardwon.events.screening import screened
+from hardwon.learn.instructions import presence
 from hardwon.model import clock
 from hardwon.model.errors import StoreError
 from hardwon.model.events import Event
@@ -29,7 +30,10 @@ def handle(ctx: Context, event: Event) -> Speech:
             if not trace:
                 return Speech(refusal=refusal)
             offered = checks.record(ctx, trace, event, occasions)
+            event = presence.attributed(ctx, event)
             new, remarks = ([], []) if event.moment == "before_step" else _record(ctx, trace, event)
+            if event.live:
+                presence.track(ctx, trace, event)
             return conversation.after_event(ctx, trace, event, new, offered + remarks)._replace(refusal=refusal)
     except StoreError:
         if event.moment != "before_step":
@@ -61,6 +65,14 @@ def absorb(ctx: Context, event: Event) -> list[Step]:
     with ctx.db.write():
         trace = recording.trace_of(ctx, event)
         return _record(ctx, trace, event)[0] if trace else []
+
+
+def overhear(ctx: Context, past: Event, now: Event) -> None:
+    """Absorb an event that a hook found in its transcript. What is to be said of it waits for that hook's reply."""
+    ctx, past = _at(ctx, past), screened(ctx.settings.home, past)
+    with ctx.db.write():
+        if (trace := recording.trace_of(ctx, past)) and (remarks := _record(ctx, trace, past)[1]):
+            conversation.after_event(ctx, trace, now._replace(moment="pause", listeners=()), [], remarks)
 
 
 def absorb_words(ctx: Context, event: Event) -> None:
@@ -120,4 +132,6 @@ def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[
     recording.keep_passages(ctx, trace, event, new)
     if event.moment in ("stop", "end", "compaction"):
         learners.at_stop(ctx, trace)
+    elif event.moment == "start":
+        learners.at_start(ctx, trace)
     return new, remarks

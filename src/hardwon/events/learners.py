@@ -17,8 +17,7 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
     if step.outcome == "rejected":
         from hardwon.learn.instructions import preferences
 
-        preferences.record_candidates(ctx, trace, step, step.output)
-        return []
+        return preferences.after_refusal(ctx, trace, step)
     branches.record_step(ctx, trace, step)
     if step.kind == "prompt":
         return _after_prompt(ctx, trace, step)
@@ -65,6 +64,12 @@ def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list
     return remarks
 
 
+def at_start(ctx: Context, trace: Trace) -> None:
+    from hardwon.learn.instructions import paths
+
+    paths.flag_missing(ctx, trace.project)
+
+
 def at_stop(ctx: Context, trace: Trace) -> None:
     """Learn from the turn's rejected commands, now that it is known what followed them."""
     if refusals.rejected_commands(ctx, trace.id, limit=1):
@@ -79,7 +84,9 @@ def _after_prompt(ctx: Context, trace: Trace, step: Step) -> list[Remark]:
 
     # A prompt also ends a turn, and may give the reason for a rejection.
     at_stop(ctx, trace)
-    return preferences.after_prompt(ctx, trace, step) or notes.at_prompt(ctx, trace, step, _open_todos)
+    remarks = preferences.after_prompt(ctx, trace, step)
+    is_statement = any(remark.to == "person" for remark in remarks)
+    return remarks if is_statement else remarks + notes.at_prompt(ctx, trace, step, _open_todos)
 
 
 def _open_todos(ctx: Context, trace: Trace) -> list[str]:

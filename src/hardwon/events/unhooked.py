@@ -43,7 +43,11 @@ def read_unhooked(ctx: Context, event: Event) -> None:
             sequel = _SEQUEL_COMMANDS if past.outcome == "rejected" else sequel - follows
             if follows or past.outcome == "rejected" or (past.arguments is not None and "plan" in unhooked):
                 here = past._replace(conversation=event.conversation, place=event.place, folder=event.folder)
-                flow.absorb(ctx, here._replace(time=past.time or event.time))
+                here = here._replace(time=past.time or event.time)
+                if past.outcome == "rejected":
+                    flow.overhear(ctx, here, event)
+                elif not past.call or past.call != event.call:
+                    flow.absorb(ctx, here)
             elif past.moment == "compaction" and "compaction" in unhooked and lines.offset >= start:
                 flow.handle(ctx, event._replace(moment="compaction", action="", listeners=()))
     # A line that is still being written is looked at again.

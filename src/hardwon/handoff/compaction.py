@@ -5,7 +5,7 @@ from itertools import zip_longest
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line, quoted
-from hardwon.parsing import requests
+from hardwon.parsing import requests, signals
 from hardwon.store import refusals
 from hardwon.store.context import Context
 
@@ -29,7 +29,12 @@ def _corrections(ctx: Context, trace: Trace) -> list[str]:
 
 def _corrections_in(step: Step) -> list[str]:
     if step.kind == "prompt":
-        return [quoted(text, _LINE_CHARS) for text in requests.corrections(step.action)]
+        # What was stated with `remember:` is briefed as an instruction.
+        return (
+            []
+            if step.agent or requests.statement(step.action)
+            else [quoted(text, _LINE_CHARS) for text in signals.corrections(step.action)]
+        )
     if not step.output.strip() or step.output.rstrip().endswith("?"):
         return []
     refused = one_line(step.action if step.kind == "command" or step.path else step.tool, 80)

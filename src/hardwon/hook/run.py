@@ -142,7 +142,9 @@ class Run:
             db.patience = min(_LOCK_PATIENCE_SECONDS, self._spare_seconds())
             ctx = Context(db, settings, deadline=self._deadline)
             trouble = self._catch_up(ctx, event) if spool.size(self.home) else None
-            if event.moment in ("prompt", "compaction", "stop", "end"):
+            # After a step too, since a call that is refused with words lets the turn go on.
+            may_follow_refusal = event.moment == "step" and not event.agent and event.transcript
+            if may_follow_refusal or event.moment in ("prompt", "compaction", "stop", "end"):
                 from hardwon.events.unhooked import read_unhooked
 
                 read_unhooked(ctx, event)

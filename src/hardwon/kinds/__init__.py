@@ -102,6 +102,12 @@ class InstructionDetail(NamedTuple):
     quote: str = ""
     """The person's own words."""
     paused: bool = False
+    source: str = ""
+    """Where the quote stands, if the person did not type it in the conversation: a rule file, or an earlier one."""
+    paths: tuple[str, ...] = ()
+    """The project's files that it says to use."""
+    missing: str = ""
+    """One of those that has gone."""
 
 
 class HabitDetail(NamedTuple):
@@ -170,13 +176,14 @@ VETO = Kind(
 PREFERENCE = Kind(
     "preference",
     InstructionDetail(),
-    wording.as_stored,
+    lambda lesson, detail: wording.instruction(lesson, detail.quote, detail.missing),
     label="Preference",
     section="instructions",
     table="habits",
     entity_type="P",
     result_key="habits",
     audience="me",
+    decays=False,
 )
 HABIT = Kind(
     "habit",

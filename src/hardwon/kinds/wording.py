@@ -1,9 +1,11 @@
 """How each kind of lesson is put into one line. Its declaration names the function."""
 
 from hardwon.kinds import contradictions, habit_keys
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import Lesson, normalise
+from hardwon.model.text import quoted
 
 _OPENING_VERBS = ("use", "prefer", "always", "keep", "run", "write", "add")
+_QUOTE_CHARS = 500
 _TRIGGERS = {"command": "When running `{}`", "error": "On `{}`", "path": "When changing `{}`", "when": "When {}"}
 
 
@@ -30,6 +32,13 @@ def correction(lesson: Lesson, wrong: str) -> str:
 
 def veto(lesson: Lesson, _detail: object) -> str:
     return _sentences(lesson.text, _labelled("They said", lesson.reason and f'"{lesson.reason}"'))
+
+
+def instruction(lesson: Lesson, quote: str, missing: str) -> str:
+    """The person's own words stand beside an agent's wording of them, so that a reader can tell if that strays."""
+    said = quoted(quote, _QUOTE_CHARS) if quote and normalise(quote) != normalise(lesson.text) else ""
+    gone = missing and f"But `{missing}` no longer exists, so ask before following this"
+    return _sentences(lesson.text, _labelled("In their words", said), gone)
 
 
 def habit(lesson: Lesson, _detail: object) -> str:

@@ -27,9 +27,9 @@ def of(lesson: Lesson) -> Proposal | None:
     return Proposal(**found)._replace(replaces=tuple(map(str, found.get("replaces", ()))))
 
 
-def make(ctx: Context, lesson: Lesson, proposal: Proposal) -> Lesson:
-    """Attach a proposal to a lesson, in place of any earlier one."""
-    content = {"proposal": proposal._asdict() | {"replaces": list(proposal.replaces)}}
+def make(ctx: Context, lesson: Lesson, proposal: Proposal | None) -> Lesson:
+    """Attach a proposal to a lesson, or none, in place of any earlier one."""
+    content = {"proposal": proposal._asdict() | {"replaces": list(proposal.replaces)} if proposal else {}}
     return ledger.append(ctx, lesson, Entry("questioned", lesson.projects[0], content=content))
 
 

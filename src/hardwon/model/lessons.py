@@ -326,6 +326,8 @@ class Decisions:
                 self._ask(entry, "would bring it back from retirement")
         if entry.kind == "approved":
             self._held_by -= self._held_by if rank == PERSON else {entry.origin, "mined"}
+            # An agent approves only an instruction that the person was seen to type.
+            self.is_shielded = self.is_shielded or rank == AGENT
         if vouches(entry):
             self.is_vouched = self.is_shielded = True
         elif entry.kind == "outcome" and rank == PERSON and entry.value < DISCREDITED:

@@ -34,6 +34,8 @@ class Arg(NamedTuple):
     """A number's lowest value, or a list's fewest items. 0 lets a required text be blank."""
     most: float | None = None
     """A number's highest value, a text's most characters, or a list's most items."""
+    properties: Mapping[str, object] | None = None
+    """For a dict that the function validates itself: the schemas of its fields, to show to the model."""
 
 
 class Field(NamedTuple):

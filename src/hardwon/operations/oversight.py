@@ -4,11 +4,14 @@ from typing import Annotated, Literal
 
 from hardwon import kinds
 from hardwon.learn.failures import figures
-from hardwon.lessons import clashes, explaining, records, review
+from hardwon.learn.instructions import paths
+from hardwon.lessons import clashes, explaining, proposals, records, review
+from hardwon.lessons.checks import past
 from hardwon.loops import lifecycle
+from hardwon.model.checks import Check
 from hardwon.model.errors import NotFound
 from hardwon.model.lessons import Lesson
-from hardwon.model.records import Json
+from hardwon.model.records import GLOBAL, Json
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Count, Name, operation
 from hardwon.store import forgetting, lessons, projects
@@ -31,6 +34,7 @@ def why(ctx: Context, id: str, limit: Count = 20) -> Json:
 @operation
 def review_queues(ctx: Context, project: Name = "") -> Json:
     """What waits for a decision: lessons that are `held` or `stale`, each with a `reason`, and `clashes`."""
+    paths.flag_missing(ctx, projects.for_read(ctx) or GLOBAL)
     scope, labels = projects.anywhere(ctx, project), projects.labels(ctx)
 
     def with_reasons(found: list[tuple[Lesson, str]]) -> list[Json]:
@@ -47,6 +51,24 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
         for clash in review.clashing(ctx, scope)
     ]
     return {"held": held, "clashes": clashing, "stale": stale, "count": len(held) + len(clashing) + len(stale)}
+
+
+@operation
+def written_instructions(ctx: Context) -> list[Json]:
+    """This project's instructions from rule files and earlier conversations that wait, the most often broken first."""
+    project, found = projects.for_read(ctx) or GLOBAL, []
+    for lesson, reason in review.held(ctx, (project,)):
+        if (proposal := proposals.of(lesson)) and proposal.is_sourced:
+            detail = kinds.PREFERENCE.detail(lesson)
+            check = Check.of(proposal.content.get("check", detail.check))
+            trial = past.try_on(ctx, check, project)
+            about = {
+                "check": check.describe(),
+                "record": trial.sentence if check.declines else "",
+                "broken": trial.broken,
+            }
+            found.append({"id": lesson.id, "text": lesson.text, "quote": detail.quote, "reason": reason} | about)
+    return sorted(found, key=lambda one: -one["broken"])
 
 
 @operation

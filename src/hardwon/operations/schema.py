@@ -24,6 +24,8 @@ def _schema(kind: Any, arg: Arg, default: object = None) -> Json:
         schema = {"type": "array", "items": _schema(*unwrap(get_args(kind)[0]))}
     else:
         schema = {"type": _NAMES[get_origin(kind) or kind]}
+    if arg.properties:
+        schema["properties"] = dict(arg.properties)
     if arg.doc:
         schema["description"] = arg.doc
     if default and default is not REQUIRED:

@@ -1,6 +1,7 @@
-"""Finding what a person asks of every conversation among the words of one. Pure, and quicker to miss than to guess."""
+"""Instructions that can be read without judgement: those after `remember:`, and a plain "always" or "never"."""
 
 import re
+from typing import NamedTuple
 
 from hardwon.model.lessons import normalise
 from hardwon.parsing.english import key_stem
@@ -17,11 +18,9 @@ _PASTED_LINE = (
 # A wish is also tacked on to a request, or follows a reproach.
 _BREAK = r"(?i)(?<=[.!?;])\s+|\n|, (?=(?:and|but) (?:please )?(?:always|never) )|(?:(?<=told you)|(?<=again))[:,] "
 _LEAD_IN = ("please", "and", "also", "but", "no", "nope", "ok", "okay", "oh", "actually", "just", "-", "*")
-_OPENINGS = (
-    *("always", "never", "don't", "dont", "do not", "use", "prefer", "avoid", "only use", "stop using", "from now on"),
-    *("we always", "we never", "we don't", "we use", "i prefer", "you should always", "you should never", "you must"),
-)
-_NOT_A_WISH = ("mind", "worry", "know", "think", "see", "understand", "care", "get", "have", "remember", "bother")
+_OPENINGS = ("always", "never", "we always", "we never", "you should always", "you should never")
+_STATEMENTS = {"remember": False, "remember everywhere": True}
+_NOT_A_WISH = ("mind", "know", "think", "see", "seen", "understand", "get", "have", "had", "been")
 _POINTERS = ("it", "that", "them")
 _OF_THE_MOMENT = (
     *("for now", "right now", "not now", "this time", "for this", "at the moment", "yet", "today", "wait", "hang on"),
@@ -30,22 +29,26 @@ _OF_THE_MOMENT = (
 _OF_THIS_TASK = ("this", "these", "those", "above", "below", "option")
 _OF_THE_PROJECT = r"\b(?:in|for|on) this (?:repo|repository|project|codebase)\b"
 _FILLERS = ("always", "please", "ever", "a", "an", "the", "any", "we", "you", "i", "should", "must", "here", "thanks")
-_OBJECTIONS = (
-    *("no,", "no.", "no!", "no -", "nope", "wrong", "that's wrong", "that's not", "not that", "actually,", "stop"),
-    *("please stop", "i said", "i told you", "i asked", "instead"),
-)
+
+
+class Statement(NamedTuple):
+    text: str
+    everywhere: bool
+
+
+def statement(prompt: str) -> Statement | None:
+    """Return what a prompt states after `remember:` or `remember everywhere:`, up to a blank line."""
+    opening, colon, rest = prompt.strip().partition(":")
+    if not colon or opening.lower() not in _STATEMENTS:
+        return None
+    return Statement(
+        " ".join(rest.strip().replace("\r", "").partition("\n\n")[0].split()), _STATEMENTS[opening.lower()]
+    )
 
 
 def standing(prompt: str) -> list[str]:
-    """Return the sentences of a prompt that may be lasting instructions: "always…", "never…", "don't…", "use X"."""
+    """Return the sentences of a prompt that say what to do "always" or "never"."""
     return [text for text in _directives(prompt) if _is_general(text)]
-
-
-def corrections(prompt: str) -> list[str]:
-    """Return the parts of a prompt that should hold at least for the rest of this conversation."""
-    if _is_typed(prompt) and prompt.lower().startswith(_OBJECTIONS) and len(prompt.split()) > _FEWEST_WORDS:
-        return [prompt]
-    return _directives(prompt)
 
 
 def key(text: str) -> str:

@@ -1,7 +1,7 @@
 """The catalog as an SDK server: where the synchronous core meets async code, and errors become replies."""
 
 import logging
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
@@ -18,6 +18,7 @@ from hardwon.operations.arguments import REQUIRED, fields
 from hardwon.operations.catalog import Catalog
 from hardwon.operations.declare import Resource, Tool
 from hardwon.operations.schema import object_schema
+from hardwon.server import instructions
 from hardwon.store import gate, log
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -36,7 +37,7 @@ def build(store: Store, catalog: Catalog, identify: Identify) -> Server[Any]:
     return Server(
         "hardwon",
         version=__version__,
-        instructions=_instructions(catalog.tools),
+        instructions=instructions.for_tools(catalog.tools),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -181,29 +182,3 @@ def _instances(ctx: Context, item: Resource) -> list[tuple[str, str]]:
     if not item.instances:
         return [(item.uri, item.read.__name__)]
     return [(item.uri.partition("{")[0] + quote(value, safe=""), value) for value in item.instances(ctx)]
-
-
-_OPENING = "hardwon is your memory across conversations."
-
-# Each sentence follows the tools that it names, and is left out unless all of them are offered.
-_SENTENCES = (
-    (("mem_get_briefing",), "Before a task, call mem_get_briefing."),
-    (("mem_recall",), "When stuck or on an error, call mem_recall."),
-    (("observe",), "When the user states a preference, call observe."),
-    (("init_loop", "log_step"), "For long work use init_loop and log_step."),
-    (
-        ("mem_start_task", "mem_record_step", "mem_record_correction", "mem_end_task", "mem_commit_synthesis"),
-        "\n\nTo record a task: mem_start_task, mem_record_step and mem_record_correction as you go, mem_end_task,"
-        " then mem_commit_synthesis with what you learned.",
-    ),
-    (("read_loop",), "After compaction, call read_loop."),
-    (("suggest",), "suggest lists this project's habits."),
-    (("feedback",), "Rate a lesson with feedback."),
-    (("mem_recall",), "Short keys: d description, j project, c confidence %, h hits, x content, t type, r results."),
-)
-
-
-def _instructions(tools: Container[str]) -> str:
-    """Return what the server tells a model about itself. Codex shows 250 characters, so those stand alone."""
-    sentences = (text for needed, text in _SENTENCES if all(name in tools for name in needed))
-    return " ".join((_OPENING, *sentences)).replace(" \n", "\n")

@@ -28,12 +28,9 @@ def is_in_turn(ctx: Context, trace: str) -> bool:
     return bool(ctx.db.value("SELECT in_turn FROM running_conversations WHERE trace = :trace", trace=trace))
 
 
-def begin_turn(ctx: Context, trace: str) -> None:
-    ctx.db.insert("running_conversations", {"trace": trace, "in_turn": 1}, replace_on="trace")
-
-
-def end_turn(ctx: Context, trace: str) -> None:
-    ctx.db.execute("UPDATE running_conversations SET in_turn = 0 WHERE trace = :trace", trace=trace)
+def mark(ctx: Context, trace: str, *, in_turn: bool) -> None:
+    """Note that a conversation is running, and that a turn begins or is over. Either way its commands have ended."""
+    ctx.db.insert("running_conversations", {"trace": trace, "in_turn": int(in_turn)}, replace_on="trace")
     ctx.db.execute("DELETE FROM running_commands WHERE trace = :trace", trace=trace)
 
 
@@ -42,10 +39,10 @@ def end_conversation(ctx: Context, trace: str) -> None:
     ctx.db.execute("DELETE FROM running_commands WHERE trace = :trace", trace=trace)
 
 
-def commands(ctx: Context, besides: str = "") -> list[tuple[str, str]]:
-    """Return the trace and the line of each running command, but for those of the trace `besides`."""
-    sql = "SELECT trace, line FROM running_commands WHERE time > :since AND trace <> :besides"
-    return ctx.db.all(sql, since=clock.now() - _LONGEST_COMMAND, besides=besides)
+def commands(ctx: Context, besides: str = "") -> list[str]:
+    """Return the line of each running command, but for those of the trace `besides`."""
+    sql = "SELECT line FROM running_commands WHERE time > :since AND trace <> :besides"
+    return ctx.db.column(sql, since=clock.now() - _LONGEST_COMMAND, besides=besides)
 
 
 def begin_command(ctx: Context, trace: str, line: str) -> None:

@@ -46,11 +46,13 @@ def test_the_newer_of_two_opposite_preferences_leads(converse):
 
 def test_a_wish_waits_until_it_recurs_in_another_conversation(ctx, converse):
     first = converse()
-    first.ask("Fix the login test. Don't mock the database.")
-    first.ask("Don't mock the database!")
+    first.ask("Fix the login test. Never mock the database.")
+    first.ask("Never mock the database!")
     assert converse().briefing == "" and len(preferences(ctx, "held")) == 1
-    converse().ask("Add a signup test.\nPlease never mock a database")
-    assert "Don't mock the database." in converse().briefing
+    second = converse()
+    second.ask("Add a signup test.\nPlease never mock a database")
+    assert "said it in two conversations" in second.told_person
+    assert "Never mock the database." in converse().briefing
 
 
 @pytest.mark.parametrize(
@@ -89,11 +91,11 @@ def test_what_one_agent_tells_another_is_not_the_persons_word(ctx, converse):
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        ("Use yarn instead of npm", "use yarn, not npm"),
-        ("Use ruff for formatting", "Please use ruff for formatting, thanks"),
+        ("Always use yarn instead of npm", "always use yarn, not npm"),
+        ("Always use ruff for formatting", "Please always use ruff for formatting, thanks"),
         ("Always run the tests before committing", "always run tests before you commit"),
         ("Never commit to main", "Add a page, and never commit to main"),
-        ("No, don't use mocks in tests", "I told you: don't use mocks in tests"),
+        ("No, never use mocks in tests", "I told you: never use mocks in tests"),
     ],
 )
 def test_a_wish_recurs_in_slightly_other_words(ctx, converse, first, second):

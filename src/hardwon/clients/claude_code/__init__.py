@@ -10,6 +10,7 @@ def _sent(payload: Json) -> bool:
 
 CLIENT = Client(
     position=10,
+    agent_variables=("CLAUDECODE",),
     project_rules=(
         RuleFile("CLAUDE.md", ("claude", "claude-md", "claude-code"), fallbacks=(".claude/CLAUDE.md", "AGENTS.md")),
         RuleFile(".claude/rules/hardwon.md", ("claude-rules",)),

@@ -7,6 +7,7 @@ _LIMIT = 32 * 1024
 
 CLIENT = Client(
     position=20,
+    agent_variables=("CODEX_THREAD_ID", "CODEX_SANDBOX"),
     project_rules=(
         RuleFile("AGENTS.md", ("codex", "agents", "agents-md"), override=_OVERRIDE, limit=_LIMIT, unit="bytes"),
     ),

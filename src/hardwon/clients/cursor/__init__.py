@@ -4,6 +4,7 @@ from hardwon.clients import Client, RuleFile
 
 CLIENT = Client(
     position=40,
+    agent_variables=("CURSOR_AGENT",),
     project_rules=(
         RuleFile(".cursorrules", ("cursor", "cursorrules"), successor="cursor-mdc"),
         RuleFile(

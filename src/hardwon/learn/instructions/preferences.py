@@ -1,71 +1,77 @@
-"""A person's preferences: those that they ask to have remembered, and those that they say again and again."""
+"""Instructions that need no agent: those typed after `remember:`, and an "always" or "never" that is said twice."""
 
 from hardwon import kinds
+from hardwon.learn.instructions import catching
 from hardwon.model import limits
 from hardwon.model.ids import derived_id
-from hardwon.model.lessons import Entry, Identity, Lesson
-from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import quoted
 from hardwon.parsing import requests
-from hardwon.store import ledger, lessons
+from hardwon.store import ledger, lessons, notices
 from hardwon.store.context import Context
-
-_FOR_HERE, _FOR_EVERYWHERE = "remember", "remember everywhere"
 
 
 def after_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
-    """Learn preferences from a prompt. Only an explicit `remember:` is acknowledged."""
-    opening, colon, rest = prompt.action.strip().partition(":")
+    """Save what a prompt states with `remember:`, or else ask the agent about it. A recording asks nobody."""
     if prompt.agent:
         return []
-    if not colon or opening.lower() not in (_FOR_HERE, _FOR_EVERYWHERE):
-        record_candidates(ctx, trace, prompt, prompt.action)
-        return []
-    # What follows a blank line is the next request.
-    text = " ".join(rest.strip().replace("\r", "").partition("\n\n")[0].split())
-    if not text or len(text) > limits.NAME:
-        return [Remark(f"Nothing was remembered: give 1 to {limits.NAME} characters after the colon.", to="person")]
-    project = GLOBAL if opening.lower() == _FOR_EVERYWHERE else trace.project
-    stated = _observation(prompt, project, text)._replace(origin="user", id=derived_id("stated", prompt.id))
-    approved = stated._replace(kind="approved", content=None, id=derived_id("approved", prompt.id))
-    lesson = ledger.record(ctx, _identity(text), stated, approved)
-    return _acknowledgement(lesson, project, prompt) if lesson else []
+    if statement := requests.statement(prompt.action):
+        return _save(ctx, trace, prompt, statement)
+    asked = [] if ctx.remote else catching.after_prompt(ctx, trace, prompt)
+    _record_candidates(ctx, trace, prompt, prompt.action)
+    return asked
 
 
-def record_candidates(ctx: Context, trace: Trace, step: Step, words: str) -> None:
-    """Record the preferences that `words` state. Each is held until it is said in a second conversation."""
-    for text in requests.standing(words):
-        observed = _observation(step, trace.project, text)
-        known = lessons.find(ctx, _identity(text))
-        if not known:
-            held = observed._replace(kind="held", content=None, id=derived_id("held"), note="said once so far")
-            ledger.record(ctx, _identity(text), observed, held)
-            continue
-        # A conversation that is forked or resumed under a new id repeats its prompts, with their times.
-        if any(entry.time == step.time for entry in ledger.entries(ctx, known.id, ["observed"])):
-            continue
-        known = ledger.append(ctx, known, observed._replace(content=None))
-        if known.state == "held" and known.confidence > 1:
-            note = "said in a second conversation"
-            ledger.append(
-                ctx, known, observed._replace(kind="approved", content=None, id=derived_id("again"), note=note)
-            )
+def after_refusal(ctx: Context, trace: Trace, refused: Step) -> list[Remark]:
+    asked = [] if ctx.remote else catching.after_refusal(ctx, trace, refused)
+    _record_candidates(ctx, trace, refused, refused.output)
+    return asked
 
 
-def _identity(text: str) -> Identity:
-    """Return a preference's identity, which has no project: its evidence says where it applies."""
-    return kinds.PREFERENCE.identity(requests.key(text))
-
-
-def _observation(step: Step, project: str, text: str) -> Entry:
-    content = {"text": text, "audience": kinds.PREFERENCE.audience}
-    entry_id = derived_id("heard", step.trace)
-    return Entry("observed", project, trace=step.trace, step=step.id, content=content, id=entry_id, time=step.time)
-
-
-def _acknowledgement(lesson: Lesson, project: str, prompt: Step) -> list[Remark]:
+def _save(ctx: Context, trace: Trace, prompt: Step, statement: requests.Statement) -> list[Remark]:
     """Confirm to the person and to the agent, since not every client shows a hook's message to the person."""
-    where = "for this project" if project else "for all projects"
-    text = f"Remembered {where}: {quoted(lesson.text, limits.NAME)}. To undo: `hardwon forget {lesson.id}`"
-    return [Remark(text, to="person", key=prompt.id), Remark(f"{text}. It is saved already.", lesson.id, key=prompt.id)]
+    from hardwon.learn.instructions import remembering, telling
+
+    if not statement.text or len(statement.text) > limits.NAME:
+        return [Remark(f"Nothing was remembered: give 1 to {limits.NAME} characters after the colon.", to="person")]
+    request = remembering.Request(statement.text, trace.project, everywhere=statement.everywhere)
+    if not (outcome := remembering.for_person(ctx, request, prompt)):
+        return []
+    told = "\n".join(telling.of(outcome))
+    saved = Remark(f"{told}. It is saved already.".replace("`remember`", "remember"), outcome.lesson.id, key=prompt.id)
+    asked = [] if ctx.remote else catching.after_statement(ctx, trace, prompt, outcome.lesson)
+    return [Remark(told, to="person", key=prompt.id), saved, *asked]
+
+
+def _record_candidates(ctx: Context, trace: Trace, step: Step, words: str) -> None:
+    """Record each "always" or "never" in the words. It is held until it is said in a second conversation."""
+    for text in requests.standing(words):
+        identity = kinds.PREFERENCE.identity(requests.key(text))
+        observed = Entry(
+            "observed", trace.project, 0, trace.id, step.id, id=derived_id("heard", trace.id), time=step.time
+        )
+        known = lessons.find(ctx, identity)
+        if not known:
+            content = {"text": text, "audience": kinds.PREFERENCE.audience}
+            held = observed._replace(kind="held", id=derived_id("held"), note="said once so far")
+            ledger.record(ctx, identity, observed._replace(content=content), held)
+        # A conversation that is forked or resumed under a new id repeats its prompts, with their times.
+        elif all(entry.time != step.time for entry in ledger.entries(ctx, known.id, ["observed"])):
+            _heard_again(ctx, known, observed)
+
+
+def _heard_again(ctx: Context, known: Lesson, observed: Entry) -> None:
+    from hardwon.lessons import safety
+
+    # Saying its words in a second project must not bring along the check that it has in the first.
+    if kinds.PREFERENCE.detail(known).check and observed.project not in known.projects:
+        return
+    known = ledger.append(ctx, known, observed)
+    if known.state != "held" or known.confidence < 2 or safety.risk_of(known):
+        return
+    again = observed._replace(kind="approved", id=derived_id("again"), note="said in a second conversation")
+    if ledger.append(ctx, known, again).state == "active" and not ctx.remote:
+        told = f"Remembered, since you have said it in two conversations: {quoted(known.text, limits.NAME)}."
+        notices.add(ctx, observed.project, f"{told} To undo: `hardwon forget {known.id}`", observed.trace)

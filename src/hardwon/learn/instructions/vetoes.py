@@ -105,7 +105,11 @@ def _find_swap(refused_line: str, words: str, working_line: str) -> Swap | None:
     if requests.is_of_the_moment(words.replace("?", "") if is_request else words):
         return None
     before, after = _calls(refused_line), _calls(working_line)
-    pairs = ((old, new) for old in before if old.text not in [call.text for call in after] for new in after)
+    # Of several commands, the refused one is that which the person's words name best.
+    said = set(requests.words_of(words))
+    named = [len(said & {word.lower() for word in call.words}) for call in before]
+    refused = [call for call, count in zip(before, named, strict=True) if count == max(named)]
+    pairs = ((old, new) for old in refused if old.text not in [call.text for call in after] for new in after)
     return next((_without_operands(old, new) for old, new in pairs if _replaces(old, new, words)), None)
 
 

@@ -1,0 +1,69 @@
+"""Who is at the keyboard. An agent can run hardwon, or start another agent, and neither is the person speaking."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from hardwon import clients
+from hardwon.model.events import Event
+from hardwon.model.records import Trace
+from hardwon.store import running
+from hardwon.store.context import Context
+
+_ANOTHER_AGENT = "relayed"
+_PROGRAM = "hardwon"
+_OPENING_CHARS = 60
+
+
+def attributed(ctx: Context, event: Event) -> Event:
+    """Return the event, as another agent's if it is a prompt that stands in a command which an agent is running."""
+    if event.moment != "prompt" or event.agent or not (opening := _letters(event.action)[:_OPENING_CHARS]):
+        return event
+    is_relayed = any(opening in _letters(line) and _names_a_client(line) for line in running.commands(ctx, event.trace))
+    return event._replace(agent=_ANOTHER_AGENT) if is_relayed else event
+
+
+def track(ctx: Context, trace: Trace, event: Event) -> None:
+    """Note what a hook's event says about which conversations and commands are running."""
+    if event.kind == "command" and event.moment == "before_step":
+        if _PROGRAM in event.action or _names_a_client(event.action):
+            running.begin_command(ctx, trace.id, event.action)
+    elif event.kind == "command" and event.moment == "step":
+        running.end_command(ctx, trace.id, event.action)
+    elif event.moment == "end":
+        running.end_conversation(ctx, trace.id)
+    elif event.moment in ("start", "resume", "prompt", "stop") and not event.agent:
+        running.mark(ctx, trace.id, in_turn=event.moment == "prompt")
+
+
+def is_run_by_agent(ctx: Context, arguments: Sequence[str], environ: Mapping[str, str], *, on_terminal: bool) -> bool:
+    """Whether an agent's step is running `hardwon` with these arguments.
+
+    On a terminal both signs are needed: editors set a client's variable in the person's own terminal too, and the
+    person may type the very command that they have just refused the agent.
+    """
+    is_announced = any(_runs_hardwon(line, arguments) for line in running.commands(ctx))
+    is_marked = any(environ.get(name) for client in clients.every() for name in client.agent_variables)
+    return (is_announced and is_marked) if on_terminal else (is_announced or is_marked)
+
+
+def _runs_hardwon(line: str, arguments: Sequence[str]) -> bool:
+    from hardwon.parsing import shell
+    from hardwon.parsing.launchers import program_name
+
+    for command in shell.simple_commands(line):
+        names = [program_name(word) for word in command.words]
+        if _PROGRAM in names:
+            given = command.words[len(names) - names[::-1].index(_PROGRAM) :]
+            # The shell may yet expand a word, and a secret in one was redacted.
+            if all(word in arguments or re.search(r"[$`*?{\[~]", word) for word in given):
+                return True
+    return False
+
+
+def _names_a_client(line: str) -> bool:
+    return not {name.partition("-")[0] for name in clients.names()}.isdisjoint(re.split(r"[\s/;&|(@-]+", line))
+
+
+def _letters(text: str) -> str:
+    """Return a text without what a shell's quoting would change."""
+    return "".join(filter(str.isalnum, text))
