@@ -53,7 +53,8 @@ RULE_FILES = """
 """It names a place where rules are kept."""
 
 PROHIBITION = """
-    ^don't|^do not|^stop|^avoid|^quit|must not|mustn't|should not|shouldn't|you don't|^only use|^use only|^no direct
+    ^don't|^do not|^stop|^avoid|^quit|must not|mustn't|should not|shouldn't|you don't|^only use|^use only
+    ^no direct|^not
     we don't|we do not|we only|we use|we keep|we must|we are not|i don't want|i don't like|i hate
     off limits|forbid*
     ^keine|^kein|^nicht|bitte nicht|bitte kein*|hor auf|vermeide|darfst nicht|darf nicht|wir nutzen|wir verwenden

@@ -7,19 +7,23 @@ from hardwon.parsing import cues
 LIKELY = 3
 """The strength from which the agent is asked."""
 
-_WEIGHTS = (
-    (cues.LASTING, 3),
-    (cues.REPROACH, 3),
-    (cues.RULE_FILES, 3),
+_IN_ANY_SENTENCE = ((cues.LASTING, 3), (cues.REPROACH, 3), (cues.RULE_FILES, 3))
+_IN_A_DIRECTION = (
     (cues.PROHIBITION, 3),
     (cues.OBLIGATION, 2),
+    (cues.CHOICE, 2),
     (cues.CONTRAST, 1),
     (cues.OCCASION, 1),
 )
+_LONGEST_DIRECTION = 35
+"""In words. A longer sentence, like a question, is thinking aloud, and holds weak cues by chance."""
 _SHORT_PROMPT = 1_200
 _LAID_OUT = r"[ \t]{2}|\t|[#>|$\[<{]|\*\*|---|\d{4}-\d\d|\d\d:\d\d|at \S+ \(|[\w./\\-]+:\d+"
 _SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])|\n"
-_NO_CUE = r"(?i)never ?mind|(?:do not|don'?t) (?:worry|know|think|see|understand|have)|i (?:\S+ )?remember"
+_NO_CUE = (
+    r"(?i)^not\b|not (?:sure|yet)|never ?mind|"
+    r"(?:do not|don'?t) (?:worry|care|need|know|think|see|understand|have)|i (?:\S+ )?remember"
+)
 
 
 def own_words(prompt: str) -> str:
@@ -63,4 +67,5 @@ def _strength(sentence: str) -> int:
     if size(sentence) < 2:
         return 0
     text = cues.prepared(re.sub(_NO_CUE, "", sentence))
-    return sum(weight for found, weight in _WEIGHTS if cues.found(found, text))
+    directs = size(sentence) <= _LONGEST_DIRECTION and sentence[-1] not in "?？"
+    return sum(weight for found, weight in _IN_ANY_SENTENCE + _IN_A_DIRECTION * directs if cues.found(found, text))

@@ -18,6 +18,7 @@ def asks(told):
         "We only catch the specific exceptions in this codebase.",
         "Please remember that we squash-merge all PRs.",
         "Stop running the whole test suite, it's slow.",
+        "Use pnpm instead of npm",
         "why did you push that without asking",
         "Fix the header. And make sure you run the linter before each commit",
         "Bitte in Zukunft immer mypy laufen lassen",
@@ -41,6 +42,7 @@ def test_a_likely_instruction_gets_the_line_each_time(converse, prompt):
     [
         "Add a signup page",
         "yes, go ahead",
+        "Should we not cache every page?",
         "Never mind the warning",
         "I don't know why it fails, can you look?",
         "It printed:\n```\nNever call close twice\n```",
