@@ -73,6 +73,17 @@ def test_corrections_return_after_compaction_beside_a_long_plan(converse):
     assert "make clean" not in told and "Thanks" not in told and len(told) <= 2_000
 
 
+@pytest.mark.parametrize(
+    "correction", ["Wait, keep y/n out of it", "Nein, die Beträge sind in Cent", "不对，金额的单位是分"]
+)
+def test_a_correction_returns_after_compaction_beside_the_first_request(converse, correction):
+    conversation = converse()
+    conversation.ask("Add a prompt. Use a branch")
+    conversation.ask(correction)
+    told = conversation.compact()
+    assert correction in told and "Use a branch" in told
+
+
 @pytest.mark.sqlite
 def test_a_plan_that_only_the_transcript_of_codex_shows_returns_after_compaction(machine, shop):
     rollout = machine.home / "rollout.jsonl"

@@ -135,3 +135,16 @@ def test_real_history_teaches_its_vetoes_and_no_others(machine):
     with machine.context() as ctx:
         active = {lesson.key for lesson in lessons.select(ctx, None, kinds=["veto", "preference"])}
     assert active == {"npm install", "mise run test:ci", "mise run test:integration"}
+
+
+@pytest.mark.parametrize(
+    ("line", "words", "then"),
+    [
+        ('git add -A && git commit -m "x"', "don't use git add -A, stage by name", "git add a.py"),
+        ("npm run lint && npm test -- -u", "no, don't lint all of it", "npm run lint:changed"),
+    ],
+)
+def test_only_the_command_that_the_words_name_is_taken_for_the_refused_one(ctx, converse, line, words, then):
+    refuse(converse(), line, words, then)
+    vetoed = [lesson.key for lesson in lessons.select(ctx, None, kinds=["veto"])]
+    assert all(line.startswith(command) for command in vetoed)

@@ -116,13 +116,12 @@ def _check_of(lesson: Lesson) -> Check:
 
 
 def _danger(ctx: Context, request: Request) -> str:
+    """Return what is risky about the commands that the text advises or the check asks for, or "" if nothing is."""
     from hardwon.lessons import safety
     from hardwon.parsing.risk import risk
 
     bare = fold("", kinds.PREFERENCE.identity(""), [Entry("observed", content={"text": request.text})], ctx.settings)
-    # A check's `run_first` is advice too, but the project's own scripts wait only until they are seen to pass.
-    unproven = [command for command in request.check.run_first if command not in _proven(ctx, request)]
-    found = safety.risk_of(bare) or next(filter(None, map(risk, unproven)), "")
+    found = safety.risk_of(bare) or next(filter(None, map(risk, request.check.run_first)), "")
     return found and f"it {found}"
 
 
@@ -133,15 +132,12 @@ def _doubt(request: Request, source: Source) -> str:
     return f"it comes from {source.where}" if source.where else NO_QUOTE
 
 
-def _proven(ctx: Context, request: Request) -> tuple[str, ...]:
-    from hardwon.lessons.checks import past
-
-    return tuple(command for command in request.check.run_first if past.has_passed(ctx, request.project, command))
-
-
 def _at_once(ctx: Context, request: Request) -> Check:
     """Return the part of a check that an agent may put in force."""
-    return request.check._replace(strict=False, run_first=_proven(ctx, request))
+    from hardwon.lessons.checks import past
+
+    proven = (command for command in request.check.run_first if past.has_passed(ctx, request.project, command))
+    return request.check._replace(strict=False, run_first=tuple(proven))
 
 
 def _create(ctx: Context, identity: Identity, request: Request, source: Source, doubt: str) -> Lesson:

@@ -149,7 +149,7 @@ def _result(ctx: Context, outcome: Outcome, request: Request, record: str, lines
     if proposal and remembering.NO_QUOTE in proposal.reason:
         hints.append("If they did type it, call again with their whole sentence as quote, unchanged.")
     if twin and not outcome.replaced and not (proposal and proposal.replaces):
-        hints.append(f"If it updates {quoted(twin.text, 200)}, call again with replaces={twin.id}.")
+        hints.append(f"Only if it is meant to supersede {quoted(twin.text, 200)}, call again with replaces={twin.id}.")
     return {
         "ok": True,
         "id": lesson.id,
