@@ -294,7 +294,7 @@ class Decisions:
         rank = max(rank_of(entry), AGENT) if is_edit else rank_of(entry) if is_explicit(entry) else MINER
         for key, value in (entry.content or {}).items():
             lock = self._locks.get(key, MINER)
-            if key in DOUBT_FIELDS and value and self.is_vouched:
+            if key in DOUBT_FIELDS and value and self.is_vouched and entry.origin != "user":
                 if isinstance(value, str):
                     self._ask(entry, f"would have withheld it, since {value}")
             elif rank >= lock:
