@@ -3,6 +3,7 @@
 from hardwon import kinds
 from hardwon.delivery import commands
 from hardwon.learn.failures import fixes
+from hardwon.learn.instructions import sources
 from hardwon.lessons import review
 from hardwon.model.records import Json
 from hardwon.store import fixes as stored_fixes
@@ -20,7 +21,8 @@ def of_projects(ctx: Context, project_ids: list[str]) -> list[Json]:
     names = projects.labels(ctx)
     reports = []
     for project in sorted(project_ids, key=lambda project: names.get(project, "")):
-        found = {"errors": _recurring_errors(ctx, project), "commands": commands.as_data(ctx, project)}
+        found: Json = {"errors": _recurring_errors(ctx, project), "commands": commands.as_data(ctx, project)}
+        found["likely_instructions"] = sources.likely_instructions(ctx, project)
         if any(found.values()):
             reports.append({"project": names.get(project, "no project")} | found)
     return reports

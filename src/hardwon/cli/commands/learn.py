@@ -74,6 +74,9 @@ def _print_project(found: Json) -> None:
         output.say(f"      Fix: {error['advice']} ({error['id']}).")
     if found["commands"]:
         output.say(f"  Commands that work: {', '.join(f'`{each}`' for each in _first_commands(found))}")
+    if likely := found["likely_instructions"]:
+        output.say(f'  Likely instructions of yours: {len(likely):,}, such as "{one_line(likely[0], _WIDTH)}"')
+        output.say("    To have your agent turn them into checks, run hardwon's prompt `enforce_rules` in its client.")
 
 
 def _first_commands(found: Json) -> list[str]:
