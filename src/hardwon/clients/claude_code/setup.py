@@ -3,7 +3,7 @@
 from os.path import join
 
 from hardwon.clients.setup.changes import read_document
-from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
+from hardwon.clients.setup.client import HOOK_SECONDS, Setup, enables_plugin, hook_commands, hook_group, skill_in
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.parts import Hooks, Server
 
@@ -31,6 +31,7 @@ def setup(dest: Destination) -> Setup:
         program="claude",
         next_step="trust the folder and approve the server when asked" if dest.project else "",
         obstacles=lambda: _obstacles(settings),
+        has_plugin=lambda: enables_plugin(settings),
     )
 
 

@@ -3,7 +3,7 @@
 from os.path import join, realpath
 
 from hardwon.clients.setup.changes import read_document
-from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
+from hardwon.clients.setup.client import HOOK_SECONDS, Setup, enables_plugin, hook_commands, hook_group, skill_in
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.parts import Hooks, MinimumSetting, Server
 
@@ -35,6 +35,7 @@ def setup(dest: Destination) -> Setup:
         program="codex",
         next_step=f"trust the project and {_REVIEW}" if dest.project else _REVIEW,
         obstacles=lambda: _unreviewed(join(own, "config.toml"), hooks),
+        has_plugin=lambda: enables_plugin(config, "plugins"),
     )
 
 

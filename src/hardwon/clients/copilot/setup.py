@@ -2,7 +2,7 @@
 
 from os.path import isdir, join
 
-from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, skill_in
+from hardwon.clients.setup.client import HOOK_SECONDS, Setup, enables_plugin, hook_commands, skill_in
 from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.parts import Hooks, Part, Server
 
@@ -21,4 +21,10 @@ def setup(dest: Destination) -> Setup:
     ]
     if isdir(editor) and not dest.project:
         parts.append(Server(join(editor, "mcp.json"), dest.server_entry(type="stdio"), "servers"))
-    return Setup("Copilot", parts, install_paths=[own, editor], program="copilot")
+    return Setup(
+        "Copilot",
+        parts,
+        install_paths=[own, editor],
+        program="copilot",
+        has_plugin=lambda: enables_plugin(join(folder, "settings.json")),
+    )

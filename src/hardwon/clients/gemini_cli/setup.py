@@ -4,7 +4,7 @@ import os
 
 from hardwon.clients.setup.changes import read_document
 from hardwon.clients.setup.client import HOOK_SECONDS, Setup, hook_commands, hook_group, skill_in
-from hardwon.clients.setup.destination import Destination
+from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.parts import Hooks, Server
 from hardwon.model.clock import SECOND
 
@@ -22,6 +22,7 @@ def setup(dest: Destination) -> Setup:
         program="gemini",
         next_step="trust your project's folder when asked: no server runs in an untrusted one",
         obstacles=lambda: _obstacles(settings),
+        has_plugin=lambda: os.path.isdir(os.path.join(folder, "extensions", NAME)),
     )
 
 

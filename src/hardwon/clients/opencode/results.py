@@ -38,6 +38,7 @@ def of(call: Event, state: Json) -> Event | None:
         return None
     output = script_dialect.without_context(fields.text(state, "output") or fields.content(state.get("content")))
     if call.kind != "command":
-        return calls.ended(call, "passed", output)
+        report = re.fullmatch(r"(?s)<subagent [^>]*>(.*)</subagent>", output) if calls.starts_subagent(call) else None
+        return calls.ended(call, "passed", report[1] if report else output)
     exit_code = fields.number(fields.record(state.get("metadata")), "exit")
     return calls.exited(call, exit_code, output.removesuffix(f"\nExited with code {exit_code}"))

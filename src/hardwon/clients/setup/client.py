@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hardwon import clients, skill
 from hardwon.clients.setup.changes import holds_any, read_document
-from hardwon.clients.setup.destination import Destination
+from hardwon.clients.setup.destination import NAME, Destination
 from hardwon.clients.setup.parts import SCRIPT_HEADING, InstructionFile, Part, Script
 from hardwon.model.records import Json
 
@@ -28,6 +28,8 @@ class Setup(NamedTuple):
     """What is left for the person to do, besides restarting the client."""
     obstacles: Callable[[], list[str]] = list
     """Settings of the client's own that keep hardwon from working, each with its remedy."""
+    has_plugin: Callable[[], bool] = bool
+    """Whether the user has installed hardwon's plugin."""
 
     def is_installed(self, dest: Destination) -> bool:
         on_path = self.program and shutil.which(self.program, path=dest.environ.get("PATH", ""))
@@ -45,6 +47,13 @@ def setup_of(name: str, dest: Destination) -> Setup:
 
 def installed(dest: Destination) -> list[str]:
     return [name for name in clients.names() if setup_of(name, dest).is_installed(dest)]
+
+
+def enables_plugin(file: str, section: str = "enabledPlugins") -> bool:
+    """Whether a settings file switches hardwon's plugin on, from whichever marketplace."""
+    listed = read_document(file).require((section,), dict) or {}
+    states = (state for name, state in listed.items() if name.startswith(f"{NAME}@"))
+    return any(state.get("enabled") if isinstance(state, dict) else state for state in states)
 
 
 def skill_in(folder: str) -> InstructionFile:

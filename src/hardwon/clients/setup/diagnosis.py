@@ -14,7 +14,7 @@ from mcp.client.stdio import stdio_client
 from hardwon import clients
 from hardwon.clients.setup import changes, shell_lines
 from hardwon.clients.setup.client import setup_of
-from hardwon.clients.setup.destination import HOOK_PROGRAM, STORE_VARIABLES, Destination
+from hardwon.clients.setup.destination import HOOK_PROGRAM, NAME, STORE_VARIABLES, Destination
 from hardwon.clients.setup.documents import Document
 from hardwon.clients.setup.parts import Hooks, Part, Script, Server
 from hardwon.model import clock
@@ -52,6 +52,7 @@ class ClientChecks:
         """Check each registered part. Yields nothing if hardwon is not registered at all."""
         try:
             if not self.setup.is_registered(self._shared_files()):
+                yield from self._of_plugin() if self.setup.has_plugin() else ()
                 return
             for part in self.setup.parts:
                 yield from self._of_part(part, changes.read_document(part.file))
@@ -74,6 +75,13 @@ class ClientChecks:
         return [
             part.file for other in clients.names() if other != self.client for part in setup_of(other, self.dest).parts
         ]
+
+    def _of_plugin(self) -> Iterator[Check]:
+        if all(shutil.which(name, path=self.dest.environ.get("PATH", "")) for name in (NAME, HOOK_PROGRAM)):
+            yield self.found("registration", "ok", "The plugin is installed.")
+            yield self._of_last_event()
+        else:
+            yield self.found("registration", "fault", "The plugin is installed, but hardwon is not on the PATH.")
 
     def _of_part(self, part: Part, document: Document) -> Iterator[Check]:
         if isinstance(part, Server):
