@@ -134,3 +134,12 @@ class TestWithTheModel:
                 assert time.monotonic() < deadline
                 time.sleep(0.05)
         assert server.returncode == 0
+
+    def test_ask_answers_a_question_in_other_words(self, machine, model, converse):
+        for said in NOTES:
+            converse().answer(said)
+        with machine.connect() as tools:
+            assert NOTES[0] not in tools.text("ask", question=OTHER_WORDS)
+            embed(machine)
+            assert NOTES[0] in tools.text("ask", question=OTHER_WORDS)
+            assert "Nothing" in tools.text("ask", question="how is sourdough baked?")

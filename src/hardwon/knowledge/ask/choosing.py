@@ -93,7 +93,7 @@ def overruling(question: Question, choice: Choice) -> Candidate | None:
 
     Its text begins at the sentence that does.
     """
-    if not (best := next(distinct(choice.candidates), None)):
+    if not (best := next(distinct(choice.candidates), None)) or not choice.weights:
         return None
     subject = {term: weight for term, weight in choice.weights.items() if question.terms[term] >= 1} or choice.weights
 
@@ -166,6 +166,7 @@ def _answers(question: Question, ranked: list[Candidate], found: Found) -> bool:
         return False
     unheard = sum(factor >= 1 and term not in found.weights for term, factor in question.terms.items())
     # Among few passages, few share words with a question by chance, and most words are unheard of.
-    least = LEAST_COVERAGE[min(unheard, 2)] * min(0.4 + 0.2 * math.log10(found.searched + 1), 1)
+    strictness = min(0.4 + 0.2 * math.log10(found.searched + 1), 1)
+    least, sure = strictness * LEAST_COVERAGE[min(unheard, 2)], strictness * SURE_LIKENESS
     telling = {term for term in question.terms if not is_everyday(term)} or question.terms.keys()
-    return any((one.coverage >= least and one.covered & telling) or one.likeness >= SURE_LIKENESS for one in matches)
+    return any((one.coverage >= least and one.covered & telling) or one.likeness >= sure for one in matches)

@@ -44,7 +44,7 @@ def find(
     # What commands call the job: `build` for compile, `lint` for check.
     purposes = set(filter(None, map(_purpose, commands.name_parts(question.text))))
     wanted = dict.fromkeys(terms(" ".join(sorted(purposes))), 0.5) | question.terms
-    found = passage_search.search(ctx, wanted, scope, {"command": 1}, CANDIDATES)
+    found = passage_search.search(ctx, wanted, scope, {"command": 1}, CANDIDATES, meaning_of=question.text)
     telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.covered))
     if not prose and not any(telling):
         return []

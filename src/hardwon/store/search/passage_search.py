@@ -24,7 +24,8 @@ IN_PROMPT = 0.3
 IN_TURN = 0.1
 PHRASE_BONUS = 0.15
 """Of the weight of two terms that stand together, as they do in the question."""
-MEANING = 1.0
+WORDS = 10.0
+"""How far words outweigh the embedding model, where the best match by words covers all of the question."""
 _ROUGH = 2
 _SIZE_MASK = layout.SIZE_CLASSES - 1
 _NUMBER_MASK = (1 << layout.NUMBER_BITS) - 1
@@ -80,7 +81,8 @@ def search(
     rows = [row for row in index.read(ctx, numbers) if area.admits(row.kind, row.facets)]
     matches = [ranking.match(row, sum(weights.values()) + unknown) for row in rows]
     if meaning:
-        fused = meaning.fuse(rows, [match.score for match in matches], MEANING)
+        trust = WORDS * max((match.coverage for match in matches), default=0) ** 2
+        fused = meaning.fuse(rows, [match.score for match in matches], trust)
         matches = [
             match._replace(score=score, likeness=sure) for match, (score, sure) in zip(matches, fused, strict=True)
         ]

@@ -39,7 +39,7 @@ class Meaning:
     def fuse(self, rows: Sequence[Indexed], by_words: Sequence[float], chosen: float) -> list[tuple[float, float]]:
         """For each row its score, which is 0 where neither words nor meaning match, and its relevance by meaning.
 
-        `chosen`, from 0 to 1, is how far the query is short and made of the store's own words.
+        `chosen` is 1 for a short query in the store's own words, and more where words are to be trusted further.
         """
         stored = vectors.read(self._ctx, self._model, [row.number for row in rows])
         likeness = {number: max(float(unit(v - self._centre) @ self._distinct), 0) for number, v in stored.items()}
