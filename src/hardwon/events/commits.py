@@ -12,7 +12,6 @@ from contextlib import suppress
 from hardwon.events import switch
 from hardwon.handoff import branches
 from hardwon.model import clock
-from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.passages import FileUse, Passage
 from hardwon.model.records import Place
@@ -40,11 +39,7 @@ def catch_up(ctx: Context, seconds: float = 2.0) -> int:
         return 0
     # A server's place is as old as the server.
     place = places.detect(ctx.place.folder, ctx.settings.user_home)
-    if (
-        not place
-        or not place.commit
-        or not switch.is_on(ctx.settings, Event("pause", folder=place.folder, place=place))
-    ):
+    if not place or not place.commit or not ctx.settings.capture or switch.excluding(ctx.settings, place):
         return 0
     bookmark, version = bookmarks.get(ctx, derived_id("commits", place.folder)), _version(place)
     if bookmark.version == f"{projects.find(ctx, place)} {version}":

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from hardwon import clients
 from hardwon.clients import transcript
-from hardwon.events import flow
+from hardwon.events import flow, switch
 from hardwon.model.events import Event
 from hardwon.model.files import native_path
 from hardwon.model.ids import derived_id
@@ -68,7 +68,7 @@ def _read_words(ctx: Context, event: Event) -> None:
         lines = transcript.Transcript(event.transcript, position)
         for past in transcript.settled(transcript.reader_of(event.client).events(lines)):
             here = past._replace(conversation=event.conversation, place=event.place, time=past.time or event.time)
-            if past.said or past.report or past.plan:
+            if (past.said or past.report or past.plan) and switch.is_on(ctx.settings, here):
                 flow.absorb_words(ctx, here)
             # Not from a stop: the words that look final may yet be followed by a call.
             position = lines.offset if past.moment in ("step", "prompt") else position

@@ -73,6 +73,13 @@ def test_near_copies_appear_once(ask, discuss):
     assert ask(QUESTION).count("integer cents") == 1
 
 
+def test_of_near_copies_the_latest_is_quoted(ask, discuss):
+    discuss("Set the upload timeout", "The upload timeout is 30 seconds, because the gateway drops idle connections.")
+    discuss("Raise it", "The upload timeout is 90 seconds, because the gateway drops large idle connections.")
+    reply = ask("What is the upload timeout?")
+    assert "90 seconds" in reply and "30 seconds" not in reply
+
+
 def test_a_later_change_comes_first(ask, discuss, clock):
     discuss("Pick a store", "Sessions are cached in Redis, because Redis expires cached sessions by itself.")
     clock.advance(days=9)

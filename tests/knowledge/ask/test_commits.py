@@ -82,3 +82,12 @@ def test_a_repository_that_git_cannot_read_still_gets_answers(shop, ask, discuss
     discuss("Harden the uploader", "We retry uploads because the gateway drops idle connections.")
     (shop / ".git" / "objects").rename(shop / ".git" / "lost")
     assert "drops idle connections" in ask(QUESTION)
+
+
+def test_capture_off_covers_one_repositorys_commits_and_not_the_next(machine, shop, make_commit):
+    machine.configure('capture_off = ["bank"]')
+    bank = machine.repo("bank")
+    for folder, is_read in ((bank, False), (shop, True)):
+        make_commit(MESSAGE, folder=folder)
+        with machine.context(folder) as ctx:
+            assert bool(asking.answer(ctx, QUESTION, "*")["text"]) == is_read

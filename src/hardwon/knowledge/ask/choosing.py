@@ -17,7 +17,6 @@ from hardwon.store.search.asking import is_everyday
 from hardwon.store.search.passage_search import Found, Match
 
 CANDIDATES = 30
-WHERE = 2
 PROSE: dict[PassageKind, float] = {"answer": 1, "plan": 1, "report": 0.9, "note": 0.95, "prompt": 0.9, "commit": 0.95}
 KINDS: dict[Intent, dict[PassageKind, float]] = {"where": PROSE | {"edit": 0.9}}
 REASON = 0.05
@@ -26,6 +25,7 @@ SHORT_CHARS = 150
 SHORT = 0.7
 """What is left of the score of the shortest remark, which may name a matter but cannot explain it."""
 ANNOUNCEMENT = 0.85
+"""The same for a remark that ends in a colon, and so only says what comes next."""
 ANSWER_OF_PROMPT = 0.9
 COPY = 0.7
 """The share of a passage's terms that a better one must hold for it to be left out."""
@@ -34,6 +34,7 @@ LEAST_COVERAGE = (0.28, 0.33, 0.5)
 """What a passage must cover of a question with no, one and more telling words that the history has never had."""
 SURE_LIKENESS = 0.3
 LEAST_SHARE = 0.45
+"""Of the best score, for a passage to be quoted."""
 _JUDGED = 15
 
 _CHANGE = (
@@ -43,6 +44,7 @@ _CHANGE = (
 SAME_MATTER = 0.55
 """The part of the weight of a question's telling terms that a sentence must hold to be about its subject."""
 AS_GOOD = 0.75
+"""Of the best score, for a later passage to go first."""
 
 
 class Candidate(NamedTuple):
@@ -60,10 +62,9 @@ class Choice(NamedTuple):
 def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, by_meaning: bool = True) -> Choice:
     """Passages of the question's period and of `branch` are chosen if there are any, and otherwise all."""
     is_narrow = question.times != ALWAYS or bool(branch)
-    kinds, limit = (
-        KINDS.get(question.intent, PROSE),
-        CANDIDATES * (5 if is_narrow else WHERE if question.intent == "where" else 1),
-    )
+    kinds = KINDS.get(question.intent, PROSE)
+    # Most candidates lie outside a period, and files are chosen by the votes of many.
+    limit = CANDIDATES * (5 if is_narrow else 2 if question.intent == "where" else 1)
     found = passage_search.search(ctx, question.terms, scope, kinds, limit, meaning_of=question.text * by_meaning)
     stored = passages.many(ctx, [match.id for match in found.matches])
     every = [Candidate(stored[match.id], match) for match in found.matches]
@@ -77,7 +78,7 @@ def choose(ctx: Context, question: Question, scope: Scope, branch: str = "", *, 
 
 
 def distinct(candidates: list[Candidate]) -> Iterator[Candidate]:
-    """Yield the texts that are nearly as good as the best, without near copies."""
+    """Yield the texts that are nearly as good as the best. Of near copies, the latest stands for all."""
     kept: list[Candidate] = []
     for one in candidates:
         if one.match.score < LEAST_SHARE * candidates[0].match.score:
@@ -85,7 +86,14 @@ def distinct(candidates: list[Candidate]) -> Iterator[Candidate]:
         own = one.match.terms
         if one.passage.kind != "edit" and not any(len(own & other.match.terms) >= COPY * len(own) for other in kept):
             kept.append(one)
-            yield one
+            later = (other for other in candidates if _is_later(other.passage, one.passage) and _is_copy(other, one))
+            yield max(later, key=lambda other: other.passage.time, default=one)
+
+
+def _is_copy(one: Candidate, other: Candidate) -> bool:
+    """Whether each holds most of the other's terms. The later may differ in the one value that has changed."""
+    shared = len(one.match.terms & other.match.terms)
+    return shared >= COPY * max(len(one.match.terms), len(other.match.terms))
 
 
 def overruling(question: Question, choice: Choice) -> Candidate | None:
