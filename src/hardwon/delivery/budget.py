@@ -1,9 +1,13 @@
 """Fitting remarks into a budget, and laying them out."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from hardwon.model.remarks import LABEL, Remark
 from hardwon.store import gate
+
+_OWN_ID = r"((?:hardwon review --[a-z]+ |replaces=)[a-z2-7]{12}\b)"
+"""One of our ids as an option's value, where it looks like a secret."""
 
 
 def fit(sections: Sequence[Sequence[Remark]], budget: int) -> list[Remark]:
@@ -44,7 +48,8 @@ def layout(remarks: Iterable[Remark], to: str) -> str:
 
 
 def _lines(remark: Remark, *, opens_list: bool) -> list[str]:
-    text = gate.strict(remark.text)
+    parts = re.split(_OWN_ID, remark.text)
+    text = "".join(part if n % 2 else gate.strict(part) for n, part in enumerate(parts))
     if not remark.heading:
         return [text]
     item = f"- {text}"

@@ -301,3 +301,8 @@ def test_the_person_is_told_of_a_rule_file_that_still_states_a_lesson(machine, s
     told = machine.run(*change, "pref:pm=pnpm", cwd=shop).stderr
     machine.run(*re.search(r"AGENTS.md.*`hardwon (.*)`", told)[1].split(), cwd=shop)
     assert not (shop / "AGENTS.md").exists()
+
+
+def test_the_ids_in_what_the_person_is_told_are_not_taken_for_secrets(claude, agent):
+    held = [agent.call("remember", text=f"Follow convention {number}")["id"] for number in range(12)]
+    assert re.findall(r"--approve (\w+)", shown(claude)) == held
