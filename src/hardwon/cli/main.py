@@ -15,7 +15,7 @@ from hardwon.model.errors import HardwonError
 _SECTIONS = {
     "Set up": "demo init learn status doctor serve completion uninstall",
     "Ask": "ask show recall brief recap suggest list why ui insights wiki",
-    "Teach": "remember observe feedback review guard forget",
+    "Teach": "remember observe feedback review rules guard forget",
     "Share": "export-platform export-skill sync export import backup restore",
 }
 

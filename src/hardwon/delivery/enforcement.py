@@ -18,6 +18,7 @@ from hardwon.model.text import one_line, quoted
 from hardwon.parsing import acts
 from hardwon.parsing.edits import Edit
 from hardwon.store import branch_spans, declined, log, projects, traces
+from hardwon.store.checks import overridden
 from hardwon.store.context import Context
 
 _TEXT_CHARS = 500
@@ -38,6 +39,8 @@ class Enforcement:
         self._changes = edits.of(event) if event.kind == "edit" else []
 
     def occasions(self, checks: list[tuple[Lesson, Check]], guarded: list[Lesson]) -> list[Occasion]:
+        replaced = overridden(self._ctx, self._here.project)
+        checks = [(lesson, check) for lesson, check in checks if lesson.id not in replaced]
         found = list(self._file_reminders(checks)) if self._event.moment == "step" else []
         if checks and (self._event.moment != "step" or not self._asks_first):
             found += self._of_findings(self._findings(checks))
@@ -78,8 +81,8 @@ class Enforcement:
         )
         for lesson, check, (verdict, what) in objecting:
             if verdict == "reminder":
-                moment = "Before you finish" if at_stop else "Held back once, as a reminder" if can_hold else "Reminder"
-                words = f"{moment}: {_instruction(lesson)}"
+                moment = "Held back once, as a reminder" if can_hold else "A reminder"
+                words = f"{moment}. {_instruction(lesson)}"
                 remark = None if can_hold else Remark(words, lesson.id, key=f"reminder {lesson.id}")
                 yield Occasion(lesson, "reminded", "", words if can_hold else "", remark)
             elif can_hold and (at_stop or check.strict or self._is_first(lesson.id, self._call())):

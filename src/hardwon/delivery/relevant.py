@@ -46,7 +46,7 @@ def unstated(ctx: Context, client: str, project: str | None, found: list[Lesson]
     from hardwon.lessons import clashes
 
     stated = already_stated(ctx, client, [lesson.id for lesson in found]) if client else set()
-    return clashes.leading(ctx, [lesson for lesson in found if lesson.id not in stated], project)
+    return clashes.leading(ctx, [lesson for lesson in found if lesson.is_usable and lesson.id not in stated], project)
 
 
 def as_remark(lesson: Lesson, heading: str) -> Remark:

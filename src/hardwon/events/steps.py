@@ -36,7 +36,7 @@ def of(event: Event) -> list[Step]:
 
 def trimmed(event: Event) -> Event:
     """Return the event without the middle of a huge text, and without the files that a shell showed or wrote."""
-    event = event._replace(action=calls.bounded(event.action), tool_input=None)
+    event = event._replace(action=calls.bounded(event.action), tool_input=None, can_hold=False)
     if event.kind != "command":
         return event
     if "<<" in event.action:

@@ -154,7 +154,7 @@ class Lesson(NamedTuple):
     @property
     def is_usable(self) -> bool:
         """Whether it may reach an agent."""
-        return self.status == "active"
+        return self.status == "active" and self.detail.get("paused") is not True
 
     @property
     def reach(self) -> list[str]:

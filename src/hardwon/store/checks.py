@@ -34,7 +34,19 @@ def enforced(ctx: Context, mentioning: str = "check") -> list[tuple[Lesson, Chec
 def _in_force(row: Row) -> tuple[Lesson, Check] | None:
     lesson = lessons.from_row(row)
     detail = kinds.PREFERENCE.detail(lesson)
-    return (lesson, Check.of(detail.check)) if lesson.is_usable and detail.check and not detail.paused else None
+    return (lesson, Check.of(detail.check)) if lesson.is_usable and detail.check else None
+
+
+def overridden(ctx: Context, project: str) -> set[str]:
+    """Return the wider instructions that one of the project's own has replaced there."""
+    rows = ctx.db.all(
+        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = :kind AND project = :project AND state = 'active'"
+        " AND detail LIKE :word",
+        kind=kinds.PREFERENCE.name,
+        project=project,
+        word='%"overrides"%',
+    )
+    return {old for lesson in map(lessons.from_row, rows) for old in lesson.overrides}
 
 
 def existing(ctx: Context, lesson_ids: Sequence[str]) -> set[str]:

@@ -9,6 +9,7 @@ from hardwon.exchange.archive import format
 from hardwon.exchange.archive.format import Record
 from hardwon.exchange.report import Fate, Report
 from hardwon.lessons import safety
+from hardwon.lessons.checks import acceptance
 from hardwon.model import limits
 from hardwon.model.lessons import AGENT, Entry, Identity, as_the_teams, rank_of
 from hardwon.model.records import Json
@@ -114,6 +115,7 @@ class _Merger:
             entries = [entry._replace(origin="agent") if rank_of(entry) > AGENT else entry for entry in entries]
         elif known and ledger.is_final(self.ctx, known):
             entries = [as_the_teams(entry) for entry in entries]
+        entries += acceptance.hold(self.ctx, identity, entries)
         lesson = safety.record(self.ctx, identity, *entries, keep_id=row["id"])
         if not lesson:
             return "forgotten"

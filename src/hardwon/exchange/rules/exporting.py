@@ -36,7 +36,7 @@ class Draft(NamedTuple):
 def rules(ctx: Context, project: str = "", *, personal: bool = False) -> list[Lesson]:
     """Return the rules for a file, best first. A project's files are shared, so they get only the team's lessons."""
     audiences = ("team", "me") if personal else ("team",)
-    return [lesson for lesson in proven(ctx, project, RULE) if lesson.audience in audiences]
+    return [lesson for lesson in proven(ctx, project, RULE) if lesson.audience in audiences and lesson.is_usable]
 
 
 def as_new_file(ctx: Context, file: RuleFile, candidates: Sequence[Lesson]) -> tuple[str, list[Lesson]]:

@@ -7,6 +7,7 @@ from hardwon import kinds
 from hardwon.exchange.sync import journal, shared
 from hardwon.exchange.sync.shared import Shared
 from hardwon.lessons import safety
+from hardwon.lessons.checks import acceptance
 from hardwon.model.lessons import Entry, Lesson, as_the_teams, fold
 from hardwon.store import forgetting, ledger, lessons
 from hardwon.store.context import Context
@@ -45,6 +46,7 @@ def _merge(ctx: Context, project: str, item: Shared) -> list[str]:
     # Judged before it is written, so that a risky lesson is never active, not even for a watch.
     doubt = _doubt(before, fold(identity.id, identity, known + new, ctx.settings))
     hold = [Entry("held", project, note=doubt, origin="imported")] if doubt else []
+    hold += acceptance.hold(ctx, identity, new)
     journal.readmit(ctx, project, identity)
     lesson = ledger.record(ctx, identity, *new, *hold)
     assert lesson, "what outlives the journal's tombstone outlives the store's, which is no later"

@@ -48,7 +48,7 @@ ORIGIN_FORMATS: dict[str, int] = {"user": 1, "agent": 1, "mined": 1, "imported":
 GAPS = ("skipped", "unknown_fields", "unsent")
 """What a sync counts between versions: entries and fields too new for us, and entries too new for the server."""
 
-_OWN_CHOICES = ("audience", "guard", *DOUBT_FIELDS, *LOCAL_FIELDS)
+_OWN_CHOICES = ("audience", "guard", "paused", "unaccepted", *DOUBT_FIELDS, *LOCAL_FIELDS)
 
 
 class Shared(NamedTuple):

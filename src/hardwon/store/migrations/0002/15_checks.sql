@@ -3,7 +3,9 @@ CREATE INDEX guarded_lessons ON lessons (id) WHERE guard <> 0;
 
 -- Format 1 had no checks, so one that it holds came from a teammate's newer version, and nobody here has seen it.
 INSERT INTO evidence (kind, project, value, trace, step, note, content, id, lesson, time, author, origin)
-SELECT 'held', project, 0, '', '', 'it came with a check, which can decline calls', '{}', 'unseencheck2', id,
-    (SELECT max(time) + 1 FROM evidence WHERE lesson = lessons.id), '', 'imported'
+SELECT 'held', project, 0, '', '', 'it came with a check, which can decline calls', '{"unaccepted":"1"}',
+    'unseencheck2', id, (SELECT max(time) + 1 FROM evidence WHERE lesson = lessons.id), '', 'imported'
 FROM lessons WHERE kind = 'preference' AND detail LIKE '%"check":{"%';
-UPDATE lessons SET state = 'held' WHERE kind = 'preference' AND detail LIKE '%"check":{"%' AND state = 'active';
+-- SQL cannot take a held lesson out of the search index. It is withheld instead, until its ledger is next folded.
+UPDATE lessons SET detail = '{"withheld":"it came with a check that you have not accepted",' || substr(detail, 2)
+WHERE kind = 'preference' AND detail LIKE '%"check":{"%';
