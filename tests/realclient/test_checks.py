@@ -36,7 +36,8 @@ def offend(workstation, client):
 
 
 def record(workstation):
-    return [(rule["stopped"], rule["broken"]) for rule in json.loads(workstation.hardwon("rules", "--json"))]
+    rules = json.loads(workstation.hardwon("rules", "--json"))
+    return sorted(((rule["stopped"], rule["broken"]) for rule in rules), reverse=True)
 
 
 def test_an_instruction_stops_the_command_and_the_edits_in_the_next_conversation(workstation, client_name):

@@ -9,7 +9,7 @@ from hardwon.lessons.checks import past, validation
 from hardwon.model import clock
 from hardwon.model.checks import Check
 from hardwon.model.errors import InvalidInput
-from hardwon.model.lessons import Entry, Lesson
+from hardwon.model.lessons import Entry, Lesson, is_explicit
 from hardwon.model.records import GLOBAL, Json
 from hardwon.operations.declare import Count, Name, operation
 from hardwon.store import checks, ledger, lessons, projects
@@ -135,7 +135,9 @@ def _rule(lesson: Lesson) -> Json:
 def _source(ctx: Context, lesson: Lesson) -> Json:
     """Return who first gave the instruction, when, and in which conversation."""
     entries = ledger.entries(ctx, lesson.id, ("observed", "imported", "verified", "edited"))
-    first = entries[0] if entries else Entry("observed", time=lesson.first_seen, origin="imported")
+    # hardwon may have noticed the words in a prompt just before someone stated them as an instruction.
+    unknown = Entry("observed", time=lesson.first_seen, origin="imported")
+    first = next(filter(is_explicit, entries), entries[0] if entries else unknown)
     who = _SOURCES.get(first.origin, first.origin)
     if first.origin == "team" and first.author:
         who = first.author
