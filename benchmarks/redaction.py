@@ -12,7 +12,10 @@ from hardwon.model import limits
 from hardwon.store import gate
 
 SETS = ("developer-sessions", "swebench-verified")
-AWKWARD = ("password=", 'token="a ', "mysql ", "curl -u ", "://a:b@", "eyJ", "\x1b]", "-----BEGIN PRIVATE KEY-----")
+AWKWARD = (
+    *("password=", 'token="a ', "mysql ", "curl -u ", "://a:b@", "eyJ", "\x1b]", "-----BEGIN PRIVATE KEY-----"),
+    *("key ", "a login -p x\n", "Key  Token\n", " Ab1!", "aB3/"),
+)
 
 
 def timed(text):

@@ -20,7 +20,8 @@ from hardwon.store import gate, ledger, projects
 
 pytestmark = pytest.mark.sqlite
 
-HEX = made_up(32, "0123456789abcdef")
+HEX = made_up(40, "0123456789abcdef")
+"""By itself it passes for the hash of a commit."""
 
 
 def on_disk(folder):
@@ -48,8 +49,8 @@ def test_made_up_secrets_in_the_forms_of_real_tools_are_not_stored(machine, shop
 @pytest.mark.parametrize(
     ("command", "output"),
     [
-        ("git log -2 --format='%H %s'", f"{HEX}01234567 Refresh the token\n{HEX}76543210 Fix the password form"),
-        ("md5sum a && docker images -q --no-trunc", f"{HEX}  a\nsha256:{HEX * 2}"),
+        ("git log -2 --format='%H %s'", f"{HEX} Refresh the token\n{HEX[::-1]} Fix the password form"),
+        ("md5sum a && docker images -q --no-trunc", f"{HEX[:32]}  a\nsha256:{HEX[:32] * 2}"),
         ("make", "session 123e4567-e89b-12d3-a456-426614174000 in /var/folders/zz/" + made_up(30) + "/T/a.log"),
         ("npm ls", f'"integrity": "sha512-{made_up(86)}==", "noFallthroughCasesInSwitch": true'),
         ("TOKEN=$(gh auth token) make docs", "3 pages written"),

@@ -104,6 +104,19 @@ twine upload -u me -p «human» dist/*
 psql -c "ALTER USER app WITH ENCRYPTED PASSWORD '«word»'"
 git clone https://oauth2:«b62:20»@example.com/a/b.git
 ./bin/seed «b62:32»
+aws configure set aws_secret_access_key abc/«b62:36»
+bundle config set gems.example.com me:«hex:24»
+./bin/connect db «human»
+ConvertTo-SecureString "«word»" -AsPlainText
+net use Y: '\\files\share' «word» /user:me
+cmdkey /add:files /user:me /pass:«word»
+python -c "get(url, auth=('me', '«word»'))"
+python -c "smtp.login('me', '«word»')"
+mongosh --eval 'db.createUser({user: "app", pwd: "«word»"})'
+etcdctl --user root:«word» get a
+lftp -u me,«word» example.com
+reports -u me -p «word»
+snmpwalk -v2c -c «word» router
 """
 OUTPUTS = r"""
 using sk-¦ant-oat01-«url:95»
@@ -183,6 +196,11 @@ network={\n  ssid="Home"\n  psk="«phrase»"\n}
 < Set-Cookie: sid=«hex:32»; HttpOnly
 > Proxy-Authorization: Basic «b62:28»
 sent Bearer «hex:32»
+    Key Content            : «phrase»
+Authorization: SSWS «b36:16»
+ name | password\n------+-----------\n app  | «b36:10»7
+NAME   TOKEN   AGE\nci     «hex:40»   2d
+User name,Password,Console\nme,«b36:10»7,yes
 Error: Incorrect API key provided: «hex:32».
 """
 PRINTED = {
@@ -197,6 +215,7 @@ PRINTED = {
     "kubectl get secret db -o jsonpath='{.data.x}' | base64 -d": "«word»",
     "security find-generic-password -s shop -w": "«word»",
     "op read op://work/db/field": "«word»",
+    "nmcli --show-secrets connection show Home": "wifi.other: «word»",
     "openssl rand -hex 32": "«hex:64»",
 }
 PROMPTS = ["The password is «human», try again", "Use the token «hex:32» for staging", "log in with «b62:32» please"]

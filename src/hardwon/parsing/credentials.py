@@ -17,10 +17,11 @@ _VALUE_OPTIONS = effects.words("-p -P -w -b --body --value --secret-string --dat
 _LAST_IS_PASSWORD = (
     r"htpasswd -\w*b\w*( \S+){2,}|wpa_passphrase \S+ .+|mysqladmin .*password .+|mc alias set( \S+){4}"
     r"|rabbitmqctl (add_user|change_password|authenticate_user) \S+ .+|(redis|valkey)-cli .*(?i:auth) .+"
-    r"|vault (login|operator unseal) [^=]+|openssl passwd .+|net user \S+ .+"
+    r"|vault (login|operator unseal) [^=]+|openssl passwd .+|net user \S+ .+|net use (\S: )?\S*\\\S+ [^/]\S*( /\S+)*"
 )
 _PRINTS_SECRET = (
     r"op (read|item get)|pass( show)? \S+$|gopass|bw get|(sops|gpg|age) (.* )?(-d|-*decrypt)\b|doppler secrets"
+    r"|.* (key=clear|--(show-(secret|password|token|sensitive)s?|reveal|with-decryption))\b"
     r"|pwgen|openssl rand|wg genkey|\S+ config:get|aws ssm get-param"
 )
 _SHOWS_FILES = effects.words("cat head tail nl bat less more sed awk cut grep egrep rg jq yq sort base64 get-content")
@@ -143,7 +144,7 @@ def _arguments(words: Sequence[str]) -> Iterator[str]:
 
 def _named_or_last(words: Sequence[str]) -> Iterator[str]:
     """Yield a value that is set by name, as in `config set api_key X`, or that a program takes in last place."""
-    operands = [word for word in words if not word.startswith(("-", "/add"))]
+    operands = [word for word in words if not word.startswith(("-", "/add", "/user:", "/persistent:"))]
     for verb, name, value in zip(operands, operands[1:], operands[2:], strict=False):
         if verb.lower() in ("set", "setx", "setenv", "config", "put", "env") and secrets.is_secret_field(name, value):
             yield from () if "=" in name else (value,)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hardwon.parsing.secrets import (
     MARK,
     NAME_HINTS,
+    could_be_password,
     has_digit,
     is_path,
     is_placeholder,
@@ -29,11 +30,12 @@ VALUE = (
 )
 NAMES_A_RECORD = (
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:ids?|sha\d*|hash|digest|checksum|integrity|commit|etag|h1|fingerprint|cursor|nonce)\W*$"
+    r"(?i:ids?|sha\d*|md5|hash|digest|checksum|integrity|commit|etag|h1|fingerprint|cursor|nonce)\W*$"
 )
 """Ends the text before a value that is random and no secret."""
 _NAME_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _SIGN = r"""(?:\\?["']\]?)?(?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?!=)|:(?!:))[ \t]{0,40}+)"""
+_CELL = r"[^\s|│,]++(?: [^\s|│,]++)*+"
 _WORD = r"""([^\s"'`\\|<>]{6,300}+)"""
 
 
@@ -69,6 +71,27 @@ def find(text: str, *, strictly: bool = False) -> Iterator[tuple[int, int]]:
                 break
 
 
+def in_columns(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the places of the cells below a heading such as `PASSWORD`, in a table or in CSV."""
+    columns: dict[int, str] = {}
+    width = 0
+    for row in re.finditer(r"[^\n]++", text):
+        cells = list(re.finditer(_CELL if " " in row[0] or "\t" in row[0] else r"[^,|]++", row[0]))
+        if (
+            len(cells) > 1
+            and all(re.fullmatch(r"[A-Za-z][A-Za-z _-]{0,30}", cell[0]) for cell in cells)
+            and not columns
+        ):
+            headings = {at: cell[0].replace(" ", "_") for at, cell in enumerate(cells)}
+            columns, width = {at: name for at, name in headings.items() if kind_of(name)}, len(cells)
+        elif len(cells) == width:
+            for at, name in columns.items():
+                if could_be_password(cells[at][0]) and is_secret_field(name, cells[at][0]):
+                    yield row.start() + cells[at].start(), row.start() + cells[at].end()
+        elif any(map(str.isalnum, row[0])):
+            columns = {}
+
+
 def _names(text: str) -> list[tuple[int, int]]:
     # The dotted capital I is the one letter that grows longer in lower case.
     lowered, places = text.replace("İ", "I").lower(), set()
@@ -86,6 +109,8 @@ def _names(text: str) -> list[tuple[int, int]]:
 
 def _is_assigned(name: _Name, found: re.Match[str], value: str) -> bool:
     sign, kind = found["sign"], kind_of(name.text)
+    if name.before.endswith(" /") and kind_of(f"-{name.text}") == "password":
+        return not is_placeholder(value)  # An option on Windows.
     if not is_secret_field(name.text, value):
         return False
     if name.before.endswith(("pref:", "fix:", "seq:", "combo:")):
@@ -111,6 +136,8 @@ def _is_whole_line(name: _Name, found: re.Match[str], value: str) -> bool:
     """Whether all the rest of a setting's line is a password, with spaces or signs, and neither code nor a message."""
     words = value.split()
     starts_line = name.before.lstrip(" \t-+→0123456789") in ("", "export ")
+    # A report's label, such as "Admin password", also opens error messages, which seldom end in a digit.
+    starts_line |= found["sign"] != "=" and name.before.replace(" ", "").isalpha() and value[-1].isdigit()
     if not starts_line or kind_of(name.text) != "password" or is_placeholder(words[0]) or MARK in value:
         return False
     if found["sign"] == "=":
@@ -143,10 +170,18 @@ def _is_mentioned(name: _Name, found: re.Match[str], value: str) -> bool:
         return False
     if kind_of(name.text) == "password":
         is_told = bool(re.search(r"\b(?:is|to)\W*$", between)) and bool(re.search(r"[A-Za-z]{3}.*\d", value))
-        if is_told or looks_like_password(value):
+        if is_told or could_be_password(value):
             return not is_placeholder(value)
     is_id = "session" in name.text.lower() or "commit" in between.lower() or (is_uuid(value) and " " in between.strip())
     return len(value) >= 16 and looks_random(value) and not is_id
+
+
+def _is_given(_name: _Name, _found: re.Match[str], value: str) -> bool:
+    return not is_placeholder(value)
+
+
+def _is_second_of_pair(name: _Name, _found: re.Match[str], value: str) -> bool:
+    return name.text.lower().endswith(("auth", "credential", "credentials", "creds")) and not is_placeholder(value)
 
 
 def _is_any_value(name: _Name, _found: re.Match[str], value: str) -> bool:
@@ -156,6 +191,13 @@ def _is_any_value(name: _Name, _found: re.Match[str], value: str) -> bool:
 _FORMS = (
     _Form(("=", ":"), rf"""(?![\\"']){_SIGN}([^\s"'\\|>][^\r\n]{{0,200}}+)(?![^\r\n])""", _is_whole_line),
     _Form(("=", ":"), rf"{_SIGN}(?:[|>]-?\n\s{{1,40}}+)?{VALUE}", _is_assigned),
+    _Form(
+        (" Content", " content", " phrase", " Value"),
+        r" (?:[Cc]ontent|phrase|Value) *+: ++([^\r\n]{6,300}+)",
+        _is_given,
+    ),
+    # A user's name and password as a pair.
+    _Form(("(",), rf"""[=:]? ?\(\\?["'][^"'\\]{{0,100}}+\\?["'], ?(?=\\?["']){VALUE}""", _is_second_of_pair),
     _Form(("<",), r"(?: [^<>]{0,100}+)?>(?:<!\[CDATA\[)?([^<>\]]{1,500}+)(?:\]\]>)?</", _is_element),
     # A name and a value side by side, as in a container's environment.
     _Form(

@@ -80,6 +80,8 @@ def is_secret_field(name: str, value: str) -> bool:
         return True
     if value.isdigit() or is_path(value):
         return False
+    if name.lower() in ("pass", "pwd"):
+        return len(value) >= 6 and not re.search(r"[\s\\]", value)
     if kind == "vague":
         if "session" in name.lower() and is_uuid(value[-36:]):
             return False
@@ -90,18 +92,21 @@ def is_secret_field(name: str, value: str) -> bool:
 
 def is_placeholder(value: str) -> bool:
     """Whether it only stands for a secret: `$TOKEN`, `<password>`, `{{ key }}`, `***`, or our own mark."""
-    bare = value.lower().strip("*x.,:)]}")
+    bare = value.lower().strip("*x.,:()[]{}")
     return (
         not bare or bare in _NOT_VALUES or MARK.startswith(value.rstrip(".,:)}")) or bool(re.match(_REFERENCE, value))
     )
 
 
 def is_path(value: str) -> bool:
-    """Whether it reads as a path. Base64 has slashes too, but no plain words between them."""
+    """Whether it reads as a path. Base64 has slashes too, but hardly ever two plain words between them."""
     if "/" not in value:
         return False
-    has_word = re.search(r"(?:^|/)\.?(?:[a-z][a-z_-]{2,}|Users)(?:/|$)|\.[a-z]{1,5}$", value)
-    return bool(has_word) or (value.startswith(("/", "./", "../", "~/")) and not looks_random(value))
+    words = len(re.findall(r"(?<![^/])\.?(?:[a-z][a-z_-]{2,}|Users)(?![^/])|\.[a-z]{1,5}$", value))
+    if words > 1 or (words and re.search(r"[._-]|^/(?:tmp|mnt|opt|srv|var)/", value)):
+        return True
+    is_base64 = value != value.lower() and looks_random(value)
+    return (bool(words) or value.startswith(("/", "./", "../", "~/"))) and not is_base64
 
 
 def is_uuid(value: str) -> bool:
@@ -126,6 +131,12 @@ def looks_random(value: str) -> bool:
 
 def _is_word(piece: str) -> bool:
     return len(piece) >= 3 and not re.search(r"(?i)\d|^[^aeiouy]+$|[^aeiouy]{6}|q(?!u)|[jxz][^aeiouycpt]", piece)
+
+
+def could_be_password(value: str) -> bool:
+    """Whether a word that stands where a password is expected is more than an ordinary word or name."""
+    is_plain = re.fullmatch(r"[\w-]{8,}", value) and re.search(r"[A-Za-z]{3}", value) and has_digit(value)
+    return bool(is_plain) or looks_like_password(value)
 
 
 def looks_like_password(value: str) -> bool:

@@ -15,6 +15,7 @@ from hardwon.parsing import named_secrets
 from hardwon.parsing.named_secrets import NAMES_A_RECORD, VALUE
 from hardwon.parsing.secrets import (
     MARK,
+    could_be_password,
     has_digit,
     is_path,
     is_placeholder,
@@ -26,12 +27,14 @@ _SAME_COMMAND = r"""(?>"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\\\r?\n|[^\s|;&"'\\]{1,
 _KEY_LINE = r"-----%s [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _COMMAND_HINTS = (
     *(" login", "passw", "passp", "secret", "token", " auth", "sudo -s", "vault ", "kinit", "cryptsetup", "-stdin"),
-    *(" set ", "setx ", "_user ", "net user", "credential", "keyring", "git config"),
+    *(" set ", "setx ", "_user ", "net use", "credential", "keyring", "git config"),
 )
 _COMMAND_WORD = (
     r"(?:^|[ /_-])(?:login|\w*passw(?:or)?d|passphrase|secrets?|\w*token|auth|AUTH|-S|\w*vault|kinit|cryptsetup|stdin"
-    r"|setx?|SET|user|credentials?|keyring|config)(?:[ :-]|$)"
+    r"|setx?|SET|user?|credentials?|keyring|config)(?:[ :-]|$)"
 )
+_COLUMN_HINTS = ("password", "secret", "token", "key")
+_HEADING = r"(?:assword|ASSWORD|ecret|ECRET|oken|OKEN|[Kk]ey|KEY)(?:  |\t| ?[|│]|,\w|\r?\n)"
 _MOST_CREDENTIALS = 20
 _IS_RECORD = r"\b(?:toolu|srvtoolu|call|msg|req|ses|prt|resp|chatcmpl|sha\d+)[_-]|^(?:AAAA[BCE]|-----|baf[ky]|pk_)"
 """How clients' ids, checksums and public keys begin."""
@@ -53,9 +56,11 @@ def redact(text: str, hidden: list[str] | None = None) -> str:
     for rule in dict.fromkeys([rule for hint, rule in _HINTED if hint in lowered]):
         text = _apply(rule, text, hidden)
     text = _hide(text, named_secrets.find(text), hidden)
+    if "\n" in text and any(hint in lowered for hint in _COLUMN_HINTS) and re.search(_HEADING, text):
+        text = _hide(text, named_secrets.in_columns(text), hidden)
     text = _hide(text, _by_shape(text), hidden)
     # A text of one word is an id, such as a client's for a call, and ids are random too.
-    return _apply(_RANDOM, text, hidden) if " " in text or "\n" in text else text
+    return _apply(_INVENTED, _apply(_RANDOM, text, hidden), hidden) if " " in text or "\n" in text else text
 
 
 def redact_strictly(text: str, hidden: list[str]) -> str:
@@ -128,10 +133,15 @@ def _is_bare_secret(found: re.Match[str], value: str) -> bool:
     if value.islower() and not has_digit(value):
         return False
     before = _before(found)
+    after = found.string[found.end() : found.end() + 7]
     in_url = "http" in before and re.search(r"https?:\S*$", before)
     if not in_url and (is_path(value) or before.endswith(("/", "\\")) or re.search(r"/[\w.-]*\.$", before)):
         return False
     pieces = value.split("/") if in_url else [value]
+    if re.match(r"  \S|\.[a-z]{1,5}\b", after) and value == value.lower():
+        return False  # A file's checksum or name.
+    if (before.endswith("[...]\n") or after.startswith("\n[...]")) and re.fullmatch(r"[\da-f]+", value):
+        return False  # What a cut has left of a hash.
     is_key = any(_is_key_shaped(piece, may_be_plain=not in_url) for piece in pieces if len(piece) >= 20)
     return is_key and not re.search(_IS_RECORD, value) and not re.search(NAMES_A_RECORD, before)
 
@@ -139,11 +149,17 @@ def _is_bare_secret(found: re.Match[str], value: str) -> bool:
 def _is_key_shaped(word: str, may_be_plain: bool) -> bool:
     if len(re.findall(r"[a-z][A-Z]|[A-Z][A-Z\d][a-z]|\d[A-Z][a-z\d]", word)) >= 3 and word != word.upper():
         return looks_random(word)
-    # In one case only, it is told from a hash by a provider's prefix or by letters that no hash has.
-    plain = re.fullmatch(r"((?:[A-Za-z]{2,8}\d?[_-]){0,3})([a-z\d]{30,}|[A-Z\d]{30,})", word)
+    # In one case only, it is told from a commit's hash by a provider's prefix, its letters or its length.
+    plain = re.fullmatch(r"((?:[A-Za-z]{2,8}\d?[_-]){0,3})([a-z\d]{20,}|[A-Z\d]{20,})", word)
     if not may_be_plain or not plain or not looks_random(plain[2]):
         return False
-    return "_" in plain[1] or not re.fullmatch(r"(?i)(?:0x)?[\da-f]+", plain[2])
+    return "_" in plain[1] or not re.fullmatch(r"(?i)(?:0x)?(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{128})", plain[2])
+
+
+def _is_invented_password(_found: re.Match[str], value: str) -> bool:
+    """Whether a word has all that password rules demand: both cases, a digit and a sign. Hardly any name has."""
+    is_code = re.search(r"[@#]\d+$|@v\d|\$[A-Z_]+\d*$|\$\d+$|%[\dA-F]{2}|&&|\*[*\d]|^\w+\*\w+$", value)
+    return value not in (value.lower(), value.upper()) and looks_like_password(value) and not is_code
 
 
 def _could_be_secret(found: re.Match[str], value: str) -> bool:
@@ -199,11 +215,16 @@ _RULES = (
     ),
     _Rule(
         ("authorization",),
-        r"""(?i)authorization\\?["']?\]? ?[:=,] ?\\?["'`]?(?:bearer|basic|token|bot|apikey) ([\w+/=.~:|-]++)""",
+        r"""(?i)authorization\\?["']?\]? ?[:=,] ?\\?["'`]?"""
+        r"(?:bearer|basic|token|bot|apikey|\w{2,12}(?= \S{0,40}\d)) ([\w+/=.~:|-]++)",
         lambda _found, value: has_digit(value) or len(value) >= 12 or not (value.islower() or value.isupper()),
     ),
     _Rule(("cookie:",), r"""(?i)cookie: ?([\w.-]{1,100}+=[^\n"'\\]++)"""),
-    _Rule(("mysql", "mariadb", "7z"), _option(r"mysql\w{0,9}|mariadb[\w-]{0,9}|7za?", "-p"), _is_not_port),
+    _Rule(
+        ("mysql", "mariadb", "7z", "rar "),
+        _option(r"mysql\w{0,9}|mariadb[\w-]{0,9}|7za?|(?:un)?rar", "-p"),
+        _is_not_port,
+    ),
     _Rule(("sshpass",), rf"sshpass +-p *+{VALUE}"),
     _Rule(
         ("mongo", " login "),
@@ -226,9 +247,24 @@ _RULES = (
     _Rule((" -p ", " -w ", " -a ", " -k "), rf" -[pPwak] ++{VALUE}", lambda _found, value: _is_mixed_password(value)),
     _Rule(
         (" -a ", " -u ", "--user", "--auth", "creds"),
-        r""" (?:-[au]|--(?:user|auth|[a-z-]{0,9}creds))[ =]["']?[\w.@-]{1,100}+:([^\s"']++)""",
-        lambda _found, value: looks_like_password(value),
+        r""" (?:-[au]|--(?:user|auth|[a-z-]{0,9}creds))[ =]["']?([\w.@-]{1,100}+)[:,]([^\s"']{8,}+)""",
+        lambda found, value: value != found[1] and not is_placeholder(value) and not value.startswith("/"),
     ),
+    # Beside a user's name, `-p` is no longer just any option.
+    _Rule(
+        (" -u ", " --user"),
+        rf" (?:-[uU]|--user(?:name)?)[ =][\w.@-]{{1,100}}+ (?:-[pP]|-pw) ++(?!\d++\b){VALUE}",
+        lambda found, value: _is_not_port(found, value) and not re.search("mysql|mariadb", _before(found)),
+    ),
+    _Rule(("securestring",), rf"(?i)-SecureString (?:-String )?(?!-){VALUE}"),
+    _Rule(
+        ("login(", "authenticate("),
+        rf"""(?i)(?:login|authenticate)\(\\?["'][^"'\\]{{1,100}}+\\?["'], ?(?=\\?["']){VALUE}""",
+    ),
+    _Rule(
+        ("identified by ",), rf"(?i)identified by (?!password\b){VALUE}", lambda _found, value: could_be_password(value)
+    ),
+    _Rule(("snmp",), _option("snmp[a-z]{3,9}", "-[cAX] ++"), lambda _found, value: value not in ("public", MARK)),
     _Rule(("bearer ",), r"(?i)bearer ([\w+/=.~|-]{12,}+)", lambda _found, value: has_digit(value)),
     _Rule(("ya29.", "age-secret-key-", "sk-ant-"), r"(?:ya29\.|AGE-SECRET-KEY-|sk-ant-[a-z]{3,8}\d\d-)[\w.-]{20,}+"),
     _Rule(("$2", "$6$", "$5$", "$y$", "$apr1$", "$argon2"), r"\$(?:2[aby]|[56y]|apr1|argon2\w{1,2})\$[\w$./+=,]{20,}+"),
@@ -237,4 +273,9 @@ _RULES = (
 )
 _HINTED = [(hint, rule) for rule in _RULES for hint in rule.hints]
 _RANDOM = _Rule((), r"(?a)(?<![\w+/~-])(?:(?<=\\)[nt])?([\w+/~-]{20,}+={0,2})", _is_bare_secret)
+_INVENTED = _Rule(
+    (),
+    r"""(?a)[\s"'=:,(](?:-p)?([A-Za-z\d][\w-]{0,40}+[!#$%^&*@][\w!#$%^&*@?+-]{0,40}+)(?![^\s"',;)])""",
+    _is_invented_password,
+)
 _DOUBTFUL = _Rule((), r"""[^\s"'`=,;()\[\]{}<>]{7,300}[^\s"'`=,;()\[\]{}<>.:]""", _could_be_secret)
