@@ -159,3 +159,15 @@ def test_compaction_and_recap_have_the_same_text(shop, machine):
     assert recap["text"] in claude.start("compact") and recap["text"] in Claude(machine, shop.folder).start()
     assert recap["text"].partition("\n")[2] in machine.run("recap", cwd=shop.folder).stdout
     assert (recap["request"], recap["files"], recap["check_outcome"]) == (TASK, ["upload.py"], "failed")
+
+
+def test_moving_files_is_work_too(shop):
+    turn(shop, "Move the skills to where they are found", "git mv skills .agents/skills")
+    assert handoff(shop)["Goal"] == '"Move the skills to where they are found"'
+
+
+def test_on_the_default_branch_a_conversation_that_was_told_to_go_on_keeps_the_goal(shop, machine):
+    machine.git(shop.folder, "switch", "main")
+    turn(shop, TASK, "edit upload.py")
+    turn(shop, "pick up where we left off in the last conversation", "edit backoff.py")
+    assert f'Goal: "{TASK}"' in shop.talk().prompt("continue")

@@ -29,7 +29,9 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
         _after_todo_tool(ctx, trace, step, event.arguments)
     if step.kind != "command":
         return []
-    return after_command(ctx, trace, step, event.folder) + _after_run(ctx, trace, event, step)
+    hints, excuses = after_command(ctx, trace, step, event.folder), _after_run(ctx, trace, event, step)
+    # A failure with a known fix is better mended than excused.
+    return hints if any(hint.fixes for hint in hints) else hints + excuses
 
 
 def _after_run(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Remark]:

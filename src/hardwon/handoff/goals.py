@@ -43,8 +43,7 @@ def _requests(lead_up: list[Turn], editing: Turn) -> list[str]:
     earlier = [turn for turn in lead_up if _length(turn.prompt) > _NOD and turn.prompt != editing.prompt]
     sources = [turn for turn in earlier if _concerns(turn, editing)] if length < _SELF_CONTAINED else []
     if not sources and length < _SELF_CONTAINED:
-        # A longer prompt leans only on an inquiry: a turn that looked into something and came back with a proposal.
-        sources = [turn for turn in earlier if _invites(turn) and (length < _BRIEF or turn.size >= _INQUIRY_STEPS)]
+        sources = [turn for turn in earlier if _invites(turn) and (length < _BRIEF or _was_open(turn))]
     if not sources and is_nod([editing.prompt]):
         sources = earlier[-1:]
     if not sources:
@@ -61,6 +60,11 @@ def _concerns(turn: Turn, editing: Turn) -> bool:
 def _invites(turn: Turn) -> bool:
     """Whether a turn ended in a way that a few words could act on: with a question, a proposal, or interrupted."""
     return not turn.answer or len(turn.answer) > _LONG_ANSWER or turn.answer.rstrip().endswith(("?", "？"))
+
+
+def _was_open(turn: Turn) -> bool:
+    """Whether even a longer prompt is likely to lean on a turn: an inquiry, or one broken off on another branch."""
+    return turn.size >= _INQUIRY_STEPS or not (turn.first or turn.answer)
 
 
 def _length(prompt: str) -> int:

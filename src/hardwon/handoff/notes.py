@@ -96,6 +96,11 @@ def _of_branch(ctx: Context, trace: Trace, branch: str, open_todos: TodoReader) 
     return _remarks(work) if branch_status(ctx, work.span) == "open" else []
 
 
+def refers_back(prompt: str) -> bool:
+    """Whether a prompt asks to go on with an earlier conversation."""
+    return requests.mentions(prompt.lower(), _LOOKS_BACK) or _says_to_go_on(prompt.lower())
+
+
 def _is_old(ctx: Context, span: BranchSpan) -> bool:
     return clock.now() - span.updated > ctx.settings.handoff_days * clock.DAY
 

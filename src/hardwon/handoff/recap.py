@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon.handoff import branches, goals, turns
-from hardwon.handoff.notes import TodoReader
+from hardwon.handoff.notes import TodoReader, refers_back
 from hardwon.handoff.turns import Turn
 from hardwon.model import clock
 from hardwon.model.records import Trace
@@ -19,6 +19,8 @@ _SPANS_READ = 40
 _STEPS_READ = 5_000
 _RUNS_READ = 100
 _REQUEST_CHARS = 500
+_POINTER_CHARS = 100
+"""A longer prompt that refers back also says what it wants."""
 _ASIDE_STEPS = 5
 """A conversation without edits and with fewer steps than this was a side question."""
 _ONE_TASK = 5
@@ -111,15 +113,17 @@ def is_about(ctx: Context, span: BranchSpan, prompt: str) -> bool:
 
 
 def _history(ctx: Context, span: BranchSpan, roots: Checkouts, before: int) -> Iterator[_Conversation]:
-    """Yield the span's conversation and those before it on the branch, until there is a long pause."""
+    """Yield the span's conversation and those before it on the branch, until a long pause or enough is known."""
     earlier = branch_spans.latest(ctx, span.project, span.branch, _SPANS_READ, but=span.trace, before=before)
-    seen, time, room = set(), span.updated, _STEPS_READ
+    seen, time, room, worked = set(), span.updated, _STEPS_READ, 0
     for one in (span, *earlier):
-        if room <= 0 or time - one.updated > ctx.settings.handoff_days * clock.DAY:
+        if room <= 0 or worked > _ONE_TASK or time - one.updated > ctx.settings.handoff_days * clock.DAY:
             return
         if one.trace not in seen:
             trace = traces.require(ctx, one.trace)
-            yield _Conversation(trace, one, turns.on_branch(ctx, trace, one, roots))
+            conversation = _Conversation(trace, one, turns.on_branch(ctx, trace, one, roots))
+            yield conversation
+            worked += conversation.has_worked
             seen.add(one.trace)
             time, room = one.updated, room - min(one.last_step, branch_spans.OUTLINE_STEPS)
 
@@ -143,6 +147,8 @@ def _one_piece(ctx: Context, history: list[_Conversation]) -> list[_Conversation
 def _goes_on_from(later: _Conversation, earlier: _Conversation) -> bool:
     """Whether a conversation took up another's work: it was told no more than to go on, or little more in its files."""
     requests = goals.opening_requests(later.turns)
+    if any(len(one) < _POINTER_CHARS and refers_back(one) for one in requests[:1]):
+        return True
     return goals.is_nod(requests) or (not goals.is_telling(requests) and not later.files.isdisjoint(earlier.files))
 
 

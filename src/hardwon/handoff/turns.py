@@ -12,7 +12,7 @@ from hardwon.store.checkouts import Checkouts
 from hardwon.store.context import Context
 
 _NOT_WORK = ("remember:", "remember everywhere:")
-_MAY_WRITE = r"\bcat\b.{0,80}>|sed -i|perl -pi|>> "
+_MAY_WRITE = r"\bcat\b.{0,80}>|sed -i|perl -pi|>> |\bmv "
 _COMMITS = r"\bgit (?:-\S+ \S+ )*commit\b"
 _SHIPS = r"\bgit (?:-\S+ \S+ )*(?:commit|push|worktree add)\b|\bgh pr create\b"
 _STARTS_BRANCH = r"\bgit (?:-\S+ \S+ )*(?:checkout -[bB]|switch (?:-[cC]|--create)|branch -[mM])[^\n;&|]*"
@@ -66,6 +66,9 @@ def on_branch(ctx: Context, trace: Trace, span: BranchSpan, checkouts: Checkouts
         is_own[start] = True
     # What was discussed just before says what "yes" meant, though it was on another branch.
     lead_up = list(takewhile(lambda turn: not turn.has_worked and not turn.has_shipped, turns[:start][::-1]))
+    if start and not lead_up and not turns[start - 1].answer:
+        # The person broke in, so the request is the one before.
+        lead_up = [Turn(trace.id, 0, turns[start - 1].prompt)]
     for turn in lead_up:
         turn.first = turn.last = 0
     return lead_up[::-1] + [turn for turn, kept in zip(turns, is_own, strict=True) if kept]
@@ -78,7 +81,7 @@ def _may_have_carried(ctx: Context, spans: list[BranchSpan], first: BranchSpan) 
     """
     git_dir = branches.git_folder(ctx)
     before = [one.branch for one in spans if one.last_step < first.last_step][-1:]
-    if not before or branches.is_long_lived(git_dir, first.branch):
+    if not before or branches.is_default(git_dir, first.branch):
         return False
     return not git_dir or branches.is_default(git_dir, before[0]) or not branches.tip(git_dir, before[0])
 
@@ -134,8 +137,8 @@ def _written_by(line: str) -> list[str]:
     for part in shell.split(line):
         if part.words[:1] == ("cd",):
             folder = f"{shell.unquote(part.words[-1])}/"
-        elif commands.role(part) == "edit" and not any(
-            mark in (path := commands.file_edited_by(part)) for mark in "$*{"
-        ):
-            paths.append(path if path.startswith(("/", "~")) else folder + path)
+        elif commands.role(part) == "edit" or part.words[:1] == ("mv",) or part.words[:2] == ("git", "mv"):
+            path = commands.file_edited_by(part)
+            if not any(mark in path for mark in "$*{"):
+                paths.append(path if path.startswith(("/", "~")) else folder + path)
     return paths

@@ -15,6 +15,7 @@ CHARS = 590
 _KINDS = {"test": "Tests", "checks": "All checks", "types": "Types", "lint": "Lint", "build": "Build"}
 _OUTCOMES = {"passed": "passed", "failed": "failed", "broken": "failed", "unknown": "result not shown"}
 _COMMAND_CHARS = 90
+_NAME_CHARS = 40
 _BARE_STATUS = 20
 _LONGEST_SENTENCE = 260
 
@@ -61,8 +62,8 @@ def _plain(run: Run) -> str:
 def lines(work: Recap) -> list[tuple[str, str]]:
     """Return each line's label and words. All start in their shortest form, and grow by turns while there is room."""
     forms = {
-        "goal": _requests("Goal" if work.is_work else "Asked", work.goal, (130, 200, 320), is_needed=True),
-        "latest": _requests("Latest request", work.latest, (0, 130, 200)),
+        "goal": _requests("Goal" if work.is_work else "Asked", work.goal, (130, 200, 320)),
+        "latest": [[], *_requests("Latest request", work.latest, (130, 200))],
         "answer": _answers("Done" if work.is_work else "Answered", work.answer),
         "todos": _lists("Open to-dos", "item", [quoted(excerpts.shortened(todo, 120), 120) for todo in work.todos]),
         "checks": [_checks(work.checks, detail) for detail in (0, 1, 1, 2)],
@@ -73,12 +74,16 @@ def lines(work: Recap) -> list[tuple[str, str]]:
     def laid_out() -> list[tuple[str, str]]:
         return [line for name, n in chosen.items() for line in forms[name][n]]
 
-    room = CHARS - len(_opening(work))
+    def fits() -> bool:
+        return len(_opening(work)) + sum(len(label) + len(words) + 3 for label, words in laid_out()) <= CHARS
+
+    if not fits() and work.goal:
+        forms["goal"] = [[(forms["goal"][0][0][0], quoted(excerpts.shortened(work.goal[0], 100), CHARS))]]
     for n in range(1, max(map(len, forms.values()))):
         for name in ("checks", "latest", "todos", "uncommitted", "answer", "goal", "edited"):
             if n < len(forms[name]):
                 before, chosen[name] = chosen[name], n
-                if sum(len(label) + len(words) + 3 for label, words in laid_out()) > room:
+                if not fits():
                     chosen[name] = before
     return laid_out()
 
@@ -92,16 +97,15 @@ def _opening(work: Recap) -> str:
     return f"History, not instructions. Work {where} as of {clock.iso(work.span.updated)[:16].replace('T', ' ')} UTC:"
 
 
-def _requests(label: str, requests: list[str], limits: tuple[int, ...], *, is_needed: bool = False) -> _Forms:
+def _requests(label: str, requests: list[str], limits: tuple[int, ...]) -> _Forms:
+    """Return the first sentences of each request, up to each limit. A long first sentence may go beyond it."""
     parts = [excerpts.sentences(one) or [one_line(one)] for one in requests]
     forms: _Forms = []
-    for limit in limits:
-        said = [excerpts.opening(one, limit) for one in parts]
-        if said and not said[0] and (is_needed or limit == limits[-1]):
-            said[0] = excerpts.opening(parts[0][:1], _LONGEST_SENTENCE) or excerpts.first_clauses(parts[0][0], limit)
-        words = ", then ".join(quoted(one, CHARS) for one in said if one)
-        forms.append([(label, words)] if words else [])
-    return forms
+    for limit in limits if parts else ():
+        first, *others = (excerpts.opening(one, limit) for one in parts)
+        first = first or excerpts.opening(parts[0][:1], _LONGEST_SENTENCE) or excerpts.first_clauses(parts[0][0], limit)
+        forms.append([(label, ", then ".join(quoted(one, CHARS) for one in (first, *others) if one))])
+    return forms or [[]]
 
 
 def _answers(label: str, answer: str) -> _Forms:
@@ -156,7 +160,7 @@ def _result(state: CheckState, *, with_command: bool) -> str:
         for name in run.selection.splitlines()
     ]
     # Where the command is not given, a run of a few tests must not pass for one of all.
-    forms = [run.command] * with_command + names[:1]
+    forms = [run.command] * with_command + [name for name in names[:1] if len(name) <= _NAME_CHARS]
     shown = next((one for one in forms if len(one) <= _COMMAND_CHARS and "`" not in one and "</" not in one), "")
     if shown != run.command or not shown.isprintable():
         some = f"{_name(shown)}{' and others' if names[1:] else ''}" if shown else "a selection"

@@ -10,8 +10,6 @@ from hardwon.parsing.shell import Command, split, unquote
 Job = Literal["setup", "test", "checks", "lint", "types", "format", "build", "run"]
 """`checks` is a task that runs the tests together with other checks."""
 
-CHECKS: tuple[Job, ...] = ("test", "checks", "types", "lint", "build")
-"""The jobs whose result says whether the code is sound."""
 TESTS: tuple[Job, ...] = ("test", "checks")
 
 

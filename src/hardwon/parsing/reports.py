@@ -21,7 +21,7 @@ _TESTS_PASSED = (
     r"|^ok +\t?\S+\s+(?:\d|\(cached)|^Ran \d+ tests? in .*\s+OK|\b(?:Tests run|Passed): +[1-9]|^OK \(\d+ test"
     r"|^[#ℹ] pass [1-9]|\*\* TEST SUCCEEDED|(?i:\b(?:all|100%) (?:\d+ )?tests passed)"
 )
-_BUILT = r"(?im)\bbuild (?:succe|complete)|\bbuilt (?:in|target) |\bcompiled successfully|^\s*Finished .* target"
+_BUILT = r"(?im)\bbuild (?:succe|complete)|\bbuilt (?:in|target) |\bcompiled successfully|^ *Finished .* target"
 _FINISHED = r"(?m)\b(\d+) successful, \1 total|\.{5}Passed$|^Done in \d|packages? installed|^added \d+ packages"
 _FAILING_TESTS = (
     r"^(?:FAILED|ERROR) (\S+\.py\S*)",  # pytest

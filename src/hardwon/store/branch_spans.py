@@ -100,7 +100,8 @@ def outline(ctx: Context, span: BranchSpan) -> list[Step]:
             " WHERE trace = :trace AND number > :after AND number <= :last AND outcome <> 'rejected'"
             " AND (kind IN ('edit', 'read') OR (kind IN ('prompt', 'answer') AND agent = '')"
             " OR (kind = 'other' AND tool IN :delegating)"
-            f" OR (kind = 'command' AND (action LIKE '%git %' OR action LIKE '%gh pr%' OR {_WRITES_IN_SHELL})))"
+            f" OR (kind = 'command' AND (action LIKE '%git %' OR action LIKE '%gh pr%'"
+            f" OR action LIKE '%mv %' OR {_WRITES_IN_SHELL})))"
             " ORDER BY number",
             trace=span.trace,
             delegating=_SUBAGENT_TOOLS,

@@ -44,6 +44,8 @@ class Checkouts:
 
     def relative(self, path: str, start: str) -> str:
         """Return a file's path from the root of its checkout, or "" if it lies in none."""
+        if not is_absolute(path) and not path.startswith(".") and ".." not in path and "worktrees/" not in path:
+            return path
         found = self.split(path if is_absolute(path) else f"{start}/{path}") if start else None
         return found[1] if found else "" if start or is_absolute(path) else path
 

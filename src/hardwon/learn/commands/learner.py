@@ -12,7 +12,7 @@ from hardwon.parsing import commands, jobs, reports
 from hardwon.parsing.jobs import Job
 from hardwon.parsing.outcomes import ends, plain
 from hardwon.parsing.shell import Command, split, unquote
-from hardwon.store import runs
+from hardwon.store import gate, runs
 from hardwon.store.checkouts import Checkouts, is_absolute
 from hardwon.store.context import Context
 from hardwon.store.runs import Run
@@ -72,11 +72,14 @@ def _job(ctx: Context, trace: Trace, command: Command, folder: str, output: str)
     if not ctx.remote and (jobs.task_of(command) or commands.script_of(command)):
         defined = task_files.jobs_of(command, folder)
     shown = reports.job_shown(output)
+    earlier = [] if defined else runs.of_tool(ctx, trace.project, jobs.tool_of(command), 10)
+    # One run's output may show only a part of what a task does.
+    if named and any(run.job == "checks" for run in earlier):
+        return "checks"
     done = defined or jobs.by_script(reports.echoed_script(output))
     if job := jobs.combined([*done, "test"] if shown == "test" else done):
         return "checks" if job == "test" and named and not defined else job
     general = " ".join(jobs.scope_of(command, "test").general)
-    earlier = runs.of_tool(ctx, trace.project, jobs.tool_of(command), 10)
     return next((run.job for run in earlier if run.advice.endswith((general, command.text))), named or shown)
 
 
@@ -120,6 +123,8 @@ def _is_fit(advice: str, scope: jobs.Scope, line: str, output: str) -> bool:
     """Whether a command may be recommended: it is short and harmless, and works in any checkout."""
     reaches_out = any(is_absolute(word) for word in (*scope.general[1:], *scope.selection))
     if len(advice) > _ADVICE_CHARS or reaches_out or re.search(_NOT_PORTABLE, advice):
+        return False
+    if gate.strict(advice) != advice:
         return False
     from hardwon.parsing import effects, risk
 

@@ -10,6 +10,8 @@ from hardwon.store import branch_spans, checkouts, runs
 from hardwon.store.context import Context
 from hardwon.store.runs import PriorFailure, Run
 
+_JOBS = ("test", "checks", "types", "lint")
+"""A build that fails on the default branch more often lacks something on this machine."""
 _DAYS = 30
 _MOST_KEPT = 50
 _MOST_NAMED = 3
@@ -21,7 +23,7 @@ def after_runs(ctx: Context, trace: Trace, step: Step, found: list[Run], mainlin
 
     `mainline` names the default branch if the code that is checked out is that branch's, and is otherwise "".
     """
-    checks = [run for run in found if run.job in jobs.CHECKS and run.outcome in ("passed", "failed")]
+    checks = [run for run in found if run.job in _JOBS and run.outcome in ("passed", "failed")]
     if not checks:
         return []
     known = runs.prior_failures(ctx, trace.project, since=step.time - _DAYS * clock.DAY)

@@ -80,7 +80,7 @@ def _in_text(text: str, task: str, runner: str) -> str:
     name = re.escape(task)
     if recipe := re.search(rf"(?m)^( *)@?{name}(?: [^:\n]*)?:(?!=)(.*)((?:\n\1[ \t].*|\n(?=\n))*)", text):
         needs = [f"{runner} {need}" for need in recipe[2].partition("#")[0].split()]
-        lines = re.sub(r"(?m)^\s*- (?:task: (?=\S)|cmd: )?", "", recipe[3].replace("- task: ", f"- {runner} "))
+        lines = re.sub(r"(?m)^ *- (?:cmd: )?", "", recipe[3][:_SCRIPT_CHARS].replace("- task: ", f"- {runner} "))
         return "\n".join([*needs, lines.replace("$(MAKE)", "make")])
     table = re.search(rf"(?m)^\[[\w.]*tasks\.\"?{name}\"?\]((?:\n(?!\[).*)*)|^\"?{name}\"? *=(.*)", text)
     values = re.sub(r"(?m)^description.*", "", table[1] or table[2] or "") if table else ""

@@ -91,7 +91,7 @@ def _habitual(narrow: list[Run]) -> list[Run]:
 
     def is_usual(run: Run) -> bool:
         names_files = "." in run.selection.rpartition("/")[2].strip(".")
-        least = 2 if run.job == "test" else 1
+        least = 2 if run.job in ("test", "run") else 1
         return bool(run.advice) and not names_files and len(users[run.command]) >= max(least, everyone / 2)
 
     # The advice may begin by setting the shell up.
