@@ -126,6 +126,8 @@ def goal(command: Command) -> str:
             if word not in ("run", "run-script") or named[0] not in _RUNNERS:
                 named.append(word)
             if word not in _GROUPS:
+                # A runner may start a tool that has verbs of its own, as in `pnpm biome check`.
+                named += [verb for verb in words[:1] if verb in _OWN_VERBS and named[0] in _RUNNERS]
                 break
     return " ".join(named)
 

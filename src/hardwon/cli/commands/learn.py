@@ -72,12 +72,8 @@ def _print_project(found: Json) -> None:
     for error in found["errors"]:
         output.say(f'    "{error["error"]}", in {error["conversations"]} conversations')
         output.say(f"      Fix: {error['advice']} ({error['id']}).")
-    if found["commands"]:
-        output.say(f"  Commands that work: {', '.join(f'`{each}`' for each in _first_commands(found))}")
+    if at_root := [f"`{each['command']}`" for each in found["commands"] if "." in each["folders"]]:
+        output.say(f"  Commands that work: {', '.join(at_root[:_MOST_COMMANDS])}")
     if likely := found["likely_instructions"]:
         output.say(f'  Likely instructions of yours: {len(likely):,}, such as "{one_line(likely[0], _WIDTH)}"')
         output.say("    To have your agent turn them into checks, run hardwon's prompt `enforce_rules` in its client.")
-
-
-def _first_commands(found: Json) -> list[str]:
-    return [each["command"] for each in found["commands"][:_MOST_COMMANDS]]

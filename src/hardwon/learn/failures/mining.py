@@ -10,7 +10,7 @@ from hardwon.learn.failures.fixes import Fix
 from hardwon.model.records import Step, Trace
 from hardwon.parsing import commands, folders, injection, reported_steps, rewrites
 from hardwon.parsing.shell import Command, split
-from hardwon.store import failures
+from hardwon.store import failures, gate
 from hardwon.store.context import Context
 
 
@@ -124,7 +124,7 @@ def _storable(fix: Fix, failure: Failure, root: str) -> Fix | None:
         fix = fix._replace(command=folders.unrooted(fix.command, root), failed=folders.unrooted(fix.failed, root))
     if max(len(fix.command), len(fix.failed)) > fixes.LONGEST_COMMAND or "\n" in fix.command + fix.failed:
         return None
-    if "REDACTED" in fix.command or injection.addresses_a_model(fix.command):
+    if "REDACTED" in fix.command or gate.strict(fix.command) != fix.command or injection.addresses_a_model(fix.command):
         return None
     parts = split(fix.command)
     compared = (*parts, *split(fix.failed)) if fix.shape == "instead" else parts

@@ -109,7 +109,7 @@ def _as_fix(failure: Failure, causes: list[Change], root: str) -> Fix | None:
         return None  # The folder that the error misses was left over from before, and will not be there next time.
     for command, folder in causes:
         pattern = template(command, _slots(command, failure))
-        if _is_one_off(pattern, failure, branch):
+        if pattern.words.count(commands.SLOT) > 1 or _is_one_off(pattern, failure, branch):
             return None
         if folder not in (here, ".") and not lines:
             if not folders.is_below_root(folder):
