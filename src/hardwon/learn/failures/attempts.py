@@ -12,8 +12,8 @@ from hardwon.parsing.shell import Command, split
 
 _SELECTING = (
     *("-k", "-m", "-run", "-t", "-g", "-p", "-pl", "-Dtest", "--grep", "--filter", "--package", "--bin", "--lib"),
-    *("--test", "--only", "--select", "--deselect", "--ignore", "--exclude", "--skip", "-short", "--lf", "--list"),
-    *("--dry-run", "--collect-only", "--no-run", "--abort", "--if-present"),
+    *("--only", "--select", "--deselect", "--exclude", "-short", "--lf", "--list", "--dry-run", "--collect-only"),
+    *("--no-run", "--abort", "--if-present"),
 )
 """The options with which tools are asked to do only a part of their job, or none of it."""
 _FAMILIES = ({"npm", "npx", "pnpm", "yarn", "bun"}, {"mvn", "mvnw"}, {"gradle", "gradlew"}, {"docker", "podman"})
