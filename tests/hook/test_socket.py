@@ -192,8 +192,9 @@ def test_only_the_owner_can_reach_the_socket_and_the_hook_trusts_no_other(machin
     assert (actions(claude), was_served(machine.data)) == (["make"], False)
 
 
-def test_a_home_too_long_for_a_sockets_address_is_served(tmp_path):
+def test_a_home_too_long_for_a_sockets_address_is_served(tmp_path, monkeypatch):
     machine = Machine(tmp_path / ("long" * 40))
+    monkeypatch.setattr("tempfile.tempdir", str(machine.home))
     claude = Claude(machine, machine.home)
     with hooks.answering(str(machine.data)):
         send(claude, ran(claude))

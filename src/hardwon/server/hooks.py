@@ -167,7 +167,8 @@ def _listen(path: str) -> socket.socket:
         if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
             listener.bind(path)
         else:
-            with tempfile.TemporaryDirectory() as short:
+            # By way of a link. TMPDIR may be too long as well.
+            with tempfile.TemporaryDirectory(dir="/tmp") as short:
                 os.symlink(folder, os.path.join(short, "s"))
                 listener.bind(os.path.join(short, "s", name))
         listener.listen()
