@@ -28,7 +28,7 @@ Call = tuple[list[str], dict[str, str], str, int]
 
 _AS_IS = "surrogateescape"
 _GREETING_SECONDS = 0.2
-_OWN_SECONDS = 0.2
+_OWN_SECONDS = 0.1
 """The part of the deadline that is kept for doing the work here after all."""
 _USAGE = """\
 Usage: hardwon-hook CLIENT [EVENT] < payload.json

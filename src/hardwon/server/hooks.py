@@ -22,6 +22,7 @@ _CHECK_SECONDS = 1.0
 """How often an idle server looks whether its socket is still there."""
 _REQUEST_SECONDS = 2.0
 _TURN_SECONDS = 0.25
+"""An event that has taken this long is no longer waited for by the others."""
 _REPLY_SECONDS = 0.05
 """The part of a hook's time that is kept for spooling its event and replying."""
 _LONGEST_ADDRESS = 100
@@ -60,6 +61,7 @@ class _Listener:
         self._stopped = False
         self._binding = threading.Lock()
         self._turn = threading.Lock()
+        self._turn_began = 0.0
         self._idle: list[SqliteDatabase] = []
         self._keep_bound()
 
@@ -124,8 +126,12 @@ class _Listener:
 
     @contextmanager
     def _in_turn(self) -> Iterator[None]:
-        """Queue behind other events, which is quicker than competing for the store. One that hangs is passed."""
-        is_ours = self._turn.acquire(timeout=_TURN_SECONDS)
+        """Queue behind other events, which is quicker than competing for the store."""
+        is_ours = self._turn.acquire(blocking=False)
+        while not is_ours and (patience := self._turn_began + _TURN_SECONDS - time.monotonic()) > 0:
+            is_ours = self._turn.acquire(timeout=patience)
+        if is_ours:
+            self._turn_began = time.monotonic()
         try:
             yield
         finally:
@@ -153,7 +159,11 @@ class _Listener:
         try:
             yield db
         finally:
-            self._idle.append(db)
+            # Each has a cache of its own, so a crowd of hooks must not leave a crowd of connections.
+            if self._idle:
+                db.close()
+            else:
+                self._idle.append(db)
 
 
 def _listen(path: str) -> socket.socket:
