@@ -1,5 +1,7 @@
 """The failures on record, and the steps around them. A failure pairs only with steps of its own agent."""
 
+from typing import Final
+
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.parsing import reported_steps
@@ -22,22 +24,28 @@ def add(ctx: Context, trace: Trace, step: Step, *, error: str, goal: str, obstac
     )
 
 
+_STILL_OPEN: Final = (
+    "SELECT step, goal FROM failures WHERE trace = :trace AND number < :number AND agent = :agent AND recovery = 0"
+    " AND number >= coalesce((SELECT number FROM steps WHERE trace = :trace AND number < :number AND agent = :agent"
+    "  AND (kind IN ('command', 'edit') OR trace NOT IN"
+    "   (SELECT id FROM traces WHERE id = :trace AND traces.kind = 'conversation'))"
+    "  ORDER BY number DESC LIMIT 1 OFFSET :window), 0)"
+    " ORDER BY number DESC LIMIT :most"
+)
+
+
 def still_open(ctx: Context, step: Step) -> dict[str, str]:
     """Return the goal, by step id, of each recent failure that this step's agent has not got past."""
-    rows = ctx.db.all(
-        "SELECT step, goal FROM failures WHERE trace = :trace AND number < :number AND agent = :agent AND recovery = 0"
-        " AND number >= coalesce((SELECT number FROM steps WHERE trace = :trace AND number < :number AND agent = :agent"
-        "  AND (kind IN ('command', 'edit') OR trace NOT IN"
-        "   (SELECT id FROM traces WHERE id = :trace AND traces.kind = 'conversation'))"
-        "  ORDER BY number DESC LIMIT 1 OFFSET :window), 0)"
-        " ORDER BY number DESC LIMIT :most",
-        trace=step.trace,
-        number=step.number,
-        agent=step.agent,
-        window=WINDOW - 1,
-        most=_MOST_OPEN,
-    )
-    return dict(rows)
+    return dict(ctx.db.all(_STILL_OPEN, **_before(step)))
+
+
+def expect_still_open(ctx: Context, step: Step) -> None:
+    """Announce a call of `still_open`, so that it can share a round trip."""
+    ctx.db.read_ahead(_STILL_OPEN, **_before(step))
+
+
+def _before(step: Step) -> dict[str, object]:
+    return {"trace": step.trace, "number": step.number, "agent": step.agent, "window": WINDOW - 1, "most": _MOST_OPEN}
 
 
 def steps(ctx: Context, trace: Trace, ids: list[str]) -> list[Step]:

@@ -20,6 +20,7 @@ def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list
     if _shows_known_error(ctx, trace, step):
         step = failures.settle(ctx, step)
     goals = {goal for part in split(step.action) for goal in commands.goals_served(part)}
+    failures.expect_still_open(ctx, step)
     pending, dead_ends = stored_fixes.pending_and_dead_ends(ctx, trace, goals, ignoring_note=evidence.TO_PERSON)
     failed = failures.still_open(ctx, step)
     if failed and _may_resolve(step, goals, set(failed.values())):
