@@ -14,7 +14,7 @@ from hardwon.store import gate
 SETS = ("developer-sessions", "swebench-verified")
 AWKWARD = (
     *("password=", 'token="a ', "mysql ", "curl -u ", "://a:b@", "eyJ", "\x1b]", "-----BEGIN PRIVATE KEY-----"),
-    *("key ", "a login -p x\n", "Key  Token\n", " Ab1!", "aB3/"),
+    *("key ", "key=", "a login -p x\n", "Key  Token\n", " Ab1!", "aB3/"),
 )
 
 
@@ -37,7 +37,7 @@ def main():
         for before, after in changed:
             at = next(n for n, (old, new) in enumerate(zip(before + " ", after, strict=False)) if old != new)
             places[before[max(at - 30, 0) : at + 40]] += 1
-    growth = max(timed(unit * (500_000 // len(unit)))[1] / timed(unit * (50_000 // len(unit)))[1] for unit in AWKWARD)
+    growth = max(timed(unit * (200_000 // len(unit)))[1] / timed(unit * (20_000 // len(unit)))[1] for unit in AWKWARD)
     print(f"ten times the most awkward text takes {growth:.1f} times as long")
     if "--show" in sys.argv:
         for place, count in places.most_common():

@@ -35,6 +35,8 @@ NAMES_A_RECORD = (
 """Ends the text before a value that is random and no secret."""
 _NAME_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _SIGN = r"""(?:\\?["']\]?)?(?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?!=)|:(?!:))[ \t]{0,40}+)"""
+_JUDGED_CHARS = 320
+"""A longer word is hidden unjudged, so that many names before one long value take linear time."""
 _CELL = r"[^\s|│,]++(?: [^\s|│,]++)*+"
 _WORD = r"""([^\s"'`\\|<>]{6,300}+)"""
 
@@ -64,8 +66,13 @@ def find(text: str, *, strictly: bool = False) -> Iterator[tuple[int, int]]:
         name = _Name(text[start:end], text[max(start - 60, 0) : start].rpartition("\n")[2])
         following = text[end : end + 100]
         for form in _STRICT_FORMS if strictly else _FORMS:
-            found = any(hint in following for hint in form.hints) and re.compile(form.pattern).match(text, end)
-            if found and form.applies(name, found, found[found.lastindex or 0]):
+            if not any(hint in following for hint in form.hints):
+                continue
+            pattern = re.compile(form.pattern)
+            found = pattern.match(text, end, end + _JUDGED_CHARS)
+            is_long = found and found.lastgroup == "bare" and found.end() == end + _JUDGED_CHARS
+            if found and (is_long or form.applies(name, found, found[found.lastindex or 0])):
+                found = pattern.match(text, end) or found
                 done = found.end(found.lastindex or 0)
                 yield found.span(found.lastindex or 0)
                 break
