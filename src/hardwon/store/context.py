@@ -28,6 +28,8 @@ class Context(NamedTuple):
     """The tools that the caller can call; None for all."""
     conversation: str = ""
     """The client's id of the conversation, where a call carries one."""
+    trusts_prompts: bool = True
+    """False where an agent had a transcript read, and so could have written its prompts."""
     indexes_steps: bool = True
     """False for a scratch store in which nobody will search them."""
     deadline: float = float("inf")

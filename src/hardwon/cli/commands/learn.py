@@ -34,7 +34,7 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
         raise Refused("Capture is switched off, by HARDWON_CAPTURE or by `capture` in config.toml.")
     files = recordings.find(paths, ctx.settings.user_home)
     with output.progress(f"Reading {counted(len(files), 'file')}", sum(map(history.size_of, files))) as advance:
-        report = history.learn(ctx, files, advance)
+        report = history.learn(ctx._replace(trusts_prompts=ctx.origin == "user"), files, advance)
     if not paths:
         with output.progress("Reading this repository's commits"):
             commits.catch_up(ctx, math.inf)

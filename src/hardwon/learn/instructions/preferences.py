@@ -18,7 +18,11 @@ def after_prompt(ctx: Context, trace: Trace, prompt: Step) -> list[Remark]:
     if prompt.agent:
         return []
     if statement := requests.statement(prompt.action):
-        return _save(ctx, trace, prompt, statement)
+        if ctx.trusts_prompts:
+            return _save(ctx, trace, prompt, statement)
+        if 0 < len(statement.text) <= limits.NAME:
+            _record_candidate(ctx, trace, prompt, statement.text)
+        return []
     asked = [] if ctx.remote else catching.after_prompt(ctx, trace, prompt)
     _record_candidates(ctx, trace, prompt, prompt.action)
     return asked
@@ -46,20 +50,26 @@ def _save(ctx: Context, trace: Trace, prompt: Step, statement: requests.Statemen
 
 
 def _record_candidates(ctx: Context, trace: Trace, step: Step, words: str) -> None:
-    """Record each "always" or "never" in the words. It is held until it is said in a second conversation."""
+    """Record each "always" or "never" in the words."""
     for text in requests.standing(words):
-        identity = kinds.PREFERENCE.identity(requests.key(text))
-        observed = Entry(
-            "observed", trace.project, 0, trace.id, step.id, id=derived_id("heard", trace.id), time=step.time
-        )
-        known = lessons.find(ctx, identity)
-        if not known:
-            content = {"text": text, "audience": kinds.PREFERENCE.audience}
-            held = observed._replace(kind="held", id=derived_id("held"), note="said once so far")
-            ledger.record(ctx, identity, observed._replace(content=content), held)
-        # A conversation that is forked or resumed under a new id repeats its prompts, with their times.
-        elif all(entry.time != step.time for entry in ledger.entries(ctx, known.id, ["observed"])):
-            _heard_again(ctx, known, observed)
+        _record_candidate(ctx, trace, step, text)
+
+
+def _record_candidate(ctx: Context, trace: Trace, step: Step, text: str) -> None:
+    """Hold an instruction until it is said in a second conversation, or the person approves it."""
+    identity = kinds.PREFERENCE.identity(requests.key(text))
+    observed = Entry("observed", trace.project, 0, trace.id, step.id, id=derived_id("heard", trace.id), time=step.time)
+    known = lessons.find(ctx, identity)
+    if not known:
+        content = {"text": text, "audience": kinds.PREFERENCE.audience}
+        note = "said once so far" if ctx.trusts_prompts else "an agent had its transcript read"
+        held = observed._replace(kind="held", id=derived_id("held"), note=note)
+        ledger.record(ctx, identity, observed._replace(content=content), held)
+        return
+    # A conversation that is forked or resumed under a new id repeats its prompts, with their times.
+    is_new = all(entry.time != step.time for entry in ledger.entries(ctx, known.id, ["observed"]))
+    if is_new and ctx.trusts_prompts:
+        _heard_again(ctx, known, observed)
 
 
 def _heard_again(ctx: Context, known: Lesson, observed: Entry) -> None:
