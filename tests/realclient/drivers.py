@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from realclient.script import FillContext, Plan, Say, Shell, Tool, Write
+from realclient.script import Delegate, FillContext, Plan, Say, Shell, Tool, Write
 from realclient.stage import URL
 
 KEY = "not-a-real-key"
@@ -39,6 +39,9 @@ class ClaudeCode:
                 created = [self._call("TaskCreate", {"subject": text, "description": "-"}) for text in items]
                 states = enumerate(items.values(), 1)
                 return created + [self._call("TaskUpdate", {"taskId": str(n), "status": state}) for n, state in states]
+            case Delegate(task):
+                arguments = {"description": "Help", "prompt": task, "subagent_type": "general-purpose"}
+                return [self._call("Agent", arguments | {"run_in_background": False})]
             case Say(text):
                 return [self._message({"type": "text", "text": ""}, {"type": "text_delta", "text": text}, "end_turn")]
 
@@ -91,6 +94,9 @@ class Codex:
                 return [self._call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")]
             case Plan(items):
                 return [self._call("update_plan", {"plan": [{"step": k, "status": v} for k, v in items.items()]})]
+            case Delegate(task):
+                spawn = {"task_name": "help", "message": task, "fork_turns": "none"}
+                return [self._collaborate("spawn_agent", spawn), self._call("exec_command", {"cmd": "sleep 5"})]
             case FillContext():
                 return [self._call("exec_command", {"cmd": "true"}, tokens=10_000_000)]
             case Say(text):
@@ -102,6 +108,10 @@ class Codex:
         return self._response(
             {"type": "custom_tool_call", "call_id": f"call_{next(_numbers)}", "name": "exec", "input": source}, tokens
         )
+
+    def _collaborate(self, name, arguments):
+        call = {"type": "function_call", "call_id": f"call_{next(_numbers)}", "namespace": "collaboration"}
+        return self._response(call | {"name": name, "arguments": json.dumps(arguments)})
 
     def _response(self, item, tokens=1):
         response = {"id": f"resp_{next(_numbers)}"}

@@ -29,5 +29,11 @@ class FillContext(NamedTuple):
     """Codex only: report so many tokens that it compacts. The next step is the summary."""
 
 
+class Delegate(NamedTuple):
+    """Start a subagent that has only this task, and wait for it."""
+
+    task: str
+
+
 class Say(NamedTuple):
     text: str
