@@ -1,1 +1,0 @@
--- Format 2 has one file a topic. They run in name order, in one transaction.
