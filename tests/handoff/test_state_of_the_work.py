@@ -107,6 +107,7 @@ def test_the_clients_notices_are_no_prompts(shop, notice):
         ([("mypy . && pytest", FAILED)], {"Tests": "`pytest` failed", "Types": "`mypy .` passed"}),
         ([("mypy . && pytest", "a.py:1: error: Bad  [misc]")], {"Types": "`mypy .` failed"}),
         ([("pytest | tail -2", FAILED, 0)], {"Tests": "`pytest` failed"}),
+        ([("bazel test //... | tail", "2 tests pass and 1 fails locally.", 0)], {"Tests": "`bazel test //...` failed"}),
         ([("pytest | grep cart", "cart.py 90%", 0)], {"Tests": "`pytest`, result not shown"}),
         ([("pytest", FAILED), "pytest a.py"], {"Tests": "`pytest` failed, then `pytest a.py` passed"}),
         ([("pytest a.py::test_b", FAILED), "uv run pytest a.py"], {"Tests": "`uv run pytest a.py` passed"}),

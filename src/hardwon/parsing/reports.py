@@ -13,7 +13,7 @@ from hardwon.parsing.jobs import Job
 _LINE_CHARS = 300
 _NAME_CHARS = 200
 _TESTS_FAILED = (
-    r"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|fail)\b|\b(?:Failures|Errors|Failed): +[1-9]"
+    r"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|fails?)\b|\b(?:Failures|Errors|Failed): +[1-9]"
     r"|^[#ℹ] fail [1-9]|^FAIL\t|^FAILED \(|\*\* TEST FAILED|\b[1-9]\d* errors? in \d|\d failures, [1-9]\d* errors"
 )
 _TESTS_PASSED = (
@@ -79,6 +79,12 @@ def failing_tests(output: str) -> list[str]:
     pattern = re.compile("|".join(_FAILING_TESTS))
     found = (match[match.lastindex or 0] for line in _lines(output) if (match := pattern.match(line)))
     return list(dict.fromkeys(name[:_NAME_CHARS] for name in found))
+
+
+def reason_for(test: str, output: str) -> str:
+    """Return the error that a summary gives beside a failed test's name, as pytest's does, or ""."""
+    reasons = (line.partition(f" {test} - ")[2] for line in _lines(output))
+    return next(filter(None, reasons), "").removesuffix("...")
 
 
 def findings(output: str) -> list[tuple[str, str]]:

@@ -75,3 +75,26 @@ def test_it_is_dropped_once_it_passes_on_the_default_branch(shop, passing, is_me
     shop.play(("pytest", OLD))
     shop.play(passing)
     assert (SAID not in on_a_branch(shop, ("pytest", OLD))[0]) == is_mended
+
+
+GO = "--- FAIL: TestLeap (0.00s)\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "before", "now", "is_said"),
+    [
+        ("pytest", OLD, OLD.replace("AssertionError", "TypeError: bad operand"), False),
+        ("pytest", "ERROR tests/a.py - KeyError: 'TZ'", "ERROR tests/a.py - SyntaxError: invalid syntax", False),
+        ("pytest", "FAILED a.py::test_a - KeyError: 'TIMEZONE'", "FAILED a.py::test_a - KeyError: 'TI...", True),
+        ("go test ./...", GO, GO + "panic: runtime error: invalid memory address or nil pointer dereference", False),
+        ("go test ./...", GO + "panic: unknown time zone CET", GO + "panic: unknown time zone CET", True),
+    ],
+)
+def test_a_test_that_now_fails_with_another_error_is_not_excused(shop, command, before, now, is_said):
+    shop.play((command, before))
+    assert (SAID in on_a_branch(shop, (command, now))[0]) == is_said
+
+
+def test_nor_is_another_finding_in_the_same_file(shop):
+    shop.play(("tsc --noEmit", "a.ts(3,1): error TS2304: Cannot find name 'tax'."))
+    assert SAID not in on_a_branch(shop, ("tsc --noEmit", "a.ts(3,1): error TS2304: Cannot find name 'fee'."))[0]

@@ -4,9 +4,9 @@ from hardwon.model import clock
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import counted, quoted
-from hardwon.parsing import injection, jobs, reports
+from hardwon.parsing import injection, jobs, reports, signatures
 from hardwon.parsing.outcomes import plain
-from hardwon.store import branch_spans, checkouts, runs
+from hardwon.store import branch_spans, checkouts, runs, traces
 from hardwon.store.context import Context
 from hardwon.store.runs import PriorFailure, Run
 
@@ -34,6 +34,7 @@ def after_runs(ctx: Context, trace: Trace, step: Step, found: list[Run], mainlin
         return []
     names = _names(ctx, trace, step, failed)
     met = [old for old in known if old.name in names]
+    met = _failing_alike(ctx, met, step, has_others=len(met) < len(names))
     if mainline and names and _is_untouched(ctx, step, failed):
         gone = [old.name for old in known if old.name not in names and old.run.command == failed.command]
         runs.drop_prior_failures(ctx, trace.project, gone)
@@ -45,6 +46,29 @@ def after_runs(ctx: Context, trace: Trace, step: Step, found: list[Run], mainlin
 
 def _clears(run: Run, old: PriorFailure) -> bool:
     return run.outcome == "passed" and (run.covers(old.run) or old.name in run.selection.splitlines())
+
+
+def _failing_alike(ctx: Context, met: list[PriorFailure], step: Step, *, has_others: bool) -> list[PriorFailure]:
+    """Leave out the tests that now fail with another error. A checker's finding has its error in its name."""
+    earlier = {step_id: traces.get_step(ctx, step_id) for step_id in {old.run.step for old in met}}
+
+    def is_alike(old: PriorFailure) -> bool:
+        if not (first := earlier[old.run.step]) or old.name not in reports.failing_tests(plain(first.output)):
+            return True
+        before, now = (reports.reason_for(old.name, plain(one.output)) for one in (first, step))
+        if before and now:
+            # The runner cuts the reason at the terminal's width.
+            shorter, longer = sorted(map(signatures.signature_of_line, (before, now)), key=len)
+            return longer.startswith(shorter)
+        # Which error is whose is not known, so a new one counts against all, unless a new failure may explain it.
+        old_errors, errors = _errors(first), _errors(step)
+        return errors <= old_errors or (has_others and old_errors <= errors)
+
+    return list(filter(is_alike, met))
+
+
+def _errors(step: Step) -> set[str]:
+    return {problem.signature for problem in signatures.problems(step.output) if problem.specific}
 
 
 def _names(ctx: Context, trace: Trace, step: Step, run: Run) -> list[str]:
