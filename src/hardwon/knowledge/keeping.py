@@ -3,6 +3,7 @@
 import posixpath
 import time
 
+from hardwon.clients.prompts import NOT_ANSWERS
 from hardwon.model.events import Event
 from hardwon.model.passages import FileUse, Passage
 from hardwon.model.records import Step, Trace
@@ -30,6 +31,8 @@ def keep_words(ctx: Context, trace: Trace, event: Event, step: Step | None) -> N
 def keep_step(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
     """Keep a new step if it is a prompt, an answer, an edit or a command that did some work."""
     base = _base(trace, event, step)
+    if step.kind == "answer" and step.action.startswith(NOT_ANSWERS):
+        return
     if step.kind == "prompt" or step.kind == "answer":
         # The step holds only the ends of a long text.
         passages.add(ctx, base._replace(kind=step.kind, text=event.action or step.action))

@@ -226,3 +226,24 @@ def test_the_web_page_finds_a_later_turn_and_opens_it_there(ctx, machine, discus
         page = ui.read("traces", q="integer cents")
         assert DECISION in page and "Tidy the logo" in page
         assert f"/steps/{answer.id}" in ui.get("traces", q="integer cents")
+
+
+def test_a_question_that_names_only_a_job_gets_the_command_that_does_it(ask, converse):
+    talk = converse()
+    talk.ask("Add a queue")
+    talk.run("bundle exec rspec")
+    talk.run("bundle exec rubocop")
+    reply = ask("How do I run the tests?")
+    assert "bundle exec rspec" in reply and "rubocop" not in reply
+    assert ask("How do I run the payment gateway tests?") == NOTHING
+
+
+def test_an_unknown_file_does_not_get_those_with_its_extension(ask, make_commit):
+    make_commit("Add a queue", "queue/jobs.rb")
+    assert ask("old/x.rb") == NOTHING
+
+
+def test_the_clients_own_words_are_no_answer(ask, discuss):
+    discuss("Round the totals to cents", "No response requested.", "totals.py")
+    reply = ask("totals.py")
+    assert "Round the totals" in reply and "No response" not in reply

@@ -18,6 +18,7 @@ from hardwon.parsing.tokenizer import terms
 from hardwon.store import passages, timeline
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
+from hardwon.store.search.asking import is_everyday
 
 CANDIDATES = 50
 # What a goal gains, where the best match by its own words is worth 1.
@@ -47,7 +48,7 @@ def find(
     found = passage_search.search(ctx, wanted, scope, {"command": 1}, CANDIDATES, meaning_of=question.text)
     telling = (one for one in found.matches if one.coverage >= least_coverage and question.is_named_in(one.covered))
     if not prose and not any(telling):
-        return []
+        return _by_purpose(ctx, question, scope, count)
     stored = passages.many(ctx, [match.id for match in found.matches])
     matched = {stored[match.id]: match.score / found.matches[0].score for match in found.matches}
     habits = timeline.goals(ctx, scope)
@@ -59,6 +60,17 @@ def find(
     ranked = sorted(((worth[goal] * (1 + HABIT * math.log(habits[goal])), goal) for goal in worth), reverse=True)
     best = [goal for value, goal in ranked[:count] if value >= max(LEAST_SHARE * ranked[0][0], LEAST_WORTH)]
     return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), matched) for goal in best]
+
+
+def _by_purpose(ctx: Context, question: Question, scope: Scope, count: int) -> list[Quote]:
+    """Return the most used commands for a job, if the question names only that: `rspec` for "run the tests"."""
+    words = [word for word in commands.name_parts(question.text) if not all(map(is_everyday, terms(word)))]
+    purposes = set(map(_purpose, words))
+    if question.intent != "how" or "" in purposes or not question.text.isascii():
+        return []
+    habits = timeline.goals(ctx, scope)
+    goals = sorted((goal for goal in habits if _purpose(goal) in purposes), key=lambda goal: (-habits[goal], goal))
+    return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), {}) for goal in goals[:count]]
 
 
 def _purpose(words: str) -> str:

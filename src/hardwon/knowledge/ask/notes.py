@@ -46,4 +46,4 @@ def _is_written(ctx: Context, record_id: str) -> bool:
         record = traces.get(ctx, record.trace)
     if isinstance(record, Trace):
         return record.kind != "conversation"
-    return not isinstance(record, Lesson) or record.is_usable
+    return not isinstance(record, Lesson) or (record.is_usable and kinds.annotations(record).source != "mined")

@@ -87,6 +87,9 @@ def read(text: str) -> Question:
     factors |= {term: EVERYDAY for term in again if term not in factors}
     topic = factors.keys() - set(terms(path)) - _OF_ANY_WORK - _OF_ASKING
     has_topic = any(not is_everyday(term) and not re.search("[做了什么麼我们們]", term) for term in topic)
+    if path and not has_topic:
+        # Sharing only an extension or a folder does not make a passage one about this file.
+        names += [(term,) for term in terms(path.rstrip("/").rpartition("/")[2])]
     return Question(text, intent, factors, list(filter(None, names)), times, bool(branches), path, has_topic)
 
 
