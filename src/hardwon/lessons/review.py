@@ -13,15 +13,25 @@ from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
 
 _ALL = Window(1, 2**31)
+HANDFUL = 5
 
 
-def held(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
-    """Each with the reason. Risky fixes come first."""
-    return held_page(ctx, scope, _ALL).rows
+def held(ctx: Context, scope: Scope, *, every: bool = False) -> list[tuple[Lesson, str]]:
+    """Each with the reason. Risky fixes come first. See `worth_a_decision` for those that only `every` includes."""
+    found = listings.of_held_lessons(ctx, scope, _ALL).rows if every else worth_a_decision(ctx, scope)
+    return [(lesson, _why_held(ctx, lesson)) for lesson in found]
+
+
+def worth_a_decision(ctx: Context, scope: Scope) -> list[Lesson]:
+    """Return the held lessons. Those that hardwon noticed and has little evidence for only fill up a handful."""
+    found = listings.of_held_lessons(ctx, scope, _ALL).rows
+    slight = [lesson.id for lesson in found if _is_slight(ctx, lesson)]
+    left_out = set(slight[max(HANDFUL - (len(found) - len(slight)), 0) :])
+    return [lesson for lesson in found if lesson.id not in left_out]
 
 
 def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
-    page = listings.of_held_lessons(ctx, scope, window)
+    page = window.of(worth_a_decision(ctx, scope))
     return page.holding([(lesson, _why_held(ctx, lesson)) for lesson in page.rows])
 
 
@@ -94,6 +104,13 @@ def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
 def _is_dismissed(ctx: Context, clash: Clash) -> bool:
     insight = insights.get(ctx, clashes.insight_id(clash))
     return bool(insight and insight.dismissed)
+
+
+def _is_slight(ctx: Context, lesson: Lesson) -> bool:
+    """Whether a miner holds it, and saw it only once or only counted it as a routine."""
+    if lesson.proposal or (lesson.confidence > 1 and kinds.annotations(lesson).source != "mined"):
+        return False
+    return all(entry.origin == "mined" for entry in ledger.entries(ctx, lesson.id, ["held"]))
 
 
 def _why_held(ctx: Context, lesson: Lesson) -> str:

@@ -32,8 +32,11 @@ def why(ctx: Context, id: str, limit: Count = 20) -> Json:
 
 
 @operation
-def review_queues(ctx: Context, project: Name = "") -> Json:
-    """What waits for a decision: lessons that are `held` or `stale`, each with a `reason`, and `clashes`."""
+def review_queues(ctx: Context, project: Name = "", every: bool = False) -> Json:
+    """What waits for a decision: lessons that are `held` or `stale`, each with a `reason`, and `clashes`.
+
+    `left_out` counts the held lessons with little evidence that only `every` lists.
+    """
     paths.flag_missing(ctx, projects.for_read(ctx) or GLOBAL)
     scope, labels = projects.anywhere(ctx, project), projects.labels(ctx)
 
@@ -41,7 +44,7 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
         listed = records.as_records(ctx, [lesson for lesson, _ in found])
         return [record | {"reason": reason} for record, (_, reason) in zip(listed, found, strict=True)]
 
-    held, stale = with_reasons(review.held(ctx, scope)), with_reasons(review.stale(ctx, scope))
+    held, stale = with_reasons(review.held(ctx, scope, every=every)), with_reasons(review.stale(ctx, scope))
     clashing = [
         {
             "project": labels.get(clash.project, ""),
@@ -50,7 +53,8 @@ def review_queues(ctx: Context, project: Name = "") -> Json:
         }
         for clash in review.clashing(ctx, scope)
     ]
-    return {"held": held, "clashes": clashing, "stale": stale, "count": len(held) + len(clashing) + len(stale)}
+    count, left_out = len(held) + len(clashing) + len(stale), len(review.held(ctx, scope, every=True)) - len(held)
+    return {"held": held, "clashes": clashing, "stale": stale, "count": count, "left_out": left_out}
 
 
 @operation

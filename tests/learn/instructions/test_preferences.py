@@ -102,3 +102,13 @@ def test_a_wish_recurs_in_slightly_other_words(ctx, converse, first, second):
     converse().ask(first)
     converse().ask(second)
     assert len(preferences(ctx, "active")) == 1 and not preferences(ctx, "held")
+
+
+def test_what_was_heard_once_takes_at_most_a_handful_of_places_in_review(machine, shop, converse):
+    for name in ("tabs", "semicolons", "globals", "mocks", "wildcards", "lambdas", "emojis"):
+        converse().ask(f"Never use {name} in this project.")
+    waiting = machine.json("review", cwd=shop)
+    assert (len(waiting["held"]), waiting["left_out"]) == (5, 2)
+    assert machine.json("status", cwd=shop)["review"]["held"] == 5
+    assert "review --all" in machine.run("review", cwd=shop).stderr
+    assert len(machine.json("review", "--all", cwd=shop)["held"]) == 7

@@ -23,6 +23,7 @@ _lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_c
 @click.option(
     "--instructions", is_flag=True, help="Approve together those taken from rule files and past conversations."
 )
+@click.option("--all", "every", is_flag=True, help="Also those that hardwon has noticed only once.")
 @output.yes_option
 @click.option("--note", default="", help="Why, for the lesson's history.")
 @options.project_option("Only this project, and what is global.")
@@ -33,6 +34,7 @@ def command(
     share: Named,
     dismiss: Named,
     instructions: bool,
+    every: bool,
     yes: bool,
     note: str,
     project: str,
@@ -60,13 +62,15 @@ def command(
         else:
             results.print_records(settled, "")
         return
-    waiting = review_queues(ctx, project)
+    waiting = review_queues(ctx, project, every)
     if as_json:
         output.print_json(waiting)
     elif waiting["count"] and sys.stdin.isatty() and sys.stdout.isatty():
         _ask(ctx, waiting, note)
     else:
         _list(waiting)
+    if waiting["left_out"] and not as_json:
+        output.note(f"Left out for lack of evidence: {waiting['left_out']}. `hardwon review --all` includes them.")
 
 
 def _confirmed(waiting: list[Json], yes: bool, as_json: bool, besides: Named) -> Named:

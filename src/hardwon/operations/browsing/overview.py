@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from hardwon.learn.failures import failed_step, fixes
-from hardwon.lessons import evidence
+from hardwon.lessons import evidence, review
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS
 from hardwon.model.records import Json
@@ -46,7 +46,7 @@ def overview(ctx: Context, project: Name = "", days: Days | None = None) -> Json
             "hints": trends.hints(ctx, scope, period, aside=evidence.TO_PERSON),
             "unsolved": list(islice(_unsolved(ctx, scope, period), _ERRORS_SHOWN)),
             "levels": {name: counts.get(("active", level), 0) for level, name in enumerate(LEVELS)},
-            "held": sum(count for (state, _), count in counts.items() if state == "held"),
+            "held": len(review.worth_a_decision(ctx, with_global)),
             "newest": listings.newest_lessons(ctx, with_global, _NEWEST_SHOWN),
             "capture": _capture(ctx),
         }
