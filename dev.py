@@ -19,7 +19,7 @@ ENVIRONMENT = ROOT / ".venv"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 LOCK = ROOT / "requirements-dev.txt"
-TEST_TOOLS = ["pytest", "pytest-xdist", "hypothesis", "skills-ref"]
+TEST_TOOLS = ["pytest", "pytest-xdist", "hypothesis", "pathspec", "skills-ref"]
 
 
 def install(purpose, requirements):

@@ -166,6 +166,7 @@ def test_a_trajectory_gives_its_steps_by_index(tmp_path):
     assert calls == [("0", "failed", ()), ("1", "passed", ("/a.py",)), ("2", "rejected", ())]
 
 
+@pytest.mark.slow
 def test_real_transcripts_of_every_client_and_age_are_read_whole(machine):
     report = learn(machine, shared_data("transcripts"))
     assert (report["conversations"], report["skipped_lines"], report["skipped_files"]) == (15, 0, [])

@@ -54,6 +54,7 @@ def test_three_people_meeting_a_trap_once_are_three_pieces_of_evidence(machine, 
         assert "private" not in str([ctx.db.all(f"SELECT * FROM {table}") for table in ("lessons", "steps", "traces")])
 
 
+@pytest.mark.slow
 def test_a_laptop_works_through_an_outage_and_serve_catches_up_by_itself(machine, person):
     ana, port = person("ana"), free_port()
     folder = ana.repo("shop", REMOTE)

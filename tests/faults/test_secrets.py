@@ -59,7 +59,8 @@ def shop(machine):
 def test_through_each_text_argument_of_each_tool(machine, shop):
     with machine.connect(cwd=shop) as tools:
         tid = tools.call("mem_start_task", d=TEXT, conv=LINE)["tid"]
-        tools.text("init_loop", session_id="job", objective=TEXT)
+        for loop in ("job", "finished"):
+            tools.text("init_loop", session_id=loop, objective=TEXT)
         (lesson,) = tools.call("mem_commit_synthesis", tid=tid, patterns=["Keep it"])["ids"]
         stated = {"d": TEXT, "cond": TEXT, "cause": TEXT, "j": LINE, "sec": LINE, "x": TEXT}
         habit = {
@@ -85,6 +86,8 @@ def test_through_each_text_argument_of_each_tool(machine, shop):
         for text in (TEXT, LINE):
             for name, tool in sorted(catalog.load().tools.items(), reverse=text is LINE):
                 arguments = {field.name: text for field in fields(tool.function) if field.type is str} | fixed
+                if name == "complete_loop":  # A completed loop takes no blocker.
+                    arguments["session_id"] = "finished"
                 if name != "forget" and not tools.request("call_tool", name, arguments).is_error:
                     accepted.add(name)
         tools.request("call_tool", "init_loop", {"session_id": LINE, "objective": "Deploy"})

@@ -43,6 +43,7 @@ def test_annotations_say_which_tools_only_read_and_which_destroy(tools):
     assert hints["forget"] is None  # the protocol's default is destructive
 
 
+@pytest.mark.slow
 def test_eight_servers_on_one_new_store_lose_nothing(machine):
     def work(writer):
         with machine.serve() as tools:

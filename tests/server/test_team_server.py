@@ -60,6 +60,7 @@ def test_host_origin_size_and_rate_are_checked(machine):
         assert server.rpc("ping", token=bo).status == 200
 
 
+@pytest.mark.slow
 def test_replicas_share_everything_and_evidence_names_the_tokens_holder(machine):
     ana, bo = new_token(machine, "ana"), new_token(machine, "bo")
     with serving(machine, cwd=machine.repo("servers-own")) as first, serving(machine) as second:

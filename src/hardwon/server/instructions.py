@@ -7,13 +7,10 @@ _OPENING = "hardwon is your memory across conversations."
 # Each sentence follows the tools that it names, and is left out unless all of them are offered.
 _SENTENCES = (
     (("remember",), "When the user states a lasting rule or correction, call remember."),
+    (("ask",), "Before you explore, or wonder why, where or how, call ask."),
     (("mem_get_briefing",), "Before a task, call mem_get_briefing."),
-    (("mem_recall",), "When stuck or on an error, call mem_recall."),
-    (
-        ("ask",),
-        "Before you explore, or wonder why, where or how, call ask: an earlier conversation may have the answer.",
-    ),
-    (("init_loop", "log_step"), "For long work use init_loop and log_step."),
+    (("mem_recall",), "When stuck, call mem_recall."),
+    (("init_loop", "log_step"), "\n\nFor long work use init_loop and log_step."),
     (("observe",), "When you notice a habit, call observe."),
     (
         ("mem_start_task", "mem_record_step", "mem_record_correction", "mem_end_task", "mem_commit_synthesis"),

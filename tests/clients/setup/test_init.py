@@ -74,7 +74,8 @@ def test_a_second_run_changes_nothing_and_uninstall_leaves_nothing(machine, hard
 def test_the_server_is_registered_by_its_absolute_path(machine, hardwon, client, name):
     hardwon("init", "--client", client, "--yes")
     entry = load(machine.home / name)["mcpServers"]["hardwon"]
-    assert (entry["command"], entry["args"]) == (executable("hardwon"), SERVE)
+    project = ["--project", "${workspaceFolder}"] if client == "cursor" else []
+    assert (entry["command"], entry["args"]) == (executable("hardwon"), [*SERVE, *project])
 
 
 def test_opencode_gets_its_own_shape_in_the_file_that_it_has(hardwon, write):

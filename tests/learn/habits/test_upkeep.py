@@ -76,7 +76,7 @@ def test_respellings_are_merged_into_the_better_proven(tools, observe, kept, res
         ("combo:eslint+vite", "combo:tslint+vite", 1),
         ("fix:use-sync-client", "fix:use-async-client", 1),
         ("fix:proxy-over-http", "fix:proxy-over-https", 1),
-        ("seq:fetch->git branch -d", "seq:fetch->git branch -D", 1),
+        ("seq:fetch->git diff -w", "seq:fetch->git diff -W", 1),
     ],
 )
 def test_keys_that_only_look_alike_are_never_merged(tools, observe, one, other, listed):
