@@ -141,7 +141,8 @@ def test_a_step_and_the_check_of_its_token_take_at_most_five_round_trips(machine
                 with store.connection() as db:
                     tokens.find(db, "secret")
                 memory.record_step(tid=tid, action=action, result="Fine")
-    assert len(trips) <= 5, trips
+            # Before the connections close, since a goodbye gets no answer and is no round trip.
+            assert len(trips) <= 5, trips
 
 
 def test_text_stays_text_in_a_batch(memory, db):

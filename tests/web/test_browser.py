@@ -16,7 +16,8 @@ expect = playwright.expect
 pytestmark = pytest.mark.browser
 
 PATIENCE = 120_000
-EVENTS = 2_500
+EVENTS = 4_500
+"""Enough for the first fix to be learned."""
 VIEWS = {
     "light": {"color_scheme": "light"},
     "dark": {"color_scheme": "dark"},
