@@ -352,3 +352,18 @@ def test_a_withheld_fix_is_marked_in_recall_and_is_not_first(shop):
 )
 def test_three_failures_bring_no_reminder_unless_they_are_one_specific_error(shop, outputs):
     assert not any(shop.play(*(("make all", output) for output in outputs)).said)
+
+
+@pytest.mark.parametrize(
+    ("line", "has_input"),
+    [
+        ("cat a.json | python -m json.tool", True),
+        ("python - <<EOF\nprint(1)\nEOF", True),
+        ("python a.py | tail", False),
+    ],
+)
+def test_a_hint_says_when_its_command_needs_the_input_of_the_failed_one(shop, line, has_input):
+    missing = "bash: python: command not found"
+    shop.play(("python -m unittest", missing, 127), "python3 -m unittest")
+    hint = said(shop, line, missing, 127)
+    assert "python3" in hint and ("with the same input" in hint) == has_input

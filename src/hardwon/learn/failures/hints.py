@@ -45,11 +45,21 @@ def best_fix(
                 continue
             proposal = f"{setup} && {proposal}"
         cause = ", since the shell is in a subfolder" if known.fix.goes_to_root else ""
-        return hint(ctx, trace, known, proposal, f'Known error "{problem.line}"{cause}:')
+        return hint(
+            ctx, trace, known, proposal, f'Known error "{problem.line}"{cause}:', _loses_input(failure, proposal)
+        )
     return None
 
 
-def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: str) -> Remark:
+def _loses_input(failure: Failure, proposal: str) -> bool:
+    """Whether the failed command read from a pipe, a file or a here-document that the proposal does not show."""
+    is_piped = any(command.joint == "|" for command in failure.ahead[-1:])
+    return is_piped or ("<" in failure.step.action and "<" not in proposal)
+
+
+def hint(
+    ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: str, needs_input: bool = False
+) -> Remark:
     """Word a fix as a hint: the error, what to do, and how often that has worked."""
     lesson, fix = known
     worked, failed = (len(evidence.traces_with(ctx, lesson, each)) for each in (evidence.WORKED, ("refuted",)))
@@ -60,7 +70,7 @@ def hint(ctx: Context, trace: Trace, known: StoredFix, proposal: str, opening: s
     if lesson.text != fix.text:
         # A person has put it in their own words.
         return Remark(one_line(lesson.text, LONGEST - len(ending)) + ending, lesson.id)
-    advice = f"{fix.advice(proposal)}."
+    advice = fix.advice(proposal) + (", with the same input." if needs_input and fix.shape == "instead" else ".")
     opening = one_line(opening, max(LONGEST - len(advice) - len(ending) - 1, 20))
     text = one_line(f"{opening} {advice}{ending}", LONGEST)
     return Remark(text, lesson.id, (proposal,) if proposal and proposal in text else (), files=fix.files)
