@@ -50,6 +50,21 @@ def test_a_command_is_found_behind_whatever_launches_it_but_never_in_text(projec
     )
 
 
+def test_a_call_that_only_asks_is_let_through_and_one_behind_a_setter_of_variables_is_not(project):
+    project.instruct(never_run=["git push", "git add .", "npm", "terraform apply"])
+    assert_verdicts(
+        project.agent(),
+        declined=[
+            "git add ./",
+            "git -C . add .",
+            "npm run ship --dry-run",
+            "aws-vault exec prod -- terraform apply",
+            "doppler run -- sudo terraform apply",
+        ],
+        allowed=["git push --dry-run", "git -C . add a.py", "npm --version", "doppler run --", "op run -- echo npm"],
+    )
+
+
 def test_the_branch_is_the_one_that_the_command_will_run_on(project, machine):
     project.instruct(never_run="git commit", on_branch=["main", "release/*"])
     project.sh("git worktree add -q ../side -b side")

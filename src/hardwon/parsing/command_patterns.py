@@ -10,6 +10,8 @@ from hardwon.parsing.shell import SimpleCommand, simple_commands
 
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _SCRIPT_RUNNERS = ("bash", "sh", "zsh", "source", ".")
+_ENVIRONMENT_SETTERS = ("aws-vault", "doppler", "dotenv", "dotenvx", "infisical", "mise", "op")
+"""Each runs the command that follows `--`."""
 _LONGEST_CLUSTER = len("-xfdq")
 
 
@@ -21,17 +23,20 @@ class GitCall(NamedTuple):
 
 
 def matches(pattern: str, command: SimpleCommand) -> bool:
-    """Whether the command, or one that it launches, fits the pattern. Asking a program for its help is no use of it."""
+    """Whether the command, or one that it launches, fits the pattern."""
     env, wanted, quoted = _read(pattern)
     for start in _programs(command.words) if wanted else ():
         words = command.words[start:]
-        if not _is_program(wanted, words[0]) or ("--help" in words and "--help" not in wanted):
+        if not _is_program(wanted, words[0]) or (_only_asks(words) and not _only_asks(wanted)):
             continue
         # `git stash push` is no `git push`.
-        verb, called = git_call(wanted).verb, git_call(words).verb
-        if verb and not wanted[1].startswith("-") and not globs.fits_name(called, verb):
-            continue
-        plain = [word for n, word in enumerate(words[1:], start + 1) if not _is_text(command, n)]
+        verb, called, first = git_call(wanted).verb, git_call(words), 1
+        if verb and not wanted[1].startswith("-"):
+            if not globs.fits_name(called.verb, verb):
+                continue
+            # `git -C . add a.py` is no `git add .`.
+            first = len(words) - len(called.arguments) - 1
+        plain = [word for n, word in enumerate(words[first:], start + first) if not _is_text(command, n)]
         settings = (*command.env, *command.words[:start])
         if all(_has(settings, one) for one in env) and all(
             _has(words[1:] if n in quoted else plain, word) for n, word in enumerate(wanted[1:], 1)
@@ -97,10 +102,18 @@ def _programs(words: Sequence[str]) -> Iterator[int]:
     at = 0
     while at < len(words):
         yield at
+        if program_name(words[at]) in _ENVIRONMENT_SETTERS and "--" in words[at:]:
+            at = words.index("--", at) + 1
+            continue
         runs_script = words[at] in _SCRIPT_RUNNERS and not "".join(words[at + 1 : at + 2]).startswith("-")
         at, before = at + 1 if runs_script else launched_by(words, at), at
         if at == before:
             return
+
+
+def _only_asks(words: Sequence[str]) -> bool:
+    """Whether a call asks for help or the version, or is a dry run of git. Other programs may ignore `--dry-run`."""
+    return "--help" in words or tuple(words[1:]) == ("--version",) or "--dry-run" in git_call(words).arguments
 
 
 def _is_program(wanted: Sequence[str], word: str) -> bool:
@@ -127,6 +140,8 @@ def _has(words: Sequence[str], wanted: str) -> bool:
         return any(word.startswith(f"{wanted}=") for word in words)
     if _is_cluster(wanted):
         return set(wanted) <= set("".join(filter(_is_cluster, words)))
+    if wanted == ".":
+        return "./" in words
     return wanted.strip("./") != "" and any(word.removeprefix("./").rstrip("/") == wanted.rstrip("/") for word in words)
 
 
