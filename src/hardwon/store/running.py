@@ -45,6 +45,15 @@ def commands(ctx: Context, besides: str = "") -> list[str]:
     return ctx.db.column(sql, since=clock.now() - _LONGEST_COMMAND, besides=besides)
 
 
+def commands_before(ctx: Context, trace: str) -> list[str]:
+    """Return the line of each running command that began before a conversation did, and so may have started it."""
+    sql = (
+        "SELECT line FROM running_commands WHERE time > :since AND trace <> :trace"
+        " AND time <= (SELECT started FROM traces WHERE id = :trace)"
+    )
+    return ctx.db.column(sql, since=clock.now() - _LONGEST_COMMAND, trace=trace)
+
+
 def begin_command(ctx: Context, trace: str, line: str) -> None:
     row = {"trace": trace, "id": derived_id(line), "line": gate.clean(line, limits.PROSE), "time": clock.now()}
     ctx.db.insert("running_commands", row, replace_on="trace, id")

@@ -15,10 +15,13 @@ _OPENING_CHARS = 60
 
 
 def attributed(ctx: Context, event: Event) -> Event:
-    """Return the event, as another agent's if it is a prompt that stands in a command which an agent is running."""
+    """Return the event, as another agent's if it is a prompt that comes from a command which an agent is running."""
     if event.moment != "prompt" or event.agent or not (opening := _letters(event.action)[:_OPENING_CHARS]):
         return event
-    is_relayed = any(opening in _letters(line) and _names_a_client(line) for line in running.commands(ctx, event.trace))
+    lines = list(filter(_names_a_client, running.commands(ctx, event.trace)))
+    is_relayed = any(opening in _letters(line) for line in lines) or (
+        bool(lines) and any(_feeds(line, event.client) for line in running.commands_before(ctx, event.trace))
+    )
     return event._replace(agent=_ANOTHER_AGENT) if is_relayed else event
 
 
@@ -57,6 +60,21 @@ def _runs_hardwon(line: str, arguments: Sequence[str]) -> bool:
             # The shell may yet expand a word, and a secret in one was redacted.
             if all(word in arguments or re.search(r"[$`*?{\[~]", word) for word in given):
                 return True
+    return False
+
+
+def _feeds(line: str, client: str) -> bool:
+    """Whether a line starts this client with text that the line does not show: from a pipe, a file or a variable."""
+    from hardwon.parsing import shell
+    from hardwon.parsing.launchers import program_name
+
+    is_piped = False
+    for command in shell.simple_commands(line):
+        if program_name("".join(command.core[:1])) in (client, client.partition("-")[0]):
+            is_redirected = any(operator.startswith("<") for operator, _ in command.redirects)
+            if is_piped or is_redirected or re.search(r"[$`]", " ".join(command.words)):
+                return True
+        is_piped = command.joint.startswith("|") and command.joint != "||"
     return False
 
 

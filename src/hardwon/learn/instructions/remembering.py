@@ -64,7 +64,8 @@ def for_agent(ctx: Context, request: Request, source: Source, stated: Lesson | N
     doubt = danger or _doubt(request, source)
     if known and known.state == "active":
         is_wider = not stated and known.projects != [request.project]
-        is_locked = bool(doubt) or is_wider or (is_final and bool(_check_of(known).as_json()))
+        is_backed = not doubt and (stated is not None or _is_about(source, known))
+        is_locked = not is_backed or is_wider or (is_final and bool(_check_of(known).as_json()))
         check = _check_of(known) if is_locked or not request.check.as_json() else _at_once(ctx, request)
         lesson = known if is_locked else _amend(ctx, known, request._replace(check=check), source, is_final)
     else:
@@ -130,6 +131,11 @@ def _doubt(request: Request, source: Source) -> str:
     if source.step:
         return "" if request.project else "it was given outside any project, so it would apply in all of them"
     return f"it comes from {source.where}" if source.where else NO_QUOTE
+
+
+def _is_about(source: Source, known: Lesson) -> bool:
+    """Whether the quoted words are those that an instruction came from, or on its subject."""
+    return source.words == kinds.PREFERENCE.detail(known).quote or twins.nearest(source.words, [known]) is not None
 
 
 def _at_once(ctx: Context, request: Request) -> Check:
