@@ -54,6 +54,14 @@ def test_three_people_meeting_a_trap_once_are_three_pieces_of_evidence(machine, 
         assert "private" not in str([ctx.db.all(f"SELECT * FROM {table}") for table in ("lessons", "steps", "traces")])
 
 
+def test_a_server_is_told_the_real_host_and_not_an_ssh_alias(person):
+    ana = person("ana")
+    (ana.home / ".ssh").mkdir()
+    (ana.home / ".ssh" / "config").write_text("Host acme\n  HostName example.com\n", encoding="utf-8")
+    with ana.context(ana.repo("shop", "git@acme:acme/shop.git")) as ctx:
+        assert remote.request(ctx, Link(projects.for_write(ctx), "server"), []).remote == "example.com/acme/shop"
+
+
 @pytest.mark.slow
 def test_a_laptop_works_through_an_outage_and_serve_catches_up_by_itself(machine, person):
     ana, port = person("ana"), free_port()

@@ -13,7 +13,7 @@ from math import inf
 from hardwon.exchange.sync import journal, links, receiving, shared, wire
 from hardwon.exchange.sync.shared import GAPS, Shared
 from hardwon.model.errors import HardwonError, Refused
-from hardwon.store import counters, leases, log, projects
+from hardwon.store import counters, leases, log, projects, remotes
 from hardwon.store.context import Context
 from hardwon.store.sync import Link, every_link, save_positions
 
@@ -66,8 +66,10 @@ def sync(ctx: Context, link: Link, post: Post, deadline: float = inf) -> Counter
 def request(ctx: Context, link: Link, lessons: list[Shared]) -> wire.Request:
     name = next((project.name for project in projects.every(ctx) if project.id == link.project), "")
     # A remote that is a folder is a path of this machine, which means nothing to others.
-    remotes = [remote for remote in projects.keys_of(ctx, link.project, "remote:") if _is_hosted(remote)]
-    return wire.Request(name, min(remotes, default=""), link.received, lessons, shared.newest_format())
+    hosted = filter(_is_hosted, projects.keys_of(ctx, link.project, "remote:"))
+    # Nor does an SSH alias, which a project is known by too.
+    names = (remotes.canonical(f"ssh://{remote}", ctx.settings.user_home) for remote in hosted)
+    return wire.Request(name, min(names, default=""), link.received, lessons, shared.newest_format())
 
 
 def in_background(ctx: Context) -> None:
