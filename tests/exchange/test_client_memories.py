@@ -100,7 +100,7 @@ def test_a_memory_is_not_trusted_like_the_person(machine, shop, claude_memory):
     (claude_memory / "broken.md").write_bytes(b"x" * 5_000_000)
     write(claude_memory.parent.with_name("-gone-away") / "memory/a.md", fact("user", "Likes short answers"))
     printed = machine.run("import", machine.home / ".claude").stdout
-    assert all(words in printed for words in ("risky: 1.", "broken.md", '"Likes short answers" in'))
+    assert all(words in printed for words in ("review`: 1.", "broken.md", '"Likes short answers" in'))
     assert "--force" not in str(send(machine, "codex", {"session_id": "c", "cwd": str(shop)}, "SessionStart"))
     machine.run("export", machine.home / "all.jsonl")
     assert token not in (machine.home / "all.jsonl").read_text()

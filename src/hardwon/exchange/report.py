@@ -8,6 +8,8 @@ from hardwon.model.records import Json
 Fate = Literal["imported", "updated", "forgotten"]
 """New here; here already, and merged; or forgotten here, and so left out."""
 
+HELD = "Held until the user approves them with `hardwon review`: {:,}."
+
 _MOST_NOTES = 50
 
 
@@ -35,6 +37,10 @@ class Report:
         note = f"Skipped {what}, which this version does not know. Upgrade hardwon and import again."
         if note not in self.notes[:_MOST_NOTES]:
             self.notes.append(note)
+
+    def note_held(self, number: int) -> None:
+        if number > 0:
+            self.notes.insert(0, HELD.format(number))
 
     def total(self, fate: str) -> int:
         return sum(counts[fate] for counts in self.counts.values())

@@ -30,6 +30,10 @@ def worth_a_decision(ctx: Context, scope: Scope) -> list[Lesson]:
     return [lesson for lesson in found if lesson.id not in left_out]
 
 
+def held_count(ctx: Context) -> int:
+    return listings.of_held_lessons(ctx, None, Window(1, 1)).total
+
+
 def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
     page = window.of(worth_a_decision(ctx, scope))
     return page.holding([(lesson, _why_held(ctx, lesson)) for lesson in page.rows])

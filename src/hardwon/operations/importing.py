@@ -14,7 +14,7 @@ from hardwon.exchange.originals.databases import import_database
 from hardwon.exchange.report import Report
 from hardwon.exchange.rules import locations
 from hardwon.exchange.rules.importing import import_rule_file
-from hardwon.lessons import clashes
+from hardwon.lessons import clashes, review
 from hardwon.loops import importing as loop_files
 from hardwon.model.errors import InvalidInput, NotFound, Refused
 from hardwon.model.files import read_text
@@ -36,6 +36,13 @@ def import_path(ctx: Context, path: str) -> Report:
         raise Refused("A remote caller cannot import files.")
     if os.path.exists(path) and (files := memories.at(path)):
         return memories.import_files(ctx, files, path)
+    held = review.held_count(ctx)
+    report = _import(ctx, path)
+    report.note_held(review.held_count(ctx) - held)
+    return report
+
+
+def _import(ctx: Context, path: str) -> Report:
     if os.path.isdir(path):
         return _import_folder(ctx, path)
     if not os.path.isfile(path):
@@ -69,7 +76,7 @@ def import_memories(ctx: Context) -> Report:
 def _import_folder(ctx: Context, folder: str) -> Report:
     for name in _DATABASES:
         if os.path.isfile(os.path.join(folder, name)):
-            return import_path(ctx, os.path.join(folder, name))
+            return _import(ctx, os.path.join(folder, name))
     if not _holds_loops(folder):
         raise InvalidInput(f"{folder} holds no database and no loop files. Give {_KINDS}.")
     sessions = os.path.join(folder, "sessions")

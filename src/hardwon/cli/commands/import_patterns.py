@@ -29,6 +29,8 @@ def command(file: str, as_json: bool) -> None:
         output.print_json(result)
     else:
         output.say(f"{result['imported']} new, {result['updated']} known, {result['skipped']} forgotten before.")
+        if "waiting" in result:
+            output.note(result["waiting"])
     for problem in result["problems"]:
         output.note(problem)
     if result["errors"]:

@@ -68,8 +68,7 @@ def import_files(ctx: Context, files: list[MemoryFile], path: str) -> Report:
                 held += _take(ctx, file, memory, report)
             counters.put(ctx, file.mark, 1)
     clashes.report(ctx)
-    if held:
-        report.notes.append(f"Held for `hardwon review`, since they advise something risky: {held:,}.")
+    report.note_held(held)
     return report
 
 

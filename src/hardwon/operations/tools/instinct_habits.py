@@ -5,7 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 from hardwon import kinds
 from hardwon.delivery import tasks
-from hardwon.lessons import clashes, habits, records, relevant, search
+from hardwon.exchange.report import HELD
+from hardwon.lessons import clashes, habits, records, relevant, review, search
 from hardwon.lessons.habits import Habit
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, Refused
@@ -158,6 +159,7 @@ def import_patterns(
     """
     tally: Counter[str] = Counter()
     problems = []
+    held_before = review.held_count(ctx)
     for number, item in enumerate(patterns):
         try:
             with ctx.db.write():
@@ -165,6 +167,7 @@ def import_patterns(
         except (InvalidInput, Refused) as error:
             problems.append(f"patterns[{number}]: {error}")
     clashes.report(ctx)
+    held = review.held_count(ctx) - held_before
     return {
         "imported": tally["imported"],
         "updated": tally["updated"],
@@ -172,7 +175,7 @@ def import_patterns(
         "skipped": tally["forgotten"],
         "problems": problems[:_PROBLEMS_SHOWN],
         "hint": f"Those with a confidence of {ctx.settings.mature_at} or more are suggested from now on.",
-    }
+    } | ({"waiting": HELD.format(held)} if held > 0 else {})
 
 
 @prompt("instinct")

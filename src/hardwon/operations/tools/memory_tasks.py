@@ -3,6 +3,7 @@
 from typing import Annotated, NamedTuple
 
 from hardwon.events import flow
+from hardwon.exchange.report import HELD
 from hardwon.knowledge import synthesis
 from hardwon.lessons import clashes, statements
 from hardwon.loops import lifecycle
@@ -95,7 +96,8 @@ def mem_commit_synthesis(
 
     All of the call is stored, or none of it. An item with `id` confirms that lesson, and with `d` or `cond` also
     rewords it. One whose `d` the project already has counts as a confirmation, once per task. `c` rates a pattern;
-    a fraction below 1 is read as a share. `ids` and `anti_ids` follow the order of the items.
+    a fraction below 1 is read as a share. `ids` and `anti_ids` follow the order of the items. `held` lists
+    those that wait for the user's review.
     """
     given = list(enumerate(patterns or []))
     items = [(n, item) for n, item in given if item.id.strip() or item.d.strip()]
@@ -107,7 +109,9 @@ def mem_commit_synthesis(
     created = sum(is_new for _, is_new in committed)
     counts = {"ok": True, "pat_new": created, "pat_upd": len(committed) - created, "anti": len(avoided)}
     ids = {"ids": [lesson.id for lesson, _ in committed], "anti_ids": [lesson.id for lesson in avoided]}
-    return counts | ids | ({"skipped": len(given) - len(items)} if items != given else {})
+    held = [lesson.id for lesson in (*(lesson for lesson, _ in committed), *avoided) if lesson.state == "held"]
+    waiting = {"held": held, "waiting": HELD.format(len(held))} if held else {}
+    return counts | ids | waiting | ({"skipped": len(given) - len(items)} if items != given else {})
 
 
 def _commit_pattern(ctx: Context, trace: Trace, item: PatternItem, argument: str) -> tuple[Lesson, bool]:

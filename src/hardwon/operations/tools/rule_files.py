@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from hardwon.exchange.rules import exporting, locations, skill
-from hardwon.lessons import records
+from hardwon.lessons import records, review
 from hardwon.lessons.relevant import proven
 from hardwon.model import limits
 from hardwon.model.lessons import RULE
@@ -88,7 +88,9 @@ def import_claude_md(ctx: Context, path: Annotated[str, Arg(synonyms=("source",)
     # Its Markdown parser would slow every start of the server.
     from hardwon.exchange.rules.importing import import_rule_file
 
+    held = review.held_count(ctx)
     report = import_rule_file(ctx, locations.to_read(ctx, path))
+    report.note_held(review.held_count(ctx) - held)
     found = report.total("imported") + report.total("updated")
     hint = "Imported rules are now searched and briefed." if found else "No rules were found in this file."
     return report.as_json() | {"hint": hint}
