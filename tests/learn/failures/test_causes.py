@@ -367,3 +367,10 @@ def test_a_hint_says_when_its_command_needs_the_input_of_the_failed_one(shop, li
     shop.play(("python -m unittest", missing, 127), "python3 -m unittest")
     hint = said(shop, line, missing, 127)
     assert "python3" in hint and ("with the same input" in hint) == has_input
+
+
+def test_a_quoted_file_that_a_fixer_was_given_is_not_kept(shop):
+    error = "src/[id]/page.tsx format\n\n  × Formatter would have printed the following content:"
+    shop.play(("pnpm lint", error), 'pnpm biome check --write "src/[id]/page.tsx"', "pnpm lint")
+    [lesson] = shop.lessons()
+    assert "biome check --write" in lesson.text and "page.tsx" not in lesson.text

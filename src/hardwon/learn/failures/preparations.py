@@ -132,7 +132,8 @@ def _slots(change: Command, failure: Failure) -> set[str]:
     """Return the operands that a command took over from the failed one."""
     if _is_fixer(change, failure):
         # The files that a fixer was given are those that had findings that time.
-        return {word for word in operands(change) if word != "." and word in failure.step.output + failure.command.text}
+        printed = failure.step.output + failure.command.text
+        return {word for word in operands(change) if word != "." and unquote(word) in printed}
     given = set(failure.named_operands or operands(failure.command))
     return given if given <= set(operands(change)) else set()
 
