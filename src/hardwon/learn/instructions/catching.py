@@ -18,7 +18,8 @@ _ASK = (
 )
 _IN_A_PROMPT, _ON_REFUSING = "the user's message states", "the user's reason for refusing states"
 _ADD_A_CHECK = "If a check can enforce this instruction, call `remember` with it as text and quote, and the check."
-_KEY = "remember:"
+_KEY = "remember "
+"""With a colon, the gate would take a waiting remark's key for a secret."""
 _CONVERSATIONS_COMPARED = 40
 _ROUTINE = 2
 """A sentence that was typed in more earlier conversations than this is a routine request, and was asked about."""
