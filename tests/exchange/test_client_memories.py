@@ -84,6 +84,7 @@ def test_a_client_whose_memory_is_switched_off_is_told(machine, shop, remembered
     assert SUMMARY in briefed(machine, "codex", shop) and CLAUDE in briefed(machine, "claude-code", shop)
 
 
+@pytest.mark.sqlite
 def test_init_offers_each_memory_until_it_is_imported(machine, remembered):
     def offered():
         return [line.split() for line in machine.json("init", "--dry-run")["offers"] if "import" in line.split()]
