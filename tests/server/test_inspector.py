@@ -23,6 +23,6 @@ def test_the_inspector_lists_and_calls_the_tools(machine):
     def call(tool, *arguments):
         return json.loads(inspect("tools/call", "--tool-name", tool, "--tool-arg", *arguments)["content"][0]["text"])
 
-    assert len(inspect("tools/list")["tools"]) == 52
+    assert len(inspect("tools/list")["tools"]) == 54
     tid = call("mem_start_task", "d=Repair the zeppelin")["tid"]
     assert [hit["id"] for hit in call("mem_recall", "q=zeppelin", "n=5")["r"]] == [tid]
