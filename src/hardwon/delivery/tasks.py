@@ -1,7 +1,6 @@
-"""What the tools say in passing: hints after a reported step, a loop's advice, and `suggest`."""
+"""What the tools say in passing: hints after a reported step, and a loop's advice."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from hardwon import kinds
 from hardwon.delivery import shown
@@ -9,12 +8,11 @@ from hardwon.lessons import relevant
 from hardwon.loops.entries import Entry
 from hardwon.loops.retries import error_of
 from hardwon.model.lessons import Lesson
-from hardwon.model.records import GLOBAL, Step, Trace
+from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
 from hardwon.parsing import signatures
-from hardwon.parsing.tokenizer import content_terms
-from hardwon.store import gate, projects
+from hardwon.store import gate
 from hardwon.store.context import Context
 
 _PER_TOPIC = 3
@@ -45,22 +43,6 @@ def advice_when_stuck(ctx: Context, trace: Trace, failures: Sequence[Entry]) -> 
     for topic in (*(step.text for step in latest), trace.description):
         found += relevant.lessons_for(ctx, topic, trace.project, wanted, [], scored=False)[:_PER_TOPIC]
     return list(dict.fromkeys(map(_advice, found)))[: 2 * _PER_TOPIC]
-
-
-def suggestions(ctx: Context, proven: Iterable[Lesson], project_name: str, task: str, limit: int) -> list[Lesson]:
-    """Return the first `limit` lessons; given a task, of those that share words with it, the closest first."""
-    typed, terms = task.strip().casefold(), content_terms(task)
-
-    def fit(lesson: Lesson) -> int:
-        text = f"{kinds.title(lesson)} {lesson.text} {lesson.reason} {lesson.trigger}"
-        return len(terms & content_terms(text)) + (typed in text.casefold())
-
-    chosen = list(islice(sorted(filter(fit, proven), key=fit, reverse=True) if typed else proven, limit))
-    if chosen:
-        project = projects.for_read(ctx, project_name)
-        where = project if project and project in projects.labels(ctx) else GLOBAL
-        shown.as_suggestions(ctx, where, [lesson.id for lesson in chosen])
-    return chosen
 
 
 def _on_error(ctx: Context, trace: Trace, step: Entry, wanted: Sequence[str]) -> list[Lesson]:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Annotated, Any, NamedTuple
 
 from hardwon import kinds
-from hardwon.delivery import tasks
+from hardwon.delivery import suggestions
 from hardwon.exchange.report import HELD
 from hardwon.lessons import clashes, habits, records, relevant, review, search
 from hardwon.lessons.habits import Habit
@@ -68,7 +68,7 @@ def suggest(
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
     lesson whose score has fallen below 35. What is returned is noted for `effectiveness`.
     """
-    found = tasks.suggestions(
+    found = suggestions.choose(
         ctx, records.in_category(relevant.proven(ctx, project), category), project, keyword, limit
     )
     if not found:
@@ -181,7 +181,7 @@ def import_patterns(
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
     """The rules that this project has earned, as instructions."""
-    found = tasks.suggestions(ctx, relevant.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
+    found = suggestions.choose(ctx, relevant.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
     return _instructions(f"Follow {counted(len(found), 'rule')} learned in this project:", found)
@@ -192,7 +192,7 @@ def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
     """The proven habits that fit a task, as instructions."""
-    found = tasks.suggestions(ctx, relevant.proven(ctx, project), project, task, ctx.settings.max_rules)
+    found = suggestions.choose(ctx, relevant.proven(ctx, project), project, task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."
     return _instructions("These habits have proven themselves here. Follow those that fit:", found)
