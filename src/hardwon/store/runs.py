@@ -101,12 +101,6 @@ def of_tool(ctx: Context, project: str, tool: str, limit: int) -> list[Run]:
     return _where(ctx, clauses, project=project, tool=tool, limit=limit)
 
 
-def setup_command(ctx: Context, project: str) -> str:
-    """Return the command that last set a checkout up from its root, or ""."""
-    recent = latest(ctx, project, "setup", 20)
-    return next((run.advice for run in recent if run.advice and run.outcome == "passed" and not run.folder), "")
-
-
 def has_passed_in(ctx: Context, project: str, checkout: str) -> bool:
     """Whether any of the project's everyday commands has passed in this clone or worktree."""
     sql = "SELECT 1 FROM command_runs WHERE checkout = :root AND project = :id AND outcome = 'passed' LIMIT 1"
