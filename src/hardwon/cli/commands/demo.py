@@ -10,10 +10,10 @@ from hardwon.cli import output
 @click.command("demo")
 @click.option("--keep", type=click.Path(file_okay=False), metavar="DIR", help="Play in this new folder, and keep it.")
 def command(keep: str | None = None) -> None:
-    """Watch hardwon learn, in a scratch repository.
+    """See what hardwon does, in a scratch repository.
 
-    Drives the real server through two tasks as an MCP client, and the real hook through three conversations with
-    commands that really fail. Your own store and clients are not touched.
+    An instruction said once stops a command, a question is answered from the past, and a solved error comes with its
+    fix. The agent follows a script, and the hook and the server are real. Your own memory and settings are not touched.
 
     \b
     Example:
@@ -25,7 +25,7 @@ def command(keep: str | None = None) -> None:
     with TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as scratch:
         sandbox = demo.make_sandbox(Path(keep or scratch).resolve())
         demo.play(sandbox)
-    output.say("Next: `hardwon replay` shows what it would have said in your past work, and `hardwon init` sets it up.")
+    output.say("Next: `hardwon init` connects hardwon to your coding agent.")
     if keep:
         output.say(
             f"To browse what the demo learned: HARDWON_HOME={shlex.quote(sandbox.env['HARDWON_HOME'])} hardwon ui"
