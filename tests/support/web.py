@@ -35,6 +35,8 @@ class Reader:
 
     def __init__(self, client):
         self.client = client
+        self.last = ""
+        """The page that the last form led to."""
 
     def get(self, path, status=200, **query):
         response = self.client.get(self.address(path), params=query or None)
@@ -47,13 +49,14 @@ class Reader:
     def post(self, path, status=200, **fields):
         response = self.client.post(self.address(path), data=fields, headers={"Origin": ORIGIN})
         assert response.status_code == status, words(response.text)
+        self.last = response.text
         return words(response.text)
 
-    def press(self, page, label, status=200):
+    def press(self, page, label, status=200, **typed):
         """Send the first form of `page` that has this button."""
         form = next(form for form in re.findall(r"(?s)<form.*?</form>", page) if f">{label}</button>" in form)
         fields = {name: html.unescape(value) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form)}
-        return self.post(html.unescape(re.search(r'action="([^"]+)"', form)[1]), status, **fields)
+        return self.post(html.unescape(re.search(r'action="([^"]+)"', form)[1]), status, **fields | typed)
 
     def address(self, path):
         return urljoin(f"/{KEY}/", path)

@@ -1,5 +1,6 @@
 """A lesson, the entries of its ledger, and the pure fold that turns the second into the first."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -155,6 +156,13 @@ class Lesson(NamedTuple):
     def is_usable(self) -> bool:
         """Whether it may reach an agent."""
         return self.status == "active" and self.detail.get("paused") is not True
+
+    @property
+    def version(self) -> str:
+        """A mark that changes with all that a person decides on: its words, settings and state, but not its counts."""
+        details = (self.detail.get(name) or None for name in (*_WORDS, "paused", "proposal", "question", "withheld"))
+        settings = self.text, self.reason, self.trigger, self.audience, self.guard, self.state
+        return derived_id(self.id, *settings, json.dumps(list(details), sort_keys=True))
 
     @property
     def reach(self) -> list[str]:

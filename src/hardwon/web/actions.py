@@ -4,8 +4,8 @@ from starlette.responses import Response
 
 from hardwon.model.text import counted, one_line
 from hardwon.operations import oversight
-from hardwon.operations.browsing import lessons, review
-from hardwon.operations.tools import loops, memory_insights
+from hardwon.operations.browsing import answers, lessons, review
+from hardwon.operations.tools import memory_insights
 from hardwon.web.request import PageRequest
 
 _SETTLED = {"approve": "Approved", "retire": "Retired", "share": "Shared with the team"}
@@ -55,7 +55,7 @@ def write_rules(request: PageRequest) -> Response:
 
 
 def answer(request: PageRequest) -> Response:
-    request.call(loops.resume_loop)
+    request.call(answers.answer_blocker)
     notice = "Your answer is in the loop's notes. Tell the agent to carry on."
     return request.done(request.url("work", "loop", session_id=request.arguments["session_id"]), notice)
 

@@ -1,14 +1,15 @@
 """The application: its routes, each run in a thread on a database connection of its own."""
 
 from collections.abc import Callable
-from urllib.parse import parse_qsl
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, compile_path
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -20,6 +21,7 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import actions, pages, rendering
 from hardwon.web.auth import AuthMiddleware
+from hardwon.web.forms import Refusal
 from hardwon.web.request import AppState, PageRequest
 
 Handler = Callable[[PageRequest], Response]
@@ -28,22 +30,41 @@ _STATUSES = ((NotFound, 404), (InvalidInput, 400), (Refused, 409), (HardwonError
 _MESSAGES = {404: "There is no such page.", 405: "This address cannot be used that way. Go back to the page."}
 
 
+class _Address(NamedTuple):
+    path: str
+    query: dict[str, str]
+
+
 def build(store: Store, key: str, locate: Callable[[], Place | None]) -> ASGIApp:
     """Build the application. `locate` finds the current project at each request, since the branch may change."""
     state = AppState(key)
     rendering.prepare()
 
+    def run(handler: Handler, address: _Address, fields: dict[str, str], refusal: Refusal | None = None) -> Response:
+        with store.connection() as db:
+            request = PageRequest(state, Context(db, store.settings, locate(), "user"), *address, fields)
+            request.refusal = refusal
+            return handler(request)
+
+    def refusal_for(error: Exception, form: dict[str, str]) -> Refusal:
+        if isinstance(error, HardwonError):
+            return Refusal(next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error), form)
+        log.trouble(store.settings.home, "ui", error)
+        return Refusal(500, f"This went wrong inside hardwon. See {log.path(store.settings.home)}.", form)
+
     def respond(handler: Handler, incoming: Request, form: dict[str, str]) -> Response:
+        address = _Address(incoming.scope["path"].removeprefix(state.root), dict(incoming.query_params))
         try:
-            with store.connection() as db:
-                ctx = Context(db, store.settings, locate(), "user")
-                path = incoming.scope["path"].removeprefix(state.root)
-                return handler(PageRequest(state, ctx, path, dict(incoming.query_params), form | incoming.path_params))
-        except HardwonError as error:
-            return state.error_page(next(status for kind, status in _STATUSES if isinstance(error, kind)), str(error))
+            return run(handler, address, form | incoming.path_params)
         except Exception as error:
-            log.trouble(store.settings.home, "ui", error)
-            return state.error_page(500, f"This went wrong inside hardwon. See {log.path(store.settings.home)}.")
+            refusal = refusal_for(error, form)
+        if found := _page_at(form.get("form_page", "").removeprefix(state.root)):
+            try:
+                return run(*found, refusal)
+            except Exception as error:
+                # The page is gone too, or the store is out of reach. The first error says more.
+                refusal_for(error, form)
+        return state.error_page(refusal.status, refusal.message, refusal.typed)
 
     def route(path: str, handler: Handler, method: str) -> Route:
         async def endpoint(incoming: Request) -> Response:
@@ -62,6 +83,16 @@ def build(store: Store, key: str, locate: Callable[[], Place | None]) -> ASGIApp
         Mount(f"{state.root}/static", StaticFiles(packages=[("hardwon.web", "static")])),
     ]
     return AuthMiddleware(Starlette(routes=routes, exception_handlers={HTTPException: refuse}), key)
+
+
+def _page_at(address: str) -> tuple[Handler, _Address, dict[str, str]] | None:
+    """Return the page that an address leads to, with the fields of its path."""
+    quoted, _, query = address.partition("?")
+    path = unquote(quoted)
+    for pattern, page in pages.ROUTES.items():
+        if match := compile_path(pattern)[0].match(path):
+            return page, _Address(path, dict(parse_qsl(query))), match.groupdict()
+    return None
 
 
 async def _form(incoming: Request) -> dict[str, str]:

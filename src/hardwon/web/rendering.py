@@ -14,6 +14,7 @@ from hardwon import kinds
 from hardwon.model import clock
 from hardwon.model.lessons import LEVELS
 from hardwon.model.text import counted, one_line
+from hardwon.web.forms import form_id
 
 _DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap", " ": "same"}
 _MOST_DIFF_LINES = 1_000
@@ -113,4 +114,5 @@ def _environment() -> Environment:
     }
     choices = sorted((kind.name, kind.label) for kind in kinds.ALL)
     environment.globals |= {"KIND_CHOICES": choices, "diff": diff, "KINDS": kinds.BY_NAME, "LEVELS": LEVELS}
+    environment.globals["form_id"] = form_id
     return environment

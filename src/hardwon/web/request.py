@@ -1,6 +1,7 @@
 """One request, as a page or an action sees it."""
 
 from collections import OrderedDict
+from collections.abc import Sequence
 from secrets import token_hex
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -11,6 +12,7 @@ from hardwon.operations.browsing.common import choose_project, project_names
 from hardwon.operations.declare import Operation
 from hardwon.store.context import Context
 from hardwon.web import rendering
+from hardwon.web.forms import Done, Offer, Refusal
 
 R = TypeVar("R")
 
@@ -22,11 +24,12 @@ class AppState:
 
     def __init__(self, key: str) -> None:
         self.root = f"/{key}"
-        self.notices: OrderedDict[str, tuple[str, ...]] = OrderedDict()
+        self.outcomes: OrderedDict[str, Done] = OrderedDict()
 
-    def error_page(self, status: int, message: str) -> Response:
+    def error_page(self, status: int, message: str, typed: Sequence[str] = ()) -> Response:
         """Render an error. This needs no store, which may be what failed."""
-        return HTMLResponse(rendering.render("error", status=status, message=message, root=self.root), status)
+        page = rendering.render("error", status=status, message=message, typed=typed, root=self.root)
+        return HTMLResponse(page, status)
 
 
 class PageRequest:
@@ -36,7 +39,9 @@ class PageRequest:
         self.ctx = ctx
         self.path = path
         self.query = {name: value for name, value in query.items() if name != "done"}
-        self.notices = state.notices.pop(query.get("done", ""), ())
+        self.outcome = state.outcomes.pop(query.get("done", ""), Done())
+        self.refusal: Refusal | None = None
+        """Set when this page is shown again because one of its forms was refused."""
         self.project = choose_project(ctx, query.get("project", ""))
         self.arguments = self.query | fields | {"project": self.project}
 
@@ -54,20 +59,25 @@ class PageRequest:
 
     def render(self, template: str, **values: Any) -> Response:
         shared = {"request": self, "url": self.url, "root": self.state.root, "projects": project_names(self.ctx)}
-        return HTMLResponse(rendering.render(template, **shared, **values))
+        page = rendering.render(template, **shared, **values)
+        if self.refusal and not self.refusal.is_placed:
+            self.refusal.lacks_form = True
+            page = rendering.render(template, **shared, **values)
+        return HTMLResponse(page, self.refusal.status if self.refusal else 200)
 
     def redirect(self, address: str) -> Response:
         return RedirectResponse(address, 303)
 
-    def done(self, address: str, *notices: str) -> Response:
+    def done(self, address: str, *notices: str, offer: Offer | None = None) -> Response:
         """Go to `address`, or back to the list that the form stood in, and say there what was done."""
         if (back := self.arguments.get("back", "")).startswith(f"{self.state.root}/"):
             address = back
         mark = token_hex(4)
-        self.state.notices[mark] = notices
-        if len(self.state.notices) > _NOTICES_KEPT:
-            self.state.notices.popitem(last=False)
-        return self.redirect(f"{address}{'&' if '?' in address else '?'}done={mark}")
+        self.state.outcomes[mark] = Done(notices, offer)
+        if len(self.state.outcomes) > _NOTICES_KEPT:
+            self.state.outcomes.popitem(last=False)
+        page, sign, fragment = address.partition("#")
+        return self.redirect(f"{page}{'&' if '?' in page else '?'}done={mark}{sign}{fragment}")
 
     def _address(self, path: str, query: dict[str, Any]) -> str:
         pairs = {name: value for name, value in ({"project": self.query.get("project")} | query).items() if value}

@@ -3,18 +3,23 @@
 import os
 from typing import Annotated
 
-from hardwon.model.errors import NotFound
+from hardwon.model.errors import NotFound, Refused
+from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Name, operation
 from hardwon.operations.oversight import find_project
-from hardwon.store import places, projects
+from hardwon.store import lessons, places, projects
 from hardwon.store.context import Context
 
 PageNumber = Annotated[int, Arg(least=1)]
 
 ROWS = 25
 _TEXT_PART_CHARS = 20_000
+_CHANGED = (
+    "Nothing was changed, because this was changed elsewhere after you opened the page. "
+    "The page now shows it as it is. If you still want your change, send it again."
+)
 
 
 @operation
@@ -54,6 +59,23 @@ def parts_of(text: str) -> list[str]:
         parts.append(text[:cut])
         text = text[cut:]
     return [*parts, text]
+
+
+def require_version(opened_on: str, current: str, message: str) -> None:
+    """Refuse a form that was opened on another version of its record. One that names no version is accepted.
+
+    Call it inside the write that makes the change.
+    """
+    if opened_on and opened_on != current:
+        raise Refused(message)
+
+
+def require_lesson(ctx: Context, reference: str, version: str = "") -> Lesson:
+    """Return a lesson, provided that it has not changed since the `version` that a form was opened on."""
+    if not (lesson := lessons.named(ctx, reference)):
+        raise missing("lesson", reference)
+    require_version(version, lesson.version, _CHANGED)
+    return lesson
 
 
 def missing(what: str, record_id: str) -> NotFound:

@@ -10,11 +10,11 @@ from hardwon.model.errors import InvalidInput, Refused
 from hardwon.model.lessons import LEVELS, Entry, Lesson, State
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
-from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
+from hardwon.operations.browsing.common import ROWS, PageNumber, inside, require_lesson
 from hardwon.operations.declare import Name, operation
 from hardwon.operations.oversight import why
 from hardwon.operations.tools.lesson_feedback import forget
-from hardwon.store import ledger, lessons, listings, merging, projects
+from hardwon.store import ledger, listings, merging, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import LessonOrder, Page, Window
 from hardwon.store.records import require_writable
@@ -58,7 +58,7 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
 
     A lesson may stand in every briefing, which would bury where it came from, so those are listed only on request.
     """
-    lesson = _require(ctx, id)
+    lesson = require_lesson(ctx, id)
     told, entries = why(ctx, lesson.id, limit=0), ledger.entries(ctx, lesson.id)
     telling = [entry for entry in entries if entry.kind != "shown" or entry.step]
     evidence = Window(page, ROWS).of((entries if briefings else telling)[::-1])
@@ -76,10 +76,12 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
 
 
 @operation
-def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reason: str = "") -> Lesson:
+def edit_lesson(
+    ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reason: str = "", version: Name = ""
+) -> Lesson:
     """Put it in a person's words. It keeps its id and evidence, and no miner or import undoes the edit."""
     with ctx.db.write():
-        lesson = _require(ctx, id)
+        lesson = require_lesson(ctx, id, version)
         require_writable(ctx, lesson)
         # A browser sends every line end as CRLF.
         words = {"text": "\n".join(text.strip().splitlines()), "reason": "\n".join(reason.strip().splitlines())}
@@ -94,7 +96,7 @@ def edit_lesson(ctx: Context, id: Name, text: Annotated[str, Arg(least=0)], reas
 @operation
 def guard_lesson(ctx: Context, id: Name, on: bool) -> list[str]:
     """Switch its guard, and add the pre-tool hook where it lacks. Returns what to tell the person of the hooks."""
-    lesson = _require(ctx, id)
+    lesson = require_lesson(ctx, id)
     require_writable(ctx, lesson)
     guards.switch(ctx, lesson, on)
     return plans.add_pre_tool_hooks(inside(ctx, lesson.project) if lesson.project else ctx) if on else []
@@ -103,7 +105,7 @@ def guard_lesson(ctx: Context, id: Name, on: bool) -> list[str]:
 @operation
 def merge_candidates(ctx: Context, id: Name, q: Name = "") -> Json:
     """The active lessons of its kind that hold the words of `q`."""
-    lesson = _require(ctx, id)
+    lesson = require_lesson(ctx, id)
     found = listings.of_lessons(ctx, None, Window(1, _CANDIDATES + 1), words=q, kind=lesson.kind, state="active")
     return {"lesson": lesson, "candidates": [other for other in found.rows if other.id != lesson.id][:_CANDIDATES]}
 
@@ -112,7 +114,7 @@ def merge_candidates(ctx: Context, id: Name, q: Name = "") -> Json:
 def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
     """Give a lesson's evidence to `target`, whose words stay. Its id then leads there."""
     with ctx.db.write():
-        old, kept = _require(ctx, id), _require(ctx, target)
+        old, kept = require_lesson(ctx, id), require_lesson(ctx, target)
         if old.id == kept.id:
             raise InvalidInput("These are one lesson already.")
         if old.kind != kept.kind or old.kind not in _MERGEABLE:
@@ -131,10 +133,4 @@ def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
 @operation
 def forget_lesson(ctx: Context, id: Name) -> Json:
     """As `forget`, but never a record of another kind."""
-    return forget(ctx, _require(ctx, id).id)
-
-
-def _require(ctx: Context, reference: str) -> Lesson:
-    if lesson := lessons.named(ctx, reference):
-        return lesson
-    raise missing("lesson", reference)
+    return forget(ctx, require_lesson(ctx, id).id)

@@ -5,6 +5,7 @@ from hardwon.loops import editing, lifecycle
 from hardwon.loops.document import GUIDE
 from hardwon.loops.summary import open_todos
 from hardwon.model.records import Json
+from hardwon.operations.browsing import answers
 from hardwon.operations.browsing.common import PageNumber, inside, parts_of
 from hardwon.operations.declare import Name, operation
 from hardwon.store import branch_spans, listings, projects
@@ -47,5 +48,6 @@ def read_brain(ctx: Context, session_id: Name, page: PageNumber = 1) -> Json:
         "status": editor.state.status,
         "step": editor.state.current_step,
         "blockers": editor.document.open_blockers(),
+        "version": answers.version_of(editor),
         "notes": Window(page, 1).of(parts_of(notes)),
     }
