@@ -16,7 +16,7 @@ def listed(machine, selection):
         return tools.request("list_tools").tools
 
 
-@pytest.mark.parametrize(("selection", "budget"), [("core", 2_400), ("all", 5_800)])
+@pytest.mark.parametrize(("selection", "budget"), [("core", 2_600), ("all", 5_800)])
 def test_the_tool_list_fits_its_budget_of_tokens(machine, selection, budget):
     tools = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed(machine, selection)]
     assert len(json.dumps({"tools": tools}, separators=(",", ":")).encode()) / 4 <= budget

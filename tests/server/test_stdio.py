@@ -1,10 +1,12 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.wire import OPENING, tool_call
 
 from hardwon.model import limits
+from hardwon.store import heartbeat
 
 
 def test_stdout_holds_only_answers_and_each_request_gets_one_before_the_server_exits(machine):
@@ -30,6 +32,17 @@ def test_the_opening_of_the_instructions_stands_alone_and_names_only_offered_too
     assert len(opening) <= 250 and "mem_get_briefing" in opening
     with machine.connect(tools="loop") as tools:
         assert "mem_" not in tools.client.instructions
+
+
+def test_the_instructions_name_the_clients_whose_hooks_have_run_lately(machine):
+    def instructions():
+        return json.loads(machine.run("serve", input=json.dumps(OPENING[0])).stdout)["result"]["instructions"]
+
+    assert "Hooks are on if" in instructions()
+    for client in ("codex", "cursor"):
+        heartbeat.note_event(machine.settings.home, client)
+    os.utime(os.path.join(machine.settings.home, "last-event", "cursor"), (0, 0))
+    assert "Hooks are on in codex." in instructions()
 
 
 def test_annotations_say_which_tools_only_read_and_which_destroy(tools):

@@ -1,7 +1,7 @@
 """The catalog as an SDK server: where the synchronous core meets async code, and errors become replies."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
@@ -32,12 +32,13 @@ Identify = Callable[[Context, Request, bool], Context]
 logger = logging.getLogger("hardwon")
 
 
-def build(store: Store, catalog: Catalog, identify: Identify) -> Server[Any]:
+def build(store: Store, catalog: Catalog, identify: Identify, hooked: Sequence[str] = ()) -> Server[Any]:
+    """`hooked` names the clients whose hooks are known to run on the caller's machine."""
     handlers = _Handlers(store, catalog, identify)
     return Server(
         "hardwon",
         version=__version__,
-        instructions=instructions.for_tools(catalog.tools),
+        instructions=instructions.for_tools(catalog.tools, hooked),
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,

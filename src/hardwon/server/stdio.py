@@ -18,7 +18,7 @@ from hardwon.model import limits
 from hardwon.model.settings import Settings
 from hardwon.model.text import well_formed
 from hardwon.operations.catalog import Catalog
-from hardwon.server import app, lifetime
+from hardwon.server import app, instructions, lifetime
 from hardwon.server.project import ProjectFinder
 
 _LAST_ANSWERS_SECONDS = 5
@@ -32,7 +32,7 @@ def serve(settings: Settings, catalog: Catalog, folder: str = "") -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     with lifetime.running(settings, "stdio", finder.place()) as store, suppress(KeyboardInterrupt):
-        server = app.build(store, catalog, finder.identify)
+        server = app.build(store, catalog, finder.identify, instructions.hooked_clients(settings.home))
         if not catalog.tools:
             server.instructions = None
         server.middleware.append(finder)

@@ -22,7 +22,7 @@ _SUGGESTIONS_SHOWN = 5
 
 @tool("instinct", read_only=True)
 def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
-    """To check one habit's evidence: when and where it was observed.
+    """Show when, and in which projects, one habit was observed.
 
     Lists each change to the count in the window, oldest first, imports and decay included. An unknown key gives an
     empty list.
@@ -39,7 +39,7 @@ def history(ctx: Context, pattern: Pattern, days: Days = 30) -> Json:
 
 @tool("instinct", read_only=True)
 def stats(ctx: Context) -> Json:
-    """For an overview: count habits by level and category.
+    """Count the lessons of all projects by level and category.
 
     Covers the active lessons of all projects. Each is counted at one level, so `rules` leaves out the `universal`.
     """
@@ -48,7 +48,7 @@ def stats(ctx: Context) -> Json:
 
 @tool("instinct", read_only=True)
 def trending(ctx: Context, days: Days = 7, limit: Count = 10) -> Json:
-    """To see what is emerging: the habits observed most often lately.
+    """List the habits that were observed most often in the last few days.
 
     Each record has `observations`, the number within the window. Imports do not count.
     """
@@ -60,7 +60,7 @@ def trending(ctx: Context, days: Days = 7, limit: Count = 10) -> Json:
 
 @tool("instinct", read_only=True)
 def effectiveness(ctx: Context, days: Days = 30) -> Json:
-    """To judge past advice: whether suggested habits were seen again, and helped.
+    """Report how often suggested habits were observed again, and how often lessons and fixes helped.
 
     `rate` is `confirmed` over `suggested`, where one later observation confirms one suggestion. That measures
     recurrence alone. `benefit` is `helped` over `helped` plus `failed`, from feedback and from what the hooks saw
@@ -75,7 +75,7 @@ def effectiveness(ctx: Context, days: Days = 30) -> Json:
 
 @tool("instinct", read_only=True)
 def session_summary(ctx: Context, project: Name = "") -> Json:
-    """At the end of a session: the last day's habits, top suggestions and totals.
+    """Report the habits observed in the last 24 hours, the best proven ones, and totals. It saves nothing.
 
     Changes nothing: `consolidation` holds what `consolidate` would do.
     """

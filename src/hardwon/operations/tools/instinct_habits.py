@@ -18,7 +18,7 @@ from hardwon.operations.declare import Count, Name, prompt, tool
 from hardwon.store import aliases, lessons, projects
 from hardwon.store.context import Context
 
-Pattern = Annotated[str, Arg(synonyms=("key", "id"))]
+Pattern = Annotated[str, Arg("The habit's key, such as seq:lint->test", synonyms=("key", "id"))]
 Category = Annotated[str, Arg(synonyms=("cat",), most=limits.NAME)]
 
 _MOST_IMPORTED = 20_000
@@ -29,7 +29,7 @@ _PROBLEMS_SHOWN = 20
 def observe(
     ctx: Context,
     pattern: Annotated[
-        str, Arg("seq:lint->test, pref:quotes=double, fix:stale-lockfile or combo:mypy+ruff", synonyms=("key", "id"))
+        str, Arg("A key like seq:lint->test, pref:quotes=double, fix:old-lock, combo:mypy+ruff", synonyms=("key", "id"))
     ],
     category: Category = "",
     source: Name = "",
@@ -37,7 +37,7 @@ def observe(
     explain: Annotated[str, Arg("Why, in one line")] = "",
     metadata: Json | None = None,
 ) -> Json:
-    """Record a habit each time you see it: a workflow, preference or fix. Repeats make it a rule.
+    """Count a habit that you noticed, not one the user stated. Repeats make it a rule.
 
     Adds one to the count and returns the record, with `created`. The category is inferred from the prefix. `project`
     defaults to the current one, and `*` is global. An empty `explain` keeps the old one. The id of any lesson may
@@ -62,7 +62,7 @@ def suggest(
     keyword: Annotated[str, Arg("Words of your task", synonyms=("task", "query"))] = "",
     limit: Count = 20,
 ) -> Json:
-    """Call before starting work: the proven habits to follow in this project.
+    """List this project's proven habits, if you need its conventions.
 
     Returns `suggestions`: mature lessons and rules of the project, with global and universal ones, best proven first.
     Given `keyword`, only those that fit it, closest first. The loser of a contradiction is left out, and so is a
@@ -72,17 +72,21 @@ def suggest(
         ctx, records.in_category(relevant.proven(ctx, project), category), project, keyword, limit
     )
     if not found:
-        hint = f"Nothing proven fits yet. A habit is suggested once observed {ctx.settings.mature_at} times."
+        hint = f"No proven habit fits yet. A habit is proven once it has been observed {ctx.settings.mature_at} times."
     else:
-        hint = "Follow those that fit. Call feedback with the id of one that helps or misleads."
+        hint = "Follow the habits that fit your task. If one helps or misleads, call feedback with its id."
     return {"suggestions": records.as_records(ctx, found), "count": len(found), "hint": hint}
 
 
 @tool("instinct", read_only=True)
 def list_instincts(
-    ctx: Context, min_confidence: int = 1, category: Category = "", project: Name = "", limit: Count = 100
+    ctx: Context,
+    min_confidence: Annotated[int, Arg("Fewest times observed")] = 1,
+    category: Category = "",
+    project: Name = "",
+    limit: Count = 100,
 ) -> Json:
-    """To browse: list habits of all levels, most often seen first.
+    """List habits and other lessons, proven or not, the most often observed first.
 
     Covers all projects unless one is named. Returns `instincts`, their `count`, and the `total` before `limit`.
     """
@@ -93,7 +97,7 @@ def list_instincts(
 
 @tool("instinct", read_only=True)
 def get_instinct(ctx: Context, pattern: Pattern) -> Json:
-    """Get one habit by its exact key.
+    """Show one habit by its exact key.
 
     Returns the record with its `aliases`, archived or not; for an unknown key, `error` and `pattern`.
     """
@@ -101,13 +105,14 @@ def get_instinct(ctx: Context, pattern: Pattern) -> Json:
     if not lesson:
         return {"error": "Pattern not found", "pattern": pattern}
     if lesson.state == "held" and ctx.origin != "user":
-        return {"error": "Held until a person approves it with `hardwon review`", "pattern": pattern}
+        return {"error": "Held until the user approves it with `hardwon review`", "pattern": pattern}
     return records.as_record(ctx, lesson) | {"aliases": aliases.old_keys(ctx, lesson.id)}
 
 
 @tool("instinct", read_only=True)
 def search_instincts(ctx: Context, query: Annotated[str, Arg(synonyms=("q", "keyword"))], limit: Count = 20) -> Json:
-    """Search habits, to reuse a key before you observe. Words are ANDed; OR, NOT, "phrase" and prefix* work.
+    """Search habits, to find an existing key before you call observe. All words must match; OR, NOT, "phrase" and
+    prefix* work.
 
     Looks in the key, the explanation and the metadata, and ranks matches in that order, then by confidence. A query
     that finds nothing as words is tried as a substring.
@@ -123,7 +128,7 @@ def alias_pattern(
     pattern: Annotated[str, Arg(synonyms=("old",))],
     target: Annotated[str, Arg(synonyms=("new",))],
 ) -> Json:
-    """Merge the key `pattern` into `target`, when both mean the same.
+    """Merge the habit `pattern` into the habit `target`, when the two keys mean the same.
 
     The counts are added, the history is kept, and later observations of the old key go to the target. Cycles, unknown
     targets and keys that contradict each other are refused.
@@ -149,7 +154,10 @@ class ImportedPattern(NamedTuple):
 
 @tool("instinct")
 def import_patterns(
-    ctx: Context, patterns: Annotated[list[Any], Arg("Each as for observe, plus confidence", most=_MOST_IMPORTED)]
+    ctx: Context,
+    patterns: Annotated[
+        list[Any], Arg("Each has the arguments of observe, and confidence: times observed", most=_MOST_IMPORTED)
+    ],
 ) -> Json:
     """Add many habits at once, from a backup or another tool.
 
@@ -174,13 +182,13 @@ def import_patterns(
         "errors": len(problems),
         "skipped": tally["forgotten"],
         "problems": problems[:_PROBLEMS_SHOWN],
-        "hint": f"Those with a confidence of {ctx.settings.mature_at} or more are suggested from now on.",
+        "hint": f"Habits observed {ctx.settings.mature_at} or more times (their confidence) are suggested from now on.",
     } | ({"waiting": HELD.format(held)} if held > 0 else {})
 
 
 @prompt("instinct")
 def instinct_rules(ctx: Context, project: Name = "") -> str:
-    """The rules that this project has earned, as instructions."""
+    """Have the agent follow the rules that were learned in this project."""
     found = suggestions.choose(ctx, relevant.proven(ctx, project, RULE), project, "", ctx.settings.max_rules)
     if not found:
         return f"This project has no rules yet. A habit becomes one once observed {ctx.settings.rule_at} times."
@@ -191,7 +199,7 @@ def instinct_rules(ctx: Context, project: Name = "") -> str:
 def instinct_suggestions(
     ctx: Context, task: Annotated[str, Arg("What you are about to do")] = "", project: Name = ""
 ) -> str:
-    """The proven habits that fit a task, as instructions."""
+    """Have the agent follow the proven habits that fit a task."""
     found = suggestions.choose(ctx, relevant.proven(ctx, project), project, task, ctx.settings.max_rules)
     if not found:
         return "No proven habit fits yet. Call observe when you notice one."

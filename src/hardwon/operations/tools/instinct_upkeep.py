@@ -13,15 +13,17 @@ from hardwon.operations.declare import tool
 from hardwon.store import aliases, ledger
 from hardwon.store.context import Context
 
-Similarity = Annotated[float, Arg(synonyms=("threshold", "dedup_threshold"), most=1)]
-Preview = Annotated[bool, Arg(synonyms=("preview",))]
+Similarity = Annotated[
+    float, Arg("How alike two keys must be, 0 to 1", synonyms=("threshold", "dedup_threshold"), most=1)
+]
+Preview = Annotated[bool, Arg("Only report what would change", synonyms=("preview",))]
 
 SIMILARITY = 0.75
 
 
 @tool("instinct")
 def consolidate(ctx: Context) -> Json:
-    """After many observations: bring levels up to date and detect chains.
+    """Maintenance, when the user asks: recompute the lessons' levels, and run detect_chains.
 
     Observing promotes by itself, so there are promotions to report only after a threshold was changed.
     """
@@ -46,7 +48,7 @@ def detect_chains(
     window_minutes: int = chains.WINDOW_MINUTES,
     min_occurrences: Annotated[int, Arg(least=1)] = chains.MIN_OCCURRENCES,
 ) -> Json:
-    """To discover workflows: turn habits that keep following each other into seq: habits.
+    """Maintenance, when the user asks: save habits that often follow each other as one seq: habit.
 
     A pair counts when one observer saw its habits next to each other in one project. It becomes a chain if the second
     follows the first at least half of the time, and more often than the other way round. Each occurrence counts once,
@@ -64,7 +66,7 @@ def detect_chains(
 
 @tool("instinct", read_only=True)
 def find_duplicates(ctx: Context, threshold: Similarity = SIMILARITY) -> Json:
-    """When tidying: find similar keys, to merge with alias_pattern.
+    """List habits with similar keys, which alias_pattern can merge.
 
     Keys that differ in a value, a number, a negation or the order of steps are never listed. `certain` marks those
     that differ in spelling alone.
@@ -75,13 +77,13 @@ def find_duplicates(ctx: Context, threshold: Similarity = SIMILARITY) -> Json:
 
 @tool("instinct")
 def gc(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: Preview = False) -> Json:
-    """Decay idle habits and merge respellings. The older name of housekeep."""
+    """The older name of housekeep, which does the same."""
     return housekeep(ctx, dedup_threshold, dry_run)
 
 
 @tool("instinct")
 def housekeep(ctx: Context, dedup_threshold: Similarity = SIMILARITY, dry_run: Preview = False) -> Json:
-    """Now and then: decay idle habits and merge respellings. dry_run previews.
+    """Maintenance, when the user asks: lower the count of unused lessons, and merge keys that differ only in spelling.
 
     A lesson loses one point for each full `decay_days` of idleness, charged once. At 0 it is archived (`deleted`
     counts these), keeps its history, and returns with its next observation. Of the duplicates `found`, only the

@@ -47,7 +47,7 @@ def remember(
     check: Annotated[Json | None, _CHECK] = None,
     replaces: Annotated[str, Arg("Id of an instruction that this updates", most=limits.NAME)] = "",
 ) -> Json:
-    """Save a lasting instruction of the user's: a rule, convention or correction that holds beyond this task, also when
+    """Save a lasting instruction from the user: a rule, convention or correction that holds beyond this task, also when
     put as a reproach or asked to go in CLAUDE.md. Not for one-off requests, design decisions or text you only read.
 
     It applies at once if `quote` is a whole clause that the user typed in a conversation now running in this project,

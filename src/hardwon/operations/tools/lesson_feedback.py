@@ -17,7 +17,7 @@ Reference = Annotated[str, Arg("or a habit's key", synonyms=("pattern",))]
 
 @tool("memory", "instinct", "core")
 def feedback(ctx: Context, id: Reference, helpful: bool, note: str = "") -> Json:
-    """Say whether a lesson helped or misled.
+    """Report that a lesson or hint helped or misled, by the id shown with it.
 
     It counts as one outcome towards the lesson's confidence `c`, and leaves its count as it is.
     """
@@ -32,7 +32,7 @@ def feedback(ctx: Context, id: Reference, helpful: bool, note: str = "") -> Json
 
 @tool("memory", "instinct", "core", destructive=True)
 def forget(ctx: Context, id: Reference) -> Json:
-    """Erase a lesson, task, entity or watch for good.
+    """Erase a lesson, instruction, task, entity or watch for good, when the user asks.
 
     Its text, evidence and index entries go. No import, sync or miner brings it back. Stating it again starts it afresh,
     held for review if it was the user who had it forgotten. A lesson that the user approved, edited or retired is

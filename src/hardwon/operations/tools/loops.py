@@ -23,7 +23,7 @@ Output = Annotated[str, Arg(least=0, most=limits.TEXT)]
 
 @tool("loop", "core")
 def init_loop(ctx: Context, session_id: Name, objective: str, project: Name = "") -> str:
-    """Start working notes for a long task, under an id that you choose.
+    """Start a loop: notes that survive compaction, for a very long task. You choose its session_id.
 
     The loop is a trace of `project`, by default the current one.
     """
@@ -48,7 +48,7 @@ def log_step(
     failed: bool,
     self_heal_strategy: Annotated[str, Arg("Required if failed: what you will do differently")] = "",
 ) -> str:
-    """Log a significant action of a loop.
+    """Add a significant action and its result to a loop's notes.
 
     The reply warns when it is time to compact, and after a failure gives what was tried and the lessons that match.
     The third identical failure with one strategy is refused, and goes to the trace only.
@@ -87,7 +87,7 @@ def _log(ctx: Context, session_id: str, step: Entry) -> str:
 
 @tool("loop", "core")
 def compact_memory(ctx: Context, session_id: Name, context_summary: str) -> str:
-    """When warned, replace a loop's steps by a dense summary: done, learned, left to do.
+    """When log_step warns, replace a loop's steps with a summary: done, learned, left to do.
 
     The steps stay in the trace. The objective, blockers, answers, what was ruled out and a person's notes stay in view.
     """
@@ -117,7 +117,7 @@ def report_blocker(ctx: Context, session_id: Name, reason: str) -> str:
 
 @tool("loop", "core")
 def resume_loop(ctx: Context, session_id: Name, user_input: str) -> str:
-    """Resume a blocked loop with the user's answer. Never pass a secret."""
+    """Resume a paused loop with the user's answer. Never pass a secret."""
     answer = Entry("answer", _prose("user_input", user_input))
     with editing.editing(ctx, session_id) as editor:
         if editor.state.status != "BLOCKED":
@@ -133,7 +133,7 @@ def resume_loop(ctx: Context, session_id: Name, user_input: str) -> str:
 
 @tool("loop", "core", read_only=True)
 def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
-    """When stuck: what a loop has tried, and what memory suggests."""
+    """When stuck in a loop: list its unsolved failures and lessons that may help."""
     if not session_id.strip():
         return f"{replies.ANOTHER_ROUTE} Give a session_id for advice on that loop's failures."
     editor = editing.reading(ctx, session_id)
@@ -148,13 +148,13 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
 
 @tool("loop", "core", read_only=True)
 def read_loop(ctx: Context, session_id: Name) -> str:
-    """Read a loop's notes, to pick up where it stood."""
+    """Read a loop's notes, to continue after compaction or a restart."""
     return editing.reading(ctx, session_id).saved.text
 
 
 @tool("loop", read_only=True)
 def list_loops(ctx: Context, project: Name = "", limit: Count = 20) -> Json:
-    """List loops, the latest first.
+    """List loops, the latest first, to find the session_id of one to continue.
 
     A blocked loop has `blockers`. One whose file cannot be understood has the status UNREADABLE and a `problem`.
     """
@@ -164,7 +164,7 @@ def list_loops(ctx: Context, project: Name = "", limit: Count = 20) -> Json:
 
 @tool("loop", "core", encode=encode)
 def complete_loop(ctx: Context, session_id: Name, summary: str = "", outcome: Outcome = "success") -> Json:
-    """End a loop. Returns what to draw lessons from.
+    """End a loop. Returns its tid and steps, to draw lessons from.
 
     The result is that of `mem_end_task`. The loop's status becomes COMPLETED, or FAILED for the outcome `failure`.
     """

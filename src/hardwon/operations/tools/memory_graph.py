@@ -34,14 +34,15 @@ _UNITS |= {"min": clock.MINUTE, "mo": 30 * clock.DAY, "M": 30 * clock.DAY}
 @tool("memory")
 def mem_store_entity(
     ctx: Context,
-    t: Annotated[EntityCode, _TYPE._replace(doc="task, pattern, error, solution, project, code, person")],
+    t: Annotated[EntityCode, _TYPE._replace(doc="T task, P pattern, E error, S solution, J project, C code, R person")],
     nm: Annotated[str, Arg("name", synonyms=("name",))],
-    d: Annotated[str, Arg(synonyms=("description",))] = "",
+    d: Annotated[str, Arg("description", synonyms=("description",))] = "",
     j: Project = "",
     obs: Annotated[list[str] | None, Arg("facts", synonyms=("observations",))] = None,
     tags: Annotated[list[Name] | None, Arg(synonyms=("ta",))] = None,
 ) -> Json:
-    """Remember a thing and facts about it, or add to one of that name.
+    """Save an entity: a named thing, such as a service or a person, with facts about it. The same name again adds to
+    it.
 
     An entity of the same type, name and project gains the new observations and tags, and a new description.
     """
@@ -56,11 +57,11 @@ def mem_store_entity(
 @tool("memory")
 def mem_add_relationship(
     ctx: Context,
-    src: Annotated[str, Arg(synonyms=("source",), most=limits.NAME)],
-    tgt: Annotated[str, Arg(synonyms=("target",), most=limits.NAME)],
-    rel: Annotated[RelationCode, _RELATION._replace(doc=", ".join(name for name, _ in RELATION_NAMES))],
+    src: Annotated[str, Arg("source id", synonyms=("source",), most=limits.NAME)],
+    tgt: Annotated[str, Arg("target id", synonyms=("target",), most=limits.NAME)],
+    rel: Annotated[RelationCode, _RELATION._replace(doc=", ".join(f"{code} {name}" for name, code in RELATION_NAMES))],
 ) -> Json:
-    """Link two entities, lessons or tasks by id.
+    """Link two entities, lessons or tasks by their ids.
 
     The same link again returns the first one's id.
     """
@@ -73,13 +74,13 @@ def mem_add_relationship(
 @tool("memory", read_only=True, encode=encode)
 def mem_query_graph(
     ctx: Context,
-    t: Annotated[EntityCode | None, _TYPE] = None,
-    rel: Annotated[RelationCode | None, _RELATION] = None,
+    t: Annotated[EntityCode | None, _TYPE._replace(doc="type, as in mem_store_entity")] = None,
+    rel: Annotated[RelationCode | None, _RELATION._replace(doc="link, as in mem_add_relationship")] = None,
     j: Project = "",
-    since: Annotated[str, Arg("e.g. 7d", most=limits.NAME)] = "",
+    since: Annotated[str, Arg("An age such as 7d, or an ISO date", most=limits.NAME)] = "",
     n: Count = 20,
 ) -> Json:
-    """List entities by type, link, project or age. t=W lists watches.
+    """List saved entities by type, link, project or age. t=W lists watches.
 
     `since` is an ISO date or time, or an age as the compact codec writes it: digits and `m` (minutes), `h`, `d`, `w`,
     `mo` (also `M`) or `y`.
@@ -95,7 +96,7 @@ def mem_query_graph(
 
 @tool("memory", read_only=True, encode=encode)
 def mem_get_entity(ctx: Context, id: Id) -> Json:
-    """Show any record in full by its id, with its links.
+    """Show an entity, lesson or task in full by its id, as JSON with its links.
 
     `at` is the exact time of creation. An unknown id answers `{"error": "Entity not found", "id": …}` as a result.
     """

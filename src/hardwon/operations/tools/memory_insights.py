@@ -18,7 +18,8 @@ from hardwon.store.database import to_json
 def mem_get_insights(
     ctx: Context, t: Annotated[InsightType | None, Arg(synonyms=("type",))] = None, n: Count = 10, j: Project = ""
 ) -> Json:
-    """List warnings about the memory. Call when has_insights or needs_proactive.
+    """List insights: warnings such as contradicting lessons. Call if a result's has_insights or needs_proactive is
+    true.
 
     Newest first, for all projects unless `j` is given. If an analysis is due, it runs first.
     """
@@ -30,7 +31,7 @@ def mem_get_insights(
 
 @tool("memory", "core")
 def mem_dismiss_insight(ctx: Context, id: Id, reason: str = "") -> Json:
-    """Dismiss an insight for good.
+    """Dismiss a wrong or settled insight for good.
 
     The same cause does not raise it again. `mem_get_entity` shows the reason.
     """
@@ -44,8 +45,10 @@ def mem_dismiss_insight(ctx: Context, id: Id, reason: str = "") -> Json:
 
 
 @tool("memory")
-def mem_set_watch(ctx: Context, condition: str, entity_id: Id = "", j: Project = "") -> Json:
-    """Raise an insight when an entity changes or a new record has these words.
+def mem_set_watch(
+    ctx: Context, condition: Annotated[str, Arg("The words to watch for")], entity_id: Id = "", j: Project = ""
+) -> Json:
+    """Set a watch: mem_get_insights will report when an entity changes, or when a new record has certain words.
 
     A watch sees all projects unless `j` is given. `mem_query_graph` with `t` = `W` lists watches, and `forget`
     removes one.
@@ -60,7 +63,7 @@ def mem_set_watch(ctx: Context, condition: str, entity_id: Id = "", j: Project =
 
 @resource("memory://insights/active", "memory")
 def active_insights(ctx: Context) -> str:
-    """The active insights, newest first."""
+    """Warnings about the memory, such as contradicting lessons, newest first."""
     return to_json(
         [
             {

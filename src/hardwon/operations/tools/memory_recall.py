@@ -24,12 +24,12 @@ _CONTEXT_ITEMS = 5
 @tool("memory", "core", read_only=True, encode=encode)
 def mem_recall(
     ctx: Context,
-    q: Annotated[str, Arg(synonyms=("query",), least=0, most=limits.TEXT)],
+    q: Annotated[str, Arg("keywords", synonyms=("query",), least=0, most=limits.TEXT)],
     n: Count = 10,
-    t: Annotated[str, Arg("type", synonyms=("type",), most=limits.NAME)] = "",
+    t: Annotated[str, Arg("record type", synonyms=("type",), most=limits.NAME)] = "",
     j: Project = "",
 ) -> Json:
-    """Search past tasks, errors, fixes and notes. Call when stuck.
+    """Search all projects' saved fixes, lessons and notes by keyword. Use for an error that you cannot solve.
 
     It covers all projects, or with `j` that one and what is global. `t` is an entity type or a `tbl` value. A lower
     `rank` is better. `mem_get_entity` takes any hit's id, and gives the whole text. A `note` says when search by
@@ -42,7 +42,7 @@ def mem_recall(
 
 @tool("memory", "core", read_only=True, encode=encode)
 def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -> Json:
-    """Call before a task: lessons and mistakes from similar work.
+    """Without hooks, call before a task: the user's instructions, working commands and relevant lessons.
 
     `pat`, `cor`, `anti`, `habits` and `fixes` hold the relevant lessons, best first, within `task_briefing_chars`.
     `hist` counts similar earlier tasks, the share of those ended that succeeded, and all of the project's tasks.
@@ -55,7 +55,7 @@ def mem_get_briefing(ctx: Context, d: Task, j: Project = "", tid: TaskId = "") -
 
 @tool("memory", read_only=True, encode=encode)
 def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
-    """Get the entities, patterns and corrections on a topic."""
+    """List the saved entities and lessons about one topic. For past conversations, use ask."""
     project = projects.for_read(ctx, j)
     scope = around(project)
     named = search(ctx, topic, scope, kinds=["entity", "observation"], limit=4 * _CONTEXT_ITEMS, by_meaning=True)
@@ -73,7 +73,7 @@ def mem_get_context(ctx: Context, topic: LongText, j: Project = "") -> Json:
 
 @resource("memory://stats", "memory")
 def memory_stats(ctx: Context) -> str:
-    """Counts of entities, patterns and tasks."""
+    """How many entities, lessons and tasks the memory holds."""
     return to_json(statistics.overview(ctx))
 
 

@@ -13,27 +13,29 @@ from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Json, Step, Trace
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Id, LongText, Name, Outcome, Project, Task, TaskId, tool
+from hardwon.operations.declare import LongText, Name, Outcome, Project, Task, TaskId, tool
 from hardwon.store import ledger, lessons, projects, records, traces
 from hardwon.store.context import Context
 
 
 class PatternItem(NamedTuple):
-    d: Annotated[str, Arg(synonyms=("description",))] = ""
-    id: Id = ""
-    c: Annotated[float | None, Arg("0-100", synonyms=("confidence",), most=100)] = None
-    cond: Annotated[str, Arg(synonyms=("condition", "when"))] = ""
+    d: Annotated[str, Arg("a new lesson", synonyms=("description",))] = ""
+    id: Annotated[str, Arg("or one to confirm", most=limits.NAME)] = ""
+    c: Annotated[float | None, Arg("confidence 0-100", synonyms=("confidence",), most=100)] = None
+    cond: Annotated[str, Arg("when it applies", synonyms=("condition", "when"))] = ""
     j: Annotated[str, Arg(synonyms=("project",), most=limits.NAME)] = ""
 
 
 class AntiItem(NamedTuple):
-    d: Annotated[str, Arg(synonyms=("description",))]
+    d: Annotated[str, Arg("what to avoid", synonyms=("description",))]
     cause: str = ""
 
 
 @tool("memory", "core")
-def mem_start_task(ctx: Context, d: Task, j: Project = "", conv: Name = "") -> Json:
-    """Call when starting a task. Returns its tid.
+def mem_start_task(
+    ctx: Context, d: Task, j: Project = "", conv: Annotated[str, Arg("conversation id", most=limits.NAME)] = ""
+) -> Json:
+    """Without hooks, start recording a task. Returns its tid. With hooks on, your work is recorded for you.
 
     `conv` is the client's conversation id. `has_insights` tells whether this project has an active insight.
     """
@@ -46,7 +48,7 @@ def mem_start_task(ctx: Context, d: Task, j: Project = "", conv: Name = "") -> J
 def mem_record_step(
     ctx: Context, tid: TaskId, action: LongText, tool: Name = "", result: LongText = "", ok: bool = True
 ) -> Json:
-    """Record a step of a task; ok=false if it failed.
+    """Record a step of a started task; ok=false if it failed. Not needed with hooks on.
 
     A task that has ended still takes steps. The result's `ok` means that the step was stored, and `hint` holds a
     known fix for its error.
@@ -66,7 +68,7 @@ def mem_record_step(
 
 @tool("memory", "core")
 def mem_record_correction(ctx: Context, tid: TaskId, wrong: str, fix: str, cause: str = "") -> Json:
-    """Record a mistake and its fix, such as when the user corrects you.
+    """Record a mistake that you made in a started task, and its fix.
 
     The same mistake and fix in another task of the project add evidence to one lesson.
     """
@@ -79,7 +81,7 @@ def mem_record_correction(ctx: Context, tid: TaskId, wrong: str, fix: str, cause
 
 @tool("memory", "core", encode=encode)
 def mem_end_task(ctx: Context, tid: TaskId, outcome: Outcome = "success", summary: LongText = "") -> Json:
-    """Call when a task ends. Returns what to draw lessons from.
+    """End a task begun with mem_start_task. Returns its steps, to draw lessons from.
 
     The outcome counts for or against each lesson that the task was briefed with. Ending a task again with the same
     outcome changes nothing and answers `stored: false`; another outcome is refused. `needs_proactive` means that an
@@ -92,7 +94,7 @@ def mem_end_task(ctx: Context, tid: TaskId, outcome: Outcome = "success", summar
 def mem_commit_synthesis(
     ctx: Context, tid: TaskId, patterns: list[PatternItem] | None = None, anti: list[AntiItem] | None = None
 ) -> Json:
-    """Save a task's lessons: patterns to follow (d is new, id confirms one), anti to avoid.
+    """Save the lessons of an ended task or loop: patterns to follow, anti for what to avoid.
 
     All of the call is stored, or none of it. An item with `id` confirms that lesson, and with `d` or `cond` also
     rewords it. One whose `d` the project already has counts as a confirmation, once per task. `c` rates a pattern;

@@ -11,7 +11,7 @@ from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json, WikiPage
 from hardwon.operations.arguments import Arg
 from hardwon.operations.codec import encode
-from hardwon.operations.declare import Name, Project, resource, tool
+from hardwon.operations.declare import Project, resource, tool
 from hardwon.store import graph, lessons, projects, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -23,14 +23,19 @@ _PROMPT = (
 
 
 class Section(NamedTuple):
-    sec: Annotated[str, Arg(synonyms=("section",), most=limits.NAME)]
+    sec: Annotated[
+        str,
+        Arg(
+            "pat (what works), err (mistakes), pref (preferences) or any name", synonyms=("section",), most=limits.NAME
+        ),
+    ]
     x: Annotated[str, Arg("Markdown", synonyms=("content",), most=limits.TEXT)]
     j: Project = ""
 
 
 @tool("memory", read_only=True, encode=encode)
-def mem_get_wiki(ctx: Context, j: Project = "", sec: Name = "") -> Json:
-    """Read the wiki's current pages.
+def mem_get_wiki(ctx: Context, j: Project = "", sec: Annotated[str, Arg("section", most=limits.NAME)] = "") -> Json:
+    """Read the wiki: summaries of a project's lessons, saved with mem_commit_wiki.
 
     Without `j`, those of all projects; with it, that project's alone.
     """
@@ -40,7 +45,7 @@ def mem_get_wiki(ctx: Context, j: Project = "", sec: Name = "") -> Json:
 
 @tool("memory")
 def mem_commit_wiki(ctx: Context, sections: list[Section]) -> Json:
-    """Save wiki sections (pat, err, pref or any name) as new versions."""
+    """Save the wiki sections that you wrote, each as a new version."""
     with ctx.db.write():
         pages = [wiki.save(ctx, item.sec, projects.for_write(ctx, item.j), item.x) for item in sections]
     return {"ok": True, "saved": len(pages), "ids": [page.id for page in pages]}
@@ -48,7 +53,7 @@ def mem_commit_wiki(ctx: Context, sections: list[Section]) -> Json:
 
 @tool("memory", read_only=True, encode=encode)
 def mem_regenerate_wiki(ctx: Context, j: Project = "") -> Json:
-    """Get the material for rewriting the wiki.
+    """When the user wants the wiki rewritten: get the lessons and current pages to write it from. It saves nothing.
 
     It writes nothing. It holds the best 200 patterns, 20 corrections and 20 anti-patterns, and the current pages.
     """

@@ -19,7 +19,7 @@ Target = Annotated[str, Arg(_TARGETS, synonyms=("fmt", "format", "platform"), mo
 
 @tool("instinct", read_only=True)
 def export_rules(ctx: Context, project: Name = "") -> Json:
-    """List the patterns that have become rules, as JSON.
+    """List the lessons that were confirmed often enough to be rules, as JSON.
 
     Best first, without those that a contradicting lesson overrules or that feedback has discredited.
     """
@@ -29,7 +29,7 @@ def export_rules(ctx: Context, project: Name = "") -> Json:
 
 @tool("instinct", read_only=True)
 def export_claude_md(ctx: Context, project: Name = "") -> Json:
-    """Show the rules as Markdown for CLAUDE.md, without writing it."""
+    """Return the learned rules as Markdown for CLAUDE.md. It writes no file."""
     markdown, stated = exporting.as_new_file(ctx, locations.target_named("claude"), exporting.rules(ctx, project))
     hint = "inject_claude_md writes this into the file and keeps it current." if stated else _no_rules(ctx)
     return {"markdown": markdown, "rule_count": len(stated), "hint": hint}
@@ -37,7 +37,7 @@ def export_claude_md(ctx: Context, project: Name = "") -> Json:
 
 @tool("instinct", read_only=True)
 def export_platform(ctx: Context, target: Target = "claude", project: Name = "") -> Json:
-    """Show the rules as another agent's rule file, without writing it.
+    """Return the learned rules in the format of a coding client's rule file. It writes no file.
 
     `filename` is where the content belongs, from the project's root. `inject_claude_md` writes any of these files.
     """
@@ -52,7 +52,7 @@ def export_platform(ctx: Context, target: Target = "claude", project: Name = "")
 def export_skill(
     ctx: Context, name: Name = skill.DEFAULT_NAME, description: str = "", category: Name = "", project: Name = ""
 ) -> Json:
-    """Show the rules as an Agent Skill's SKILL.md, without writing it."""
+    """Return the learned rules as an Agent Skill's SKILL.md. It writes no file."""
     name = skill.valid_name(name)
     found = list(records.in_category(exporting.rules(ctx, project), category))[: skill.MOST_RULES]
     hint = f"Save it as .agents/skills/{name}/SKILL.md, or under .claude/skills for Claude Code."
@@ -65,7 +65,7 @@ def export_skill(
 
 @tool("instinct", destructive=True)
 def inject_claude_md(ctx: Context, path: Annotated[str, Arg(synonyms=("target",))]) -> Json:
-    """Write the rules into a marked block of CLAUDE.md, AGENTS.md or another rule file, when the user asks.
+    """When the user asks, write all learned rules into a marked block of CLAUDE.md, AGENTS.md or another rule file.
 
     The rest of the file is untouched, and repeating it changes nothing. The file must be inside the project, or be
     a client's user-level rule file. If creating `CLAUDE.md` would hide an `AGENTS.md`, the rules go there instead.
@@ -81,7 +81,7 @@ def write_platform(ctx: Context, target: Target, personal: bool = False) -> Json
 
 @tool("instinct")
 def import_claude_md(ctx: Context, path: Annotated[str, Arg(synonyms=("source",))]) -> Json:
-    """Learn the rules in an existing CLAUDE.md, AGENTS.md or other rule file.
+    """When the user asks, save the rules of an existing CLAUDE.md, AGENTS.md or other rule file as lessons.
 
     Keys in backticks become habits, and instructions in words become patterns. Importing again raises no count.
     """
@@ -92,7 +92,7 @@ def import_claude_md(ctx: Context, path: Annotated[str, Arg(synonyms=("source",)
     report = import_rule_file(ctx, locations.to_read(ctx, path))
     report.note_held(review.held_count(ctx) - held)
     found = report.total("imported") + report.total("updated")
-    hint = "Imported rules are now searched and briefed." if found else "No rules were found in this file."
+    hint = "The imported rules now show in searches and briefings." if found else "No rules were found in this file."
     return report.as_json() | {"hint": hint}
 
 
@@ -103,4 +103,4 @@ def _written(ctx: Context, location: locations.Location) -> Json:
 
 
 def _no_rules(ctx: Context) -> str:
-    return f"No rules here yet. A pattern becomes one when it has been observed {ctx.settings.rule_at} times."
+    return f"No rules here yet. A lesson becomes one when it has been observed {ctx.settings.rule_at} times."
