@@ -5,6 +5,7 @@ import difflib
 import inspect
 import json
 import sys
+import textwrap
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -20,6 +21,7 @@ from hardwon.operations.arguments import REQUIRED, fields, unwrap
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "docs" / "reference"
 NOTICE = "<!-- Generated from the code by `python docs/generate.py`. -->"
+JSON_OPTION = ("--json", "Print JSON, for scripts.")
 TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false", dict: "object"}
 
 
@@ -36,28 +38,29 @@ def type_name(kind):
     if get_origin(kind) is Literal:
         return "one of " + quoted(get_args(kind))
     if get_origin(kind) in (list, tuple):
-        return f"list, each {type_name(unwrap(get_args(kind)[0])[0])}"
+        return f"list of {type_name(unwrap(get_args(kind)[0])[0])}"
     return TYPE_NAMES.get(get_origin(kind) or kind, "object")
 
 
-def argument_rows(declared, prefix=""):
+def argument_lines(declared, prefix=""):
     for field in fields(declared):
+        facts = [type_name(field.type)]
         if field.default is REQUIRED:
-            default = "required"
-        else:
-            default = "" if field.default in (None, "", ()) else f"`{json.dumps(field.default)}`"
-        notes = [field.arg.doc, f"also {quoted(field.arg.synonyms)}" if field.arg.synonyms else ""]
-        yield f"`{prefix}{field.name}`", type_name(field.type), default, "; ".join(filter(None, notes))
+            facts.append("required")
+        elif field.default not in (None, "", ()):
+            facts.append(f"default `{json.dumps(field.default)}`")
+        names = "/".join(f"`{name}`" for name in dict.fromkeys([prefix + field.name, *field.arg.synonyms]))
+        yield f"- {names} ({'; '.join(facts)})" + (f": {field.arg.doc}" if field.arg.doc else "")
         item = unwrap(get_args(field.type)[0])[0] if get_origin(field.type) is list else None
         if hasattr(item, "_fields"):
-            yield from argument_rows(item, f"{prefix}{field.name}[].")
+            yield from argument_lines(item, f"{prefix}{field.name}[].")
 
 
 def operation_section(operation):
     yield f"### {operation.name}"
     yield inspect.cleandoc(operation.doc)
-    if rows := list(argument_rows(operation.function)):
-        yield table(["Argument", "Type", "Default", "Notes"], rows)
+    if lines := list(argument_lines(operation.function)):
+        yield "\n".join(lines)
 
 
 def tools_page():
@@ -65,7 +68,7 @@ def tools_page():
     yield "# MCP tools, prompts and resources"
     yield (
         "A model reads the first paragraph of each tool. `hardwon serve --tools SET` offers one or more of these sets,"
-        " and all of them by default."
+        " and all of them by default. Where an argument has several names, any of them works."
     )
     sets = ((f"`{group}`", quoted(catalog.load(group).tools)) for group in catalog.GROUPS)
     yield table(["Set", "Tools"], sets)
@@ -79,10 +82,20 @@ def tools_page():
 
 
 def command_section(command, name, parent):
+    """A command's help, less what the page says elsewhere: the common options, and a group's list of commands."""
     # A fixed width, so that the page does not depend on the terminal that made it.
     context = click.Context(command, parent, name, terminal_width=110)
-    yield f"### {context.command_path}"
-    yield f"```text\n{command.get_help(context)}\n```"
+    formatter = context.make_formatter()
+    command.format_help_text(context, formatter)
+    records = (param.get_help_record(context) for param in command.params if isinstance(param, click.Option))
+    if options := [record for record in records if record not in (None, JSON_OPTION)]:
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_dl(options)
+    command.format_epilog(context, formatter)
+    operands = [piece for piece in command.collect_usage_pieces(context) if piece != command.options_metavar]
+    yield f"### {' '.join([context.command_path, *operands])}"
+    yield f"```text\n{textwrap.dedent(formatter.getvalue()).strip()}\n```"
     if isinstance(command, click.Group):
         for inner in command.list_commands(context):
             yield from command_section(command.get_command(context, inner), inner, context)
@@ -92,8 +105,9 @@ def commands_page():
     root = click.Context(cli, info_name="hardwon", **cli.context_settings)
     yield "# Commands"
     yield (
-        "Data goes to stdout and all else to stderr. The exit status is 0 for success, 1 for a failure and 2 for a"
-        " command line that was not understood. `NO_COLOR` turns styling off."
+        "Every command takes `--help`, and each that prints data takes `--json`. Data goes to stdout and all else to"
+        " stderr. The exit status is 0 for success, 1 for a failure and 2 for a command line that was not understood."
+        " `NO_COLOR` turns styling off."
     )
     for title, names in cli.sections(root).items():
         yield f"## {title}"

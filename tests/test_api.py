@@ -53,8 +53,8 @@ def test_importing_the_package_loads_nothing_heavy():
 
 
 def test_the_documented_example_prints_what_it_says(machine):
-    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
-    code, printed = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    page = (Path(__file__).parents[1] / "docs" / "agents.md").read_text(encoding="utf-8")
+    code, printed = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=machine.home, env=machine.env, capture_output=True, text=True
     )

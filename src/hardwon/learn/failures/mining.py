@@ -1,4 +1,8 @@
-"""Deciding whether a step got past an earlier failure, and what did it. When in doubt, there is no fix."""
+"""Deciding whether a step got past an earlier failure, and what did it. When in doubt, there is no fix.
+
+A wrong hint is worse than none. So the error must state a cause, it must be known which part of the line failed, and
+the same agent must be seen to pass. What it did must have a reason to be the cause, and must work in another checkout.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
