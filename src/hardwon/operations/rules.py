@@ -48,13 +48,18 @@ def edit_rule(ctx: Context, id: Name, text: str = "", check: Json | None = None)
     """Change an instruction's words, or replace its check; `{}` removes that. `past` is what a new check would stop."""
     new = None if check is None else validation.parse(check)
     lesson = _require(ctx, id)
-    content: Json = {} if new is None else {"check": new.as_json()}
+    rule = change_rule(ctx, lesson, text, new)
+    home = GLOBAL if GLOBAL in lesson.reach else lesson.projects[0]
+    return rule | {"past": past.try_on(ctx, new, home).sentence if new and new.as_json() else ""}
+
+
+def change_rule(ctx: Context, lesson: Lesson, text: str, check: Check | None) -> Json:
+    """Give an instruction new words, unless `text` is blank, and a new check, unless that is None."""
+    content: Json = {} if check is None else {"check": check.as_json()}
     if (text := text.strip()) and text != lesson.text:
         # The words that were quoted may no longer fit.
         content |= {"text": text, "quote": ""}
-    rule = _change(ctx, lesson, "edit", content)
-    home = GLOBAL if GLOBAL in lesson.reach else lesson.projects[0]
-    return rule | {"past": past.try_on(ctx, new, home).sentence if new and new.as_json() else ""}
+    return _change(ctx, lesson, "edit", content)
 
 
 @operation
@@ -145,4 +150,4 @@ def _source(ctx: Context, lesson: Lesson) -> Json:
         who = "you, through an agent"
     elif kinds.of(lesson).is_mined or kinds.VETO.includes(lesson):
         who = "what hardwon saw"
-    return {"who": who, "origin": first.origin, "time": clock.iso(first.time), "trace": first.trace}
+    return {"who": who, "origin": first.origin, "time": clock.iso(first.time), "trace": first.trace, "step": first.step}

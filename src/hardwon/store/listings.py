@@ -81,16 +81,6 @@ def of_lessons(
     return page.holding([lessons.from_row(row) for row in page.rows])
 
 
-def newest_lessons(ctx: Context, scope: Scope, limit: int) -> list[Lesson]:
-    rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS} FROM lessons WHERE state = 'active' AND {lessons.IN_SCOPE}"
-        " ORDER BY first_seen DESC LIMIT :limit",
-        limit=limit,
-        **in_scope(ctx.narrow(scope)),
-    )
-    return [lessons.from_row(row) for row in rows]
-
-
 def habit_ids(ctx: Context, scope: Scope) -> list[str]:
     """Of the active ones, the best proven first."""
     return ctx.db.column(

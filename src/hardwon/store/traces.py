@@ -126,6 +126,11 @@ def get_step(ctx: Context, step_id: str) -> Step | None:
     return next((step for step in steps_where(ctx, "id = :id", id=step_id) if get(ctx, step.trace)), None)
 
 
+def steps_with_ids(ctx: Context, step_ids: list[str]) -> dict[str, Step]:
+    """Return those of these steps that are stored, by id."""
+    return {step.id: step for step in steps_where(ctx, "id IN :ids", ids=step_ids)}
+
+
 def steps(ctx: Context, trace_id: str, *, after: int = 0, limit: int = 2**31) -> list[Step]:
     """Oldest first, from the one after number `after`."""
     clauses = "trace = :trace AND number > :after ORDER BY number LIMIT :limit"

@@ -1,10 +1,15 @@
-"""Counts over time, for charts."""
+"""What happened over time: failures, the fixes that were given, and the calls that checks judged."""
 
-from typing import NamedTuple
+import json
+from collections.abc import Sequence
+from typing import Final, NamedTuple
 
 from hardwon.kinds import FIX
-from hardwon.store import lessons
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
+from hardwon.store.listings import Page, Window
+
+_IN_TIME: Final = "time >= :since AND time < :until"
+_CHECKED: Final = f"evidence WHERE lesson IN :ids AND kind = 'checked' AND {IN_SCOPE}"
 
 
 class Period(NamedTuple):
@@ -19,93 +24,91 @@ class Period(NamedTuple):
         return self.start + self.width * self.buckets
 
 
-class Cost(NamedTuple):
+class Occurrence(NamedTuple):
+    """Something that happened at a step of a conversation."""
+
+    time: int
     project: str
+    trace: str
     step: str
-    """One of the steps that failed with this error."""
-    failures: int
-    traces: int
-    steps: int
-    """For each trace its longest recovery, or its number of failures if that is more."""
+    subject: str
+    """The id of the error, the fix or the instruction."""
+    outcome: str
+    what: str = ""
+    """For a check, what was wrong."""
 
 
 def activity(ctx: Context, scope: Scope) -> tuple[int, int] | None:
-    """The times of the first and the last thing recorded."""
+    """Return the times of the first and the last thing recorded."""
     sql = f"SELECT min(started), max(updated) FROM traces WHERE {IN_SCOPE}"
     [(first, last)] = ctx.db.all(sql, **in_scope(ctx.narrow(scope)))
     return None if first is None else (first, last)
 
 
-def last_failure(ctx: Context, scope: Scope) -> int:
-    """Its time, or 0."""
-    return int(ctx.db.value(f"SELECT max(time) FROM failures WHERE {IN_SCOPE}", **in_scope(ctx.narrow(scope))) or 0)
-
-
-def trace_count(ctx: Context, scope: Scope, period: Period) -> int:
-    sql = f"SELECT count(*) FROM traces WHERE {IN_SCOPE} AND updated >= :start AND started < :end"
-    return int(ctx.db.value(sql, **_parameters(ctx, scope, period)))
-
-
-def failures(ctx: Context, scope: Scope, period: Period, *, nameless: str) -> dict[str, list[int]]:
-    """`repeated` are those whose error an earlier trace of the project had met. The error `nameless` never is."""
+def failures(ctx: Context, scope: Scope, since: int) -> list[Occurrence]:
+    """Return the failed commands, newest first."""
     rows = ctx.db.all(
-        "SELECT (time - :start) / :width, CASE WHEN error <> :nameless AND EXISTS (SELECT 1 FROM failures earlier"
-        "  WHERE earlier.project = failures.project AND earlier.error = failures.error AND earlier.time < failures.time"
-        "  AND earlier.trace <> failures.trace) THEN 'repeated' ELSE 'new' END, count(*)"
-        f" FROM failures WHERE {IN_SCOPE} AND time >= :start AND time < :end GROUP BY 1, 2",
-        nameless=nameless,
-        **_parameters(ctx, scope, period),
+        f"SELECT time, project, trace, step, error, 'failed' FROM failures WHERE {IN_SCOPE} AND time >= :since"
+        " ORDER BY time DESC, step",
+        since=since,
+        **in_scope(ctx.narrow(scope)),
     )
-    new, repeated = _series(rows, ("new", "repeated"), period).values()
-    return {"all": [sum(pair) for pair in zip(new, repeated, strict=True)], "repeated": repeated}
+    return [Occurrence(*row) for row in rows]
 
 
-def hints(ctx: Context, scope: Scope, period: Period, *, aside: str) -> dict[str, list[int]]:
-    """What became of fixes, each once in a trace. Entries with the note `aside` are left out."""
-    kinds = ("shown", "followed", "helped")
+def hints(ctx: Context, scope: Scope, since: int, *, aside: str) -> list[Occurrence]:
+    """Return each fix that a trace was given, once and newest first, as `helped`, `refuted` or `unused`.
+
+    Entries with the note `aside` are left out.
+    """
     rows = ctx.db.all(
-        "SELECT (time - :start) / :width, kind, count(*) FROM (SELECT kind, min(time) AS time FROM evidence"
-        f"  WHERE kind IN :kinds AND note <> :aside AND {IN_SCOPE} AND time >= :start AND time < :end"
-        f"  AND EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND lessons.kind = '{FIX.name}')"
-        "  GROUP BY kind, lesson, CASE WHEN trace = '' THEN id ELSE trace END) firsts GROUP BY 1, 2",
-        kinds=kinds,
+        "SELECT min(time), project, trace, max(step), lesson, min(CASE WHEN kind = 'shown' THEN 'unused' ELSE kind END)"
+        f" FROM evidence WHERE kind IN ('shown', 'helped', 'refuted') AND note <> :aside AND {IN_SCOPE}"
+        " AND time >= :since AND EXISTS (SELECT 1 FROM lessons WHERE lessons.id = lesson AND lessons.kind = :fix)"
+        " GROUP BY lesson, project, trace, CASE WHEN trace = '' THEN id ELSE '' END ORDER BY 1 DESC, lesson",
+        since=since,
         aside=aside,
-        **_parameters(ctx, scope, period),
+        fix=FIX.name,
+        **in_scope(ctx.narrow(scope)),
     )
-    return _series(rows, kinds, period)
+    return [Occurrence(*row) for row in rows]
 
 
-def unsolved(ctx: Context, scope: Scope, period: Period, limit: int) -> list[Cost]:
-    """Errors that no active fix was learned from or met again in, the costliest first."""
-    # `|| ''` keeps the planner off the indexes by kind: the few entries of a step are found by the step.
+def checked_between(ctx: Context, scope: Scope, lesson_ids: Sequence[str]) -> list[int]:
+    """Return the first and the last time that these lessons' checks applied, or nothing if they never did."""
+    sql = f"SELECT min(time), max(time) FROM {_CHECKED}"
+    [times] = ctx.db.all(sql, ids=list(lesson_ids), **in_scope(ctx.narrow(scope)))
+    return [time for time in times if time is not None]
+
+
+def checked_counts(
+    ctx: Context, scope: Scope, lesson_ids: Sequence[str], period: Period
+) -> list[tuple[str, str, int, int]]:
+    """Return a lesson, an outcome, a bucket of the period, and how often its check had that outcome then."""
+    return ctx.db.all(
+        f"SELECT lesson, note, (time - :since) / :width, count(*) FROM {_CHECKED} AND {_IN_TIME} GROUP BY 1, 2, 3",
+        ids=list(lesson_ids),
+        since=period.start,
+        until=period.end,
+        width=period.width,
+        **in_scope(ctx.narrow(scope)),
+    )
+
+
+def checked(
+    ctx: Context, scope: Scope, lesson_ids: Sequence[str], window: Window, *, outcome: str, since: int, until: int
+) -> Page[Occurrence]:
+    """Return the times that these lessons' checks applied, newest first. With no `outcome`, all of them."""
+    source: Final = f"{_CHECKED} AND {_IN_TIME} AND :outcome IN ('', note)"
+    given = {"ids": list(lesson_ids), "outcome": outcome, "since": since, "until": until} | in_scope(ctx.narrow(scope))
+    total = ctx.db.value(f"SELECT count(*) FROM {source}", **given)
+    window = window.within(total)
     rows = ctx.db.all(
-        "SELECT project, min(step), sum(tries), count(*), sum(CASE WHEN longest > tries THEN longest ELSE tries END)"
-        " FROM (SELECT project, error, min(step) AS step, count(*) AS tries, max(recovery) AS longest FROM failures"
-        f"  WHERE {IN_SCOPE} AND time >= :start AND time < :end GROUP BY project, error, trace) met"
-        " GROUP BY project, error HAVING NOT EXISTS (SELECT 1 FROM failures"
-        "  WHERE failures.project = met.project AND failures.error = met.error AND EXISTS"
-        "  (SELECT 1 FROM evidence JOIN lessons ON lessons.id = evidence.lesson WHERE evidence.step = failures.step"
-        "   AND evidence.step <> '' AND evidence.kind || '' IN ('observed', 'recurred')"
-        f"   AND lessons.kind || '' = '{FIX.name}' AND state = 'active'))"
-        " ORDER BY 5 DESC, 2 LIMIT :limit",
-        limit=limit,
-        **_parameters(ctx, scope, period),
+        f"SELECT time, project, trace, step, lesson, note, content FROM {source}"
+        " ORDER BY time DESC, lesson, id LIMIT :limit OFFSET :offset",
+        limit=window.size,
+        offset=window.offset,
+        **given,
     )
-    return [Cost(project, step, *map(int, counts)) for project, step, *counts in rows]
-
-
-def lesson_counts(ctx: Context, scope: Scope) -> dict[tuple[str, int], int]:
-    """By state and level."""
-    sql = f"SELECT state, level, count(*) FROM lessons WHERE {lessons.IN_SCOPE} GROUP BY state, level"
-    return {(state, level): count for state, level, count in ctx.db.all(sql, **in_scope(ctx.narrow(scope)))}
-
-
-def _parameters(ctx: Context, scope: Scope, period: Period) -> dict[str, object]:
-    return {"start": period.start, "width": period.width, "end": period.end, **in_scope(ctx.narrow(scope))}
-
-
-def _series(rows: list[tuple[int, str, int]], names: tuple[str, ...], period: Period) -> dict[str, list[int]]:
-    series = {name: [0] * period.buckets for name in names}
-    for bucket, name, count in rows:
-        series[name][bucket] = count
-    return series
+    found = [Occurrence(*row[:-1])._replace(what=json.loads(row[-1]).get("what", "")) for row in rows]
+    return Page(found, total, *window)

@@ -6,6 +6,7 @@ from hardwon.model.text import counted, one_line
 from hardwon.operations import oversight
 from hardwon.operations.browsing import answers, lessons, review
 from hardwon.operations.tools import memory_insights
+from hardwon.web import instructions
 from hardwon.web.request import PageRequest
 
 _SETTLED = {"approve": "Approved", "retire": "Retired", "share": "Shared with the team"}
@@ -61,6 +62,7 @@ def answer(request: PageRequest) -> Response:
 
 
 ROUTES = {
+    **instructions.ACTIONS,
     "/lessons/{id}/settle": settle,
     "/lessons/{id}/edit": edit,
     "/lessons/{id}/guard": guard,

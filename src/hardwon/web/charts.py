@@ -1,13 +1,13 @@
 """The geometry of bar charts. Widths are percentages and heights pixels, so text keeps its size on any screen."""
 
-from itertools import count
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from hardwon.model import clock
-from hardwon.store.trends import Period
+from hardwon.operations.browsing.figures import Figures
 from hardwon.web.rendering import date
 
-_HEIGHT = 140
+_HEIGHT = 110
 _FILLED = 0.72
 _MOST_GRID_LINES = 4
 _MOST_DATES, _MOST_DATES_WITH_YEARS = 4, 3
@@ -23,6 +23,8 @@ class Bar(NamedTuple):
 
 class Column(NamedTuple):
     label: str
+    since: int
+    until: int
     values: dict[str, int]
     bars: list[Bar]
 
@@ -30,17 +32,17 @@ class Column(NamedTuple):
 class Chart(NamedTuple):
     unit: str
     """What one column covers."""
-    totals: dict[str, int]
     columns: list[Column]
     grid: list[tuple[float, int]]
     dates: list[tuple[float, str]]
     height: int = _HEIGHT
 
 
-def bars(period: Period, series: dict[str, list[int]]) -> Chart:
-    """Lay out a chart. Each series is a part of the one before, so all bars stand on zero, the shorter in front."""
+def bars(figures: Figures) -> Chart:
+    """Lay out a chart whose series are stacked, the first at the bottom."""
+    period, series = figures
     buckets = [dict(zip(series, values, strict=True)) for values in zip(*series.values(), strict=True)]
-    tallest = max(map(max, series.values()))
+    tallest = max(sum(bucket.values()) for bucket in buckets)
     step = _grid_step(tallest)
     top = step * max(-(-tallest // step), 1)
     slot = 100 / period.buckets
@@ -50,9 +52,14 @@ def bars(period: Period, series: dict[str, list[int]]) -> Chart:
     every = -(-period.buckets // (_MOST_DATES_WITH_YEARS if year else _MOST_DATES))
     return Chart(
         {1: "day", 7: "week"}.get(days, f"{days // 7} weeks"),
-        {name: sum(values) for name, values in series.items()},
         [
-            Column(_date(start, year=True), bucket, _bars(bucket, n * slot, slot, _HEIGHT / top))
+            Column(
+                _date(start, year=True),
+                start,
+                start + period.width,
+                bucket,
+                _bars(bucket, n * slot, slot, _HEIGHT / top),
+            )
             for n, (start, bucket) in enumerate(zip(starts, buckets, strict=True))
         ],
         [(_HEIGHT * (1 - value / top), value) for value in range(0, top + 1, step)],
@@ -62,10 +69,12 @@ def bars(period: Period, series: dict[str, list[int]]) -> Chart:
 
 def _bars(values: dict[str, int], left: float, slot: float, scale: float) -> list[Bar]:
     x, width = round(left + slot * (1 - _FILLED) / 2, 2), round(slot * _FILLED, 2)
-    heights = sorted(
-        ((name, round(value * scale, 2)) for name, value in values.items() if value), key=lambda bar: -bar[1]
-    )
-    return [Bar(name, x, _HEIGHT - height, width, height) for name, height in heights]
+    tops = accumulate(values.values())
+    return [
+        Bar(name, x, round(_HEIGHT - top * scale, 2), width, round(value * scale, 2))
+        for (name, value), top in zip(values.items(), tops, strict=True)
+        if value
+    ]
 
 
 def _grid_step(tallest: int) -> int:

@@ -2,21 +2,11 @@
 
 from starlette.responses import Response
 
-from hardwon.operations.browsing import knowledge, lessons, overview, review, traces, work
-from hardwon.web import charts, drawing
+from hardwon.operations.browsing import knowledge, lessons, review, traces, work
+from hardwon.web import drawing, home, instructions
 from hardwon.web.request import PageRequest
 
 _OWN_PAGES = {"lesson": ("lessons",), "trace": ("traces",), "step": ("steps",), "wiki": ("knowledge", "wiki")}
-
-
-def home(request: PageRequest) -> Response:
-    found = request.call(overview.overview)
-    return request.render(
-        "overview",
-        **found,
-        failure_chart=charts.bars(found["period"], found["failures"]),
-        hint_chart=charts.bars(found["period"], found["hints"]),
-    )
 
 
 def lesson_list(request: PageRequest) -> Response:
@@ -84,7 +74,8 @@ def record(request: PageRequest) -> Response:
 
 
 ROUTES = {
-    "/": home,
+    **home.PAGES,
+    **instructions.PAGES,
     "/lessons": lesson_list,
     "/lessons/{id}": lesson,
     "/lessons/{id}/merge": merge_choice,

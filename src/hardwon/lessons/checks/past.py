@@ -30,6 +30,8 @@ class Trial(NamedTuple):
     conversations: int
     """How many were looked at."""
     sentence: str
+    stopped: tuple[tuple[Step, str], ...] = ()
+    """Each such call, or last step of a turn, with what was wrong."""
 
 
 def try_on(ctx: Context, check: Check, project: str) -> Trial:
@@ -39,23 +41,24 @@ def try_on(ctx: Context, check: Check, project: str) -> Trial:
     if not judged.declines:
         sentence = _NO_RECORD if check.never_write else "It only reminds, so it would have stopped nothing."
         return Trial(0, 0, len(recorded), sentence)
-    found = [(trace.id, finding) for trace, finding in _findings(ctx, judged, recorded)]
-    broken = [(trace, finding.what) for trace, finding in found if finding.verdict == "broken"]
+    found = list(_findings(ctx, judged, recorded))
+    broken = tuple((step, finding.what) for step, finding in found if finding.verdict == "broken")
     of_all = counted(len(recorded), "recorded conversation")
     if not recorded:
         sentence = "There are no recorded conversations to try it on yet."
     elif broken:
         [(what, times)] = Counter(what for _, what in broken).most_common(1)
-        noun, where = "turn" if check.before == (FINISH,) else "call", len({trace for trace, _ in broken})
+        noun, where = "turn" if check.before == (FINISH,) else "call", len({step.trace for step, _ in broken})
         why = "because" if times == len(broken) else "for example because"
         sentence = f"It would have stopped {counted(len(broken), noun)} in {where} of {of_all}, {why} {what}."
     else:
         kept = f" It applied {counted(len(found), 'time')} and was kept." if found else ""
         sentence = f"It would have stopped nothing in {of_all}.{kept}"
-    return Trial(len(found), len(broken), len(recorded), f"{sentence} {_NO_RECORD}" if check.never_write else sentence)
+    sentence = f"{sentence} {_NO_RECORD}" if check.never_write else sentence
+    return Trial(len(found), len(broken), len(recorded), sentence, broken)
 
 
-def _findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tuple[Trace, Finding]]:
+def _findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tuple[Step, Finding]]:
     """Yield a finding for each call, and each end of a turn, that the check applies to."""
     programs = {command_patterns.program_of(pattern) for pattern in (*check.never_run, *check.before)}
     programs |= {"git"} if check.never_commit else set()
@@ -74,7 +77,7 @@ def _findings(ctx: Context, check: Check, recorded: list[Trace]) -> Iterator[tup
             for acts, end in calls:
                 history.rewind(trace.id, here, done[max(end - LOOKBACK, 0) : end][::-1])
                 if finding := Call(acts, Workspace(ctx, [here], on_disk=False), history).judge(check, [GLOBAL]):
-                    yield trace, finding
+                    yield step, finding
 
 
 def _steps(ctx: Context, trace: Trace, site: Site, history: History) -> Iterator[tuple[Step, Site, bool]]:

@@ -1,0 +1,176 @@
+"""The person's instructions: their records over time, where each came from, and what a check would have stopped."""
+
+from collections import Counter, defaultdict
+from typing import Annotated, get_args
+
+from hardwon import kinds
+from hardwon.learn.instructions import remembering
+from hardwon.learn.instructions.remembering import Outcome, Request
+from hardwon.lessons.checks import past, validation
+from hardwon.model import limits
+from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import GLOBAL, Json
+from hardwon.model.text import one_line, quoted
+from hardwon.operations import rules
+from hardwon.operations.arguments import Arg
+from hardwon.operations.browsing import figures
+from hardwon.operations.browsing.common import ROWS, PageNumber, inside, require_lesson
+from hardwon.operations.browsing.figures import NEVER, Days, Time
+from hardwon.operations.declare import Name, operation
+from hardwon.store import checks, gate, ledger, lessons, projects, traces, trends
+from hardwon.store.context import Context
+from hardwon.store.listings import Window
+from hardwon.store.trends import Occurrence
+
+Words = Annotated[str, Arg(least=0)]
+
+_LATEST = 5
+
+
+@operation
+def find_instructions(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -> Json:
+    """The `rules` of `list_rules`, each with its `counts` in the project and period, and the `record` of them all."""
+    return _with_records(ctx, rules.list_rules(ctx, project), project, days)
+
+
+@operation
+def read_instruction(ctx: Context, id: Name, project: Name = projects.EVERY) -> Json:
+    """One instruction with its `record`, its `latest` occasions, and the `step` and `trace` that it came from."""
+    rule, project = _require(ctx, id, project)
+    lesson = lessons.require(ctx, rule["id"])
+    found, is_stated = _with_records(ctx, [rule], project, "all"), kinds.PREFERENCE.includes(lesson)
+    scope = projects.only(ctx, project)
+    latest = trends.checked(ctx, scope, [lesson.id], Window(1, _LATEST), outcome="", since=0, until=NEVER)
+    return {
+        "rule": found["rules"][0],
+        "lesson": lesson,
+        "is_stated": is_stated,
+        "record": found["record"],
+        "counted_in": project,
+        "latest": figures.behind(ctx, latest),
+        "words": _first_words(ctx, lesson),
+        "step": traces.get_step(ctx, rule["source"]["step"]),
+        "trace": traces.get(ctx, rule["source"]["trace"]),
+        "written_in": kinds.PREFERENCE.detail(lesson).source if is_stated else "",
+    }
+
+
+@operation
+def find_occasions(
+    ctx: Context,
+    project: Name = projects.EVERY,
+    id: Name = "",
+    days: Days = "all",
+    outcome: checks.Outcome | None = None,
+    since: Time = 0,
+    until: Time = NEVER,
+    page: PageNumber = 1,
+) -> Json:
+    """The times that a check applied, behind a figure of `find_instructions`, or with `id` those of one `rule`."""
+    rule, project = _require(ctx, id, project) if id else (None, project)
+    ids = [one["id"] for one in ([rule] if rule else rules.list_rules(ctx, project))]
+    scope, since = projects.only(ctx, project), max(since, figures.start_of(days))
+    found = trends.checked(ctx, scope, ids, Window(page, ROWS), outcome=outcome or "", since=since, until=until)
+    return {"found": figures.behind(ctx, found), "rule": rule}
+
+
+@operation
+def try_check(ctx: Context, check: Json, project: Name = projects.EVERY, page: PageNumber = 1) -> Json:
+    """What a check does, and the calls of past conversations that it would have `stopped`, newest first."""
+    parsed = validation.parse(check)
+    if not parsed.as_json():
+        return {}
+    trial = past.try_on(ctx, parsed, projects.for_read(ctx, project) or GLOBAL)
+    stopped = [Occurrence(step.time, "", step.trace, step.id, "", "stopped") for step, _ in trial.stopped]
+    found = figures.behind(ctx, Window(page, ROWS).of(sorted(stopped, reverse=True)))
+    return {"effect": parsed.describe(), "sentence": trial.sentence, "stopped": found}
+
+
+@operation
+def add_instruction(ctx: Context, text: Words, check: Json, project: Name = projects.EVERY) -> Outcome:
+    """Save an instruction of the person's, which replaces any that it reverses.
+
+    It is for the named `project`, for all with `*`, or for that of the current folder if the name is blank.
+    """
+    words, parsed = _words(text), validation.parse(check)
+    ctx = inside(ctx, project) if project else ctx
+    with ctx.db.write():
+        home = projects.for_write(ctx, project)
+        known = remembering.find(ctx, words, home)
+        if known and known.state == "active" and {home, GLOBAL} & set(known.reach):
+            raise Refused(f"You have the instruction {quoted(known.text, limits.NAME)} already. Edit that one.")
+        outcome = remembering.for_person(ctx, Request(words, home, parsed, everywhere=home == GLOBAL))
+    assert outcome, "a new statement outlives any tombstone"
+    return outcome
+
+
+@operation
+def edit_instruction(ctx: Context, id: Name, text: Words, check: Json, version: Name = "") -> Json:
+    """Replace an instruction's words and its check."""
+    with ctx.db.write():
+        return rules.change_rule(ctx, require_lesson(ctx, id, version), _words(text), validation.parse(check))
+
+
+@operation
+def pause_instruction(ctx: Context, id: Name, paused: bool, version: Name = "") -> Json:
+    """As `pause_rule`, for the `version` that the person saw."""
+    with ctx.db.write():
+        return rules.pause_rule(ctx, require_lesson(ctx, id, version).id, paused)
+
+
+@operation
+def share_instruction(ctx: Context, id: Name, version: Name = "") -> Json:
+    """As `share_rule`, for the `version` that the person saw."""
+    with ctx.db.write():
+        return rules.share_rule(ctx, require_lesson(ctx, id, version).id)
+
+
+@operation
+def unknown_project(ctx: Context) -> str:
+    """The name of the current folder's project if the store does not know it yet, and otherwise nothing."""
+    return ctx.place.name if ctx.place and not projects.find(ctx, ctx.place) else ""
+
+
+def _first_words(ctx: Context, lesson: Lesson) -> str:
+    """Return the words that an instruction began with, which outlast any edit: a quotation, or else its first text."""
+    contents = [entry.content or {} for entry in ledger.entries(ctx, lesson.id, ("observed", "imported"))]
+    return next((str(one[name]) for name in ("quote", "text") for one in contents if one.get(name)), "")
+
+
+def _words(text: str) -> str:
+    words = one_line(gate.clean(text, limits.PROSE))
+    if not words:
+        raise InvalidInput("Write the instruction, in one sentence as you would say it to your agent.")
+    if len(words) > limits.NAME:
+        raise InvalidInput(f"An instruction has at most {limits.NAME} characters, and this has {len(words):,}.")
+    return words
+
+
+def _require(ctx: Context, reference: str, project: str) -> tuple[Json, str]:
+    """Return an instruction and the project to count its record in: the chosen one, unless it does not apply there."""
+    lesson = require_lesson(ctx, reference)
+    return rules.read_rule(ctx, lesson.id, 0), project if {project, GLOBAL} & set(lesson.reach) else projects.EVERY
+
+
+def _with_records(ctx: Context, found: list[Json], project: str, days: Days) -> Json:
+    scope, ids = projects.only(ctx, project), [rule["id"] for rule in found]
+    with ctx.db.snapshot():
+        period = figures.period_of(days, trends.checked_between(ctx, scope, ids))
+        rows = trends.checked_counts(ctx, scope, ids, period)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for lesson_id, outcome, _, count in rows:
+        counts[lesson_id][outcome] += count
+    replaced = checks.overridden(ctx, project)
+    found = [rule | {"state": "replaced here"} if rule["id"] in replaced else rule for rule in found]
+    versions = {lesson.id: lesson.version for lesson in lessons.many(ctx, ids)}
+    found = [rule | {"counts": counts[rule["id"]], "version": versions.get(rule["id"], "")} for rule in found]
+    return {
+        "rules": sorted(found, key=_most_telling_first),
+        "record": figures.tally(period, get_args(checks.Outcome), (row[1:] for row in rows)),
+    }
+
+
+def _most_telling_first(rule: Json) -> tuple[bool, int, int, int]:
+    counts = rule["counts"]
+    return rule["state"] != "active", -counts["broken"], -counts["stopped"], -counts.total()
