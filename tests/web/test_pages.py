@@ -12,6 +12,8 @@ from hardwon.store import ledger
     ("path", "advice"),
     [
         ("", "hardwon init"),
+        ("instructions", "hardwon remember"),
+        ("errors", "hardwon learn"),
         ("lessons", "hardwon learn"),
         ("review", "hardwon learn"),
         ("review/rules", "hardwon ui"),
@@ -33,39 +35,13 @@ def test_no_link_is_broken(ui, scene):
         ui.get(link)
 
 
-def test_the_overview_counts_failures_and_hints_and_names_what_is_unsolved(ui):
-    page = ui.read("")
-    assert "Failed commands 5 across 3 traces" in page
-    assert "Repeated failures 2 40% had been met before" in page
-    assert "Hints that helped 1 1 shown, 1 followed" in page
-    unsolved = page.partition("Costliest unsolved")[2].partition("Newest lessons")[0]
-    assert "No rule to make target" in unsolved and "2 failures in 2 traces" in unsolved
-    assert "ModuleNotFoundError" not in unsolved
-
-
 @pytest.mark.sqlite
 def test_capture_health_tells_a_working_client_from_a_silent_one(machine, ui, scene, clock):
-    assert "No hook has run yet" in ui.read("")
+    assert "no hook has run" in ui.read("")
     Claude(machine, scene.folder).start()
     assert "claude-code last heard just now working" in ui.read("")
     clock.advance(days=14)
     assert "claude-code last heard 2w ago silent" in ui.read("")
-
-
-def test_an_error_is_unsolved_again_when_its_fix_is_retired(ui, scene):
-    ui.post(f"lessons/{scene.fix}/settle", decision="retire")
-    assert "ModuleNotFoundError" in ui.read("").partition("Costliest unsolved")[2].partition("Newest lessons")[0]
-
-
-@pytest.mark.sqlite
-def test_the_overview_keeps_to_its_period_and_project(machine, ui, clock):
-    Claude(machine, machine.repo("blog")).run("make site", "make: *** No rule to make target 'site'.  Stop.", 2)
-    assert "Failed commands 1 across" in ui.read("", project="blog")
-    assert "Failed commands 6 across" in ui.read("", project="*")
-    clock.advance(days=40)
-    assert "Failed commands 0 across" in ui.read("", days=30)
-    assert "Failed commands 5 across" in ui.read("", days=90)
-    assert "Failed commands 5 across" in ui.read("")
 
 
 def test_lessons_are_searched_and_filtered_in_any_state(ui):
@@ -153,14 +129,8 @@ def test_the_graph_draws_both_directions_and_records_of_any_kind(ui, scene, shap
         assert name in drawn
 
 
-def test_the_overview_opens_on_older_failures_when_recent_work_had_none(ui, tools, clock):
-    clock.advance(days=40)
-    tools.call("mem_start_task", d="Only a question", j="shop")
-    assert "Failed commands 5 across" in ui.read("")
-
-
-def test_an_unsolved_step_of_a_loop_is_named_in_full(ui):
-    assert "Out of memory at 900 MB Ran the load test" in ui.read("")
+def test_a_failed_step_of_a_loop_is_named_in_full(ui):
+    assert "Ran the load test Out of memory at 900 MB" in ui.read("errors/failures")
 
 
 def test_a_task_too_long_for_the_heading_is_shown_in_full(ui, tools):
