@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
@@ -152,6 +153,11 @@ class HookAdapter:
 
 def names(having: Module = "setup") -> list[str]:
     """Return the names of the clients that have this module, in the order in which people see them."""
+    return list(_names(having))
+
+
+@cache
+def _names(having: Module) -> list[str]:
     found = (folder.replace("_", "-") for folder in os.listdir(__path__[0]))
     return sorted((name for name in found if has(name, having)), key=lambda name: (get(name).position, name))
 
@@ -161,6 +167,7 @@ def every() -> list[Client]:
     return sorted(map(get, names()), key=lambda client: client.export_position or client.position)
 
 
+@lru_cache(maxsize=256)
 def has(name: str, module: Module) -> bool:
     """Whether a client of this name exists and has this module. Imports nothing."""
     if not name.replace("-", "").isalnum() or not name.islower():
@@ -174,6 +181,7 @@ def get(name: str) -> Client:
     return client
 
 
+@cache
 def load(name: str, module: Module | None = None) -> ModuleType:
     """Import a client's package, or one of its modules."""
     package = f"{__name__}.{name.replace('-', '_')}"

@@ -16,6 +16,7 @@ _LONGEST_LINE = 64 * 1024 * 1024
 _LARGEST_WHOLE = 256 * 1024 * 1024
 """The limit, in bytes, of a file that cannot be read a line at a time."""
 _HEAD_RECORDS = 200
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class Transcript:
@@ -170,7 +171,7 @@ def root_among(paths: Iterable[str], is_root: Callable[[str], bool]) -> str:
 
 def _parsed(text: str) -> Json:
     try:
-        record = json.loads(text, strict=False)
+        record = _DECODER.decode(text)
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from hardwon.model.remarks import LABEL, Remark
 from hardwon.store import gate
@@ -48,9 +49,13 @@ def layout(remarks: Iterable[Remark], to: str) -> str:
 
 
 def _lines(remark: Remark, *, opens_list: bool) -> list[str]:
-    parts = re.split(_OWN_ID, remark.text)
-    text = "".join(part if n % 2 else gate.strict(part) for n, part in enumerate(parts))
+    text = _without_secrets(remark.text)
     if not remark.heading:
         return [text]
     item = f"- {text}"
     return [f"{remark.heading.rstrip(':')}:", item] if opens_list else [item]
+
+
+@lru_cache(maxsize=256)  # A briefing is fitted several times over.
+def _without_secrets(text: str) -> str:
+    return "".join(part if n % 2 else gate.strict(part) for n, part in enumerate(re.split(_OWN_ID, text)))

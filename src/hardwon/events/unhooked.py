@@ -17,6 +17,8 @@ _SEARCHED_BYTES = 2 * 1024 * 1024
 """What lies further back is left to `hardwon learn`, so the file's size does not matter."""
 _CALL_BYTES = 128 * 1024
 """How far before its result a call's own line is looked for."""
+_UNMARKED_BYTES = 64 * 1024
+"""Searching this much again costs less than a write to move the bookmark."""
 _SEQUEL_COMMANDS = 4
 _WORDS_SECONDS = 0.2
 
@@ -51,7 +53,7 @@ def read_unhooked(ctx: Context, event: Event) -> None:
             elif past.moment == "compaction" and "compaction" in unhooked and lines.offset >= start:
                 flow.handle(ctx, event._replace(moment="compaction", action="", listeners=()))
     # A line that is still being written is looked at again.
-    if whole_lines := new.rfind(b"\n") + 1:
+    if (found or len(new) > _UNMARKED_BYTES or start != bookmark.position) and (whole_lines := new.rfind(b"\n") + 1):
         bookmarks.save(ctx, bookmark._replace(position=start + whole_lines))
 
 

@@ -5,7 +5,7 @@ An occasion is a `checked` entry of its lesson's ledger, whose `note` is the out
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal
+from typing import Final, Literal
 
 from hardwon import kinds
 from hardwon.model.checks import Check
@@ -18,15 +18,16 @@ from hardwon.store.database import Row
 
 Outcome = Literal["kept", "stopped", "broken", "reminded"]
 
+# Given a bare parameter for the kind or the pattern, SQLite would plan this anew before each tool call.
+_MENTIONING: Final = (
+    f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = CAST(:kind AS TEXT) AND state = 'active'"
+    """ AND detail LIKE '%"' || :word || '"%'"""
+)
+
 
 def enforced(ctx: Context, mentioning: str = "check") -> list[tuple[Lesson, Check]]:
     """Return the checks in force in any project. `mentioning` spares reading those without that field or value."""
-    rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = :kind AND state = 'active' AND detail LIKE :word"
-        " ORDER BY first_seen, id",
-        kind=kinds.PREFERENCE.name,
-        word=f'%"{mentioning}"%',
-    )
+    rows = ctx.db.all(f"{_MENTIONING} ORDER BY first_seen, id", kind=kinds.PREFERENCE.name, word=mentioning)
     return list(filter(None, map(_in_force, rows)))
 
 
@@ -40,11 +41,7 @@ def _in_force(row: Row) -> tuple[Lesson, Check] | None:
 def overridden(ctx: Context, project: str) -> set[str]:
     """Return the wider instructions that one of the project's own has replaced there."""
     rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = :kind AND project = :project AND state = 'active'"
-        " AND detail LIKE :word",
-        kind=kinds.PREFERENCE.name,
-        project=project,
-        word='%"overrides"%',
+        f"{_MENTIONING} AND project = :project", kind=kinds.PREFERENCE.name, word="overrides", project=project
     )
     return {old for lesson in map(lessons.from_row, rows) for old in lesson.overrides}
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from hardwon.model.files import make_private_folder
 
-_KEPT_SECONDS = 7 * 24 * 3600
+_DAY_SECONDS = 24 * 3600
+_KEPT_SECONDS = 7 * _DAY_SECONDS
 
 
 def is_first(home: str, name: str, attempt: str = "") -> bool:
@@ -26,8 +27,16 @@ def is_first(home: str, name: str, attempt: str = "") -> bool:
             file.write(attempt)
     except OSError:
         return False
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                os.unlink(entry.path)
+    _expire(folder)
     return True
+
+
+def _expire(folder: str) -> None:
+    """Delete the old files, once a day: a file named for the day shows that it has been done."""
+    now = time.time()
+    with suppress(OSError):
+        os.close(os.open(os.path.join(folder, f"swept-{now // _DAY_SECONDS:.0f}"), os.O_CREAT | os.O_EXCL, 0o600))
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.stat().st_mtime < now - _KEPT_SECONDS:
+                    os.unlink(entry.path)

@@ -75,13 +75,12 @@ def pending_and_dead_ends(
     It is one query because it runs after every command.
     """
     rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS}, 1 FROM lessons WHERE kind = :fix AND id IN"
+        f"SELECT {lessons.COLUMNS}, 1 FROM lessons WHERE kind = 'fix' AND id IN"
         " (SELECT lesson FROM evidence WHERE trace = :trace AND kind = 'shown' AND note <> :note"
         "  EXCEPT SELECT lesson FROM evidence WHERE trace = :trace AND kind IN ('helped', 'refuted'))"
         f" UNION ALL SELECT {lessons.COLUMNS}, 0 FROM lessons"
         " WHERE kind = 'dead_end' AND project = :project AND state = 'active'"
         " AND trigger IN :triggers",
-        fix=kinds.FIX.name,
         trace=trace.id,
         note=ignoring_note,
         project=trace.project,

@@ -36,7 +36,7 @@ _FOLDED = tuple(kind for kind in ALL_KINDS if kind not in PASSIVE)
 
 
 def from_row(row: Row) -> Entry:
-    return Entry(*row)._replace(content=json.loads(row[6]) or None)
+    return Entry._make((*row[:6], None if row[6] == "{}" else json.loads(row[6]) or None, *row[7:]))
 
 
 def record(ctx: Context, identity: Identity, *new: Entry, keep_id: str = "") -> Lesson | None:

@@ -120,9 +120,9 @@ def file_triggers(ctx: Context, scope: Scope, name: str) -> list[tuple[str, str]
     """Return the id and trigger of each lesson whose trigger may match a file of this name."""
     return ctx.db.all(
         "SELECT id, trigger FROM lessons WHERE (trigger LIKE 'path:%' OR trigger LIKE 'when:%')"
-        " AND (trigger LIKE 'path:%' OR trigger LIKE :name OR trigger LIKE '%*%' OR trigger LIKE '%/%')"
-        f" AND {IN_SCOPE}",
-        name=f"%{name}%",
+        " AND (trigger LIKE 'path:%' OR trigger LIKE '%' || :name || '%' OR trigger LIKE '%*%'"
+        f" OR trigger LIKE '%/%') AND {IN_SCOPE}",
+        name=name,
         **in_scope(scope),
     )
 

@@ -39,6 +39,10 @@ _MOST_CREDENTIALS = 20
 _IS_RECORD = r"\b(?:toolu|srvtoolu|call|msg|req|ses|prt|resp|chatcmpl|sha\d+)[_-]|^(?:AAAA[BCE]|-----|baf[ky]|pk_)"
 """How clients' ids, checksums and public keys begin."""
 
+_MOST_HARMLESS, _LONGEST_HARMLESS = 512, 1_000
+_harmless: set[str] = set()
+"""Recent texts that held no secret. Each event repeats the same names, and stores its command in several places."""
+
 
 class _Rule(NamedTuple):
     hints: tuple[str, ...]
@@ -49,7 +53,20 @@ class _Rule(NamedTuple):
 
 def redact(text: str, hidden: list[str] | None = None) -> str:
     """Replace each secret with a mark, and add it to `hidden`."""
-    hidden = [] if hidden is None else hidden
+    if text in _harmless:
+        return text
+    found: list[str] = []
+    redacted = _redacted(text, found)
+    if hidden is not None:
+        hidden += found
+    if not found and len(text) <= _LONGEST_HARMLESS:
+        if len(_harmless) >= _MOST_HARMLESS:
+            _harmless.clear()
+        _harmless.add(text)
+    return redacted
+
+
+def _redacted(text: str, hidden: list[str]) -> str:
     lowered = text.lower()
     if hints := [hint for hint in _COMMAND_HINTS if hint in lowered]:
         text = _without_credentials(text, hints, hidden)

@@ -14,6 +14,8 @@ FILE_MARK = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"hwon")
 PATIENCE_SECONDS = 30.0
 _LEAST_FREE_BYTES = 64 * 1024
+_STATEMENTS = 320
+"""How many stay prepared: more than the hooks of one conversation use."""
 _PAGES_AT_ONCE = 16
 """Fewer than an empty store has."""
 
@@ -137,7 +139,12 @@ class SqliteDatabase(Database):
     def _connect(self, name: str, *pragmas: str, uri: bool = False) -> None:
         try:
             self.connection = sqlite3.connect(
-                name, timeout=self.patience, isolation_level=None, check_same_thread=False, uri=uri
+                name,
+                timeout=self.patience,
+                isolation_level=None,
+                check_same_thread=False,
+                cached_statements=_STATEMENTS,
+                uri=uri,
             )
         except sqlite3.Error as error:
             raise self._translated(error) from error

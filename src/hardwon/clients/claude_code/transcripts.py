@@ -22,12 +22,16 @@ def recognises(record: Json) -> bool:
 
 
 def events(transcript: Transcript) -> Iterator[Event]:
-    # Later lines name whatever folder the agent has moved into.
-    root = next(filter(None, (fields.text(record, "cwd") for record in transcript.head())), "")
+    root: str | None = None
     running: dict[str, Event] = {}
     turn = ""
     for record in _messages(transcript):
         turn = fields.text(record, "promptId") or turn
+        if "message" not in record and record.get("type") not in ("user", "assistant") and "subtype" not in record:
+            continue  # bookkeeping
+        if root is None:
+            # Later lines name whatever folder the agent has moved into.
+            root = next(filter(None, (fields.text(first, "cwd") for first in transcript.head())), "")
         base = _base(record, root, turn)
         content = fields.record(record.get("message")).get("content")
         if record.get("subtype") == "compact_boundary":

@@ -1,6 +1,7 @@
 """Instructions that say nearly the same, or the opposite. The agent judges all but the plain cases."""
 
 import re
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from hardwon import kinds
@@ -33,7 +34,8 @@ def standing(ctx: Context, project: str) -> list[Lesson]:
 
 def nearest(words: str, candidates: list[Lesson]) -> Lesson | None:
     """Return the instruction that is most likely about the same thing as these words, if any is."""
-    scored = [(_likeness(words, lesson), lesson.state == "active", lesson) for lesson in candidates]
+    mine = _terms(words)
+    scored = [(_likeness(mine, lesson), lesson.state == "active", lesson) for lesson in candidates]
     likeness, _, lesson = max(scored, key=lambda found: found[:2], default=(0, False, None))
     return lesson if likeness else None
 
@@ -46,21 +48,30 @@ def contradicts(text: str, lesson: Lesson) -> bool:
     return _reverses(new, old) or _reverses(old, new)
 
 
-def _likeness(words: str, lesson: Lesson) -> float:
+def _likeness(mine: frozenset[str], lesson: Lesson) -> float:
     """Return the share of the shorter one's terms that both have, or 0 if that says too little."""
-    detail = kinds.PREFERENCE.detail(lesson)
-    everyday = set(map(stem, EVERYDAY_WORDS))
-    mine, best = _terms(words), 0.0
+    detail, best = kinds.PREFERENCE.detail(lesson), 0.0
     for other in (lesson.text, detail.quote, " ".join(map(str, detail.check.values()))):
         theirs = _terms(other)
         shared = mine & theirs
-        if shared - everyday or len(shared) > 1:
+        if len(shared) > 1 or (shared and not shared <= _everyday_terms()):
             best = max(best, len(shared) / min(len(mine), len(theirs)))
     return best if best >= _LEAST_SHARE else 0
 
 
-def _terms(text: str) -> set[str]:
-    return tokenizer.content_terms(text) - tokenizer.content_terms(_FILLERS)
+@lru_cache(maxsize=1024)  # A server compares the same instructions with each prompt.
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(tokenizer.terms(text)) - _filler_terms()
+
+
+@cache
+def _filler_terms() -> frozenset[str]:
+    return frozenset(tokenizer.terms(_FILLERS))
+
+
+@cache
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(map(stem, EVERYDAY_WORDS))
 
 
 def _sides(text: str) -> _Sides:

@@ -14,6 +14,7 @@ from hardwon.model.text import one_line
 from hardwon.parsing import command_patterns, globs
 from hardwon.parsing.acts import Act
 from hardwon.parsing.edits import Edit
+from hardwon.parsing.launchers import program_name
 
 _EXPRESSION_SECONDS = 0.05
 _SPANNING_LINES = ("\\n", "\n", "(?s", "\\A", "\\Z", "[\\s\\S]")
@@ -37,6 +38,7 @@ class Call:
     def __init__(self, acts: Sequence[Act], workspace: Workspace, history: History) -> None:
         self._workspace, self._history = workspace, history
         self._acts = [self._located(act) for act in acts]
+        self._names = {program_name(word) for act in acts for word in act.command.words}
         self._commits: dict[int, set[str]] | None = None
         self.unjudged: list[str] = []
         """The regular expressions that ran out of time, or could not be compiled."""
@@ -44,13 +46,13 @@ class Call:
     def judge(self, check: Check, reach: Reach) -> Finding | None:
         """Return the gravest finding, or None if the check does not apply to this call."""
         findings = [
-            *self._runs(check, reach),
-            *self._edits(check, reach),
-            *self._commits_of(check, reach),
-            *self._writes(check, reach),
-            *self._conditions(check, reach),
+            *(self._runs(check, reach) if check.never_run else ()),
+            *(self._edits(check, reach) if check.never_edit else ()),
+            *(self._commits_of(check, reach) if check.never_commit else ()),
+            *(self._writes(check, reach) if check.never_write else ()),
+            *(self._conditions(check, reach) if check.before else ()),
         ]
-        return max(findings, key=lambda one: ("kept", "reminder", "broken").index(one.verdict), default=None)
+        return max(findings, key=lambda one: ("kept", "reminder", "broken").index(one.verdict)) if findings else None
 
     def _located(self, act: Act) -> Act:
         edits = tuple(one for edit in act.edits for one in self._workspace.expanded(edit))
@@ -59,7 +61,7 @@ class Call:
     def _matching(self, patterns: Iterable[str], reach: Reach) -> Iterator[tuple[int, str]]:
         """Yield the position of each act that fits a pattern, with that pattern."""
         for pattern in patterns:
-            for n, act in enumerate(self._acts):
+            for n, act in enumerate(self._acts) if command_patterns.program_of(pattern) in self._names else ():
                 if command_patterns.matches(pattern, act.command) and self._workspace.governs(reach, act.folder):
                     yield n, pattern
 
@@ -83,7 +85,7 @@ class Call:
         return next(iter(self._workspace.sites(act.folder)), None)
 
     def _edits(self, check: Check, reach: Reach) -> Iterator[Finding]:
-        for name, _ in self._touched(self._acts, reach, check.never_edit) if check.never_edit else ():
+        for name, _ in self._touched(self._acts, reach, check.never_edit):
             yield Finding("broken", f"it changes `{one_line(name, 200)}`")
 
     def _touched(self, acts: Iterable[Act], reach: Reach, patterns: Sequence[str]) -> Iterator[tuple[str, Edit]]:
@@ -94,7 +96,7 @@ class Call:
                     yield name, edit
 
     def _commits_of(self, check: Check, reach: Reach) -> Iterator[Finding]:
-        for n, _ in self._matching(["git commit"] if check.never_commit else [], reach):
+        for n, _ in self._matching(["git commit"], reach):
             names = (self._workspace.match(reach, path, check.never_commit) for path in self._taken_in().get(n, ()))
             barred = sorted(filter(None, names))
             more = f" and {len(barred) - 3} more" if barred[3:] else ""
@@ -117,7 +119,7 @@ class Call:
         return self._commits
 
     def _writes(self, check: Check, reach: Reach) -> Iterator[Finding]:
-        for name, edit in self._touched(self._acts, reach, check.files) if check.never_write else ():
+        for name, edit in self._touched(self._acts, reach, check.files):
             if edit.new:
                 pattern = next((one for one in check.never_write if self._adds(one, edit)), "")
                 yield Finding("broken", f"it adds text that matches `{pattern}` to `{name}`") if pattern else _KEPT

@@ -52,6 +52,7 @@ class Workspace:
         self.own = [site._replace(root=slashed(site.root)) for site in own]
         self.home = slashed(ctx.settings.user_home)
         self._sites: dict[str, list[Site]] = {}
+        self._real_folders: dict[str, str] = {}
         self._answers: dict[tuple[str, ...], list[str] | None] = {}
 
     def sites(self, folder: str) -> list[Site]:
@@ -89,7 +90,9 @@ class Workspace:
         if not self.on_disk or not os.path.isabs(path):
             return path
         folder, name = posixpath.split(path)
-        return f"{slashed(os.path.realpath(folder))}/{name}"
+        if folder not in self._real_folders:
+            self._real_folders[folder] = slashed(os.path.realpath(folder))
+        return f"{self._real_folders[folder]}/{name}"
 
     def expanded(self, edit: Edit) -> list[Edit]:
         """Return an edit for each file that the shell would put in the place of a glob."""
