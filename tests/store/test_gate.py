@@ -12,6 +12,8 @@ LIMIT = 4_000
 
 
 HARMLESS = [
+    "LED_PIN=13",
+    "aws secretsmanager describe-secret --secret-id prod/db",
     "git show 3f786850e387550fdab836ed7e6dc881de23001b",
     "id 123e4567-e89b-12d3-a456-426614174000 and k7d2mq4xw3ab",
     "/home/dev/src/auth/password_reset/token.py:12: error",
@@ -69,6 +71,18 @@ def test_a_secret_inside_json_text_goes_and_the_json_stays_valid(place):
 @pytest.mark.parametrize("password", ["p@ss:w0rd", "a/b+c=", "12345"])
 def test_a_password_in_a_url_may_hold_the_urls_own_signs(password):
     assert gate.clean(f"mysql://app:{password}@db/shop", LIMIT) == f"mysql://app:{MARK}@db/shop"
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("ADMIN_PIN={}", "482913"),
+        ("vault write auth/approle/login secret_id={}", "6a174c20-f6de-a53c-74d2-6018fcceff64"),
+        ("secret_id    {}", "6a174c20-f6de-a53c-74d2-6018fcceff64"),
+    ],
+)
+def test_a_number_or_an_id_can_be_a_secret(place, secret):
+    assert gate.clean(place.format(secret), LIMIT) == place.format(MARK)
 
 
 @pytest.mark.parametrize("text", HARMLESS)

@@ -26,3 +26,8 @@ def counted(number: int, noun: str) -> str:
 def quoted(text: str, limit: int) -> str:
     """On one line, and unable to close its own quotation marks or a client's tag."""
     return '"' + one_line(text, limit).replace('"', "'").replace("</", "<⁄") + '"'
+
+
+def word_set(text: str) -> frozenset[str]:
+    """For tables of words, which are easier to read as one text."""
+    return frozenset(text.split())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from hardwon.model.text import word_set
 from hardwon.parsing import effects
 from hardwon.parsing.launchers import program_name
 from hardwon.parsing.risk import risk
@@ -19,12 +20,12 @@ _FORBIDDING_HEADING = r"(?i)(?:forbidden|prohibited|banned)\b((?:(?!\brun\b|\bus
 """As an imported rule has it, from the section that it stood in: "Forbidden commands: these lose work: `X`"."""
 _REVERSES = r"\b(?:forg[eo]t\w*|without|skip\w*|omit\w*|fail\w*|miss\w*|hesitate|unless|until|except|only|and|ask\w*)\b"
 _TELLS_TO_RUN = r"\b(?:run|runs|running|execute|executing)\W*$"
-_ALSO_ENGLISH = effects.words(
+_ALSO_ENGLISH = word_set(
     "make task just go test set export find head sort file type date which where kill truncate dig mix bundle black"
     " reboot shutdown unlink fly vault railway claude codex gemini hardwon node python source"
 )
 _PROGRAMS = (effects.RUNNERS | effects.SERVICES | effects.INTERPRETERS | effects.FILE_TOOLS | effects.READERS).union(
-    effects.PROGRAMS, effects.words("git docker podman pip cargo terraform npx twine")
+    effects.PROGRAMS, word_set("git docker podman pip cargo terraform npx twine")
 )
 _SHELL_WORD = r"--?[A-Za-z]|[~/$|>]|\.\.?/|\S*://|\.\w|\S+@\S+:"
 _LONGEST_COMMAND = 12

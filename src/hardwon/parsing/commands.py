@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from hardwon.model.text import word_set
 from hardwon.parsing.launchers import is_assignment, program_index, program_name
 from hardwon.parsing.shell import Command, split, unquote
 
@@ -14,40 +15,38 @@ SLOT = "{args}"
 """Stands in a template for the operands of the command at hand."""
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 _LONGEST_NAME = 100
-_LOOKS = _set(
+_LOOKS = word_set(
     "ls ll dir cat bat nl head tail less more grep egrep fgrep rg ag find fd tree wc sort uniq cut tr awk sed jq yq"
     " column tee echo printf pwd which where whereis type command file stat du df diff cmp test [ [[ true false : env"
     " printenv date whoami id uname ps pgrep lsof sleep wait basename dirname realpath readlink xxd od man for exit set"
     " read get-content get-childitem select-string select-object"
 )
-_LOOKING_VERBS = _set(
+_LOOKING_VERBS = word_set(
     "status diff log logs show list ls ps view info blame grep rev-parse ls-files ls-tree describe version help freeze"
     " why outdated inspect images doc cat-file reflog merge-base rev-list"
 )
-_LISTS_WHEN_BARE = _set("branch remote tag env")
-_MOVES = _set("cd pushd popd")
-HOUSEKEEPING = _set("git chmod ln mv cp rm touch mkdir rmdir")
+_LISTS_WHEN_BARE = word_set("branch remote tag env")
+_MOVES = word_set("cd pushd popd")
+HOUSEKEEPING = word_set("git chmod ln mv cp rm touch mkdir rmdir")
 """What follows these is a file or a branch, so `rm build` builds nothing."""
-_SETTINGS = _MOVES | _set("export unset source .")
+_SETTINGS = _MOVES | word_set("export unset source .")
 _ACTIVATORS = ("nvm use", "fnm use", "rvm use", "sdk use", "conda activate", "mamba activate", "micromamba activate")
-_EDITORS = _set("patch apply_patch ed vi vim nano")
-_INTERPRETERS = _set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
-_RUNNERS = _set("npm pnpm yarn bun deno mise composer")
-_GROUPS = _set("run run-script compose mod pr issue workspace worktree pip")
-_OWN_VERBS = _set("check format fmt lint ci run")
-_WITH_VALUE = _set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
-PREPARING = _set("setup prepare init fixtures seed generate gen codegen migrate makemigrations upgrade")
+_EDITORS = word_set("patch apply_patch ed vi vim nano")
+_INTERPRETERS = word_set("python py node ruby perl php bash sh zsh pwsh tsx ts-node")
+_RUNNERS = word_set("npm pnpm yarn bun deno mise composer")
+_GROUPS = word_set("run run-script compose mod pr issue workspace worktree pip")
+_OWN_VERBS = word_set("check format fmt lint ci run")
+_WITH_VALUE = word_set("-C -c -f --filter -F --prefix --dir --cwd -w --workspace -p -pl --project")
+PREPARING = word_set("setup prepare init fixtures seed generate gen codegen migrate makemigrations upgrade")
 _PURPOSES: dict[Purpose, frozenset[str]] = {
-    "format": _set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotless"),
-    "test": _set("test tests runtests pytest unittest jest vitest mocha rspec phpunit tox nox ctest nextest spec e2e"),
-    "lint": _set("lint check typecheck vet clippy eslint ruff flake8 pylint mypy pyright tsc biome rubocop verify"),
-    "install": _set("install ci sync"),
-    "build": _set("build compile package assemble gcc g++ cc clang javac rustc"),
+    "format": word_set("fix fmt format prettier black gofmt goimports rustfmt isort autofix autocorrect spotless"),
+    "test": word_set(
+        "test tests runtests pytest unittest jest vitest mocha rspec phpunit tox nox ctest nextest spec e2e"
+    ),
+    "lint": word_set("lint check typecheck vet clippy eslint ruff flake8 pylint mypy pyright tsc biome rubocop verify"),
+    "install": word_set("install ci sync"),
+    "build": word_set("build compile package assemble gcc g++ cc clang javac rustc"),
 }
 
 

@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from hardwon.model.text import word_set
 from hardwon.parsing import effects, secrets
 from hardwon.parsing.launchers import program_name
 from hardwon.parsing.shell import SimpleCommand, simple_commands
 
-_ABOUT_CREDENTIALS = effects.words(
+_ABOUT_CREDENTIALS = word_set(
     "login auth authenticate authtoken passwd chpasswd htpasswd smbpasswd password passwords passphrase secret secrets"
     " credential credentials token tokens apikey keyring keychain keyvault kinit unseal vault cryptsetup"
 )
-_ONLY_NAME_THINGS = effects.READERS | effects.FILE_TOOLS | effects.words("cd rm mv pytest jest vitest rspec awk")
-_VALUE_OPTIONS = effects.words("-p -P -w -b --body --value --secret-string --data --plaintext")
+_ONLY_NAME_THINGS = effects.READERS | effects.FILE_TOOLS | word_set("cd rm mv pytest jest vitest rspec awk")
+_VALUE_OPTIONS = word_set("-p -P -w -b --body --value --secret-string --data --plaintext")
 _LAST_IS_PASSWORD = (
     r"htpasswd -\w*b\w*( \S+){2,}|wpa_passphrase \S+ .+|mysqladmin .*password .+|mc alias set( \S+){4}"
     r"|rabbitmqctl (add_user|change_password|authenticate_user) \S+ .+|(redis|valkey)-cli .*(?i:auth) .+"
@@ -24,8 +25,8 @@ _PRINTS_SECRET = (
     r"|.* (key=clear|--(show-(secret|password|token|sensitive)s?|reveal|with-decryption))\b"
     r"|pwgen|openssl rand|wg genkey|\S+ config:get|aws ssm get-param"
 )
-_SHOWS_FILES = effects.words("cat head tail nl bat less more sed awk cut grep egrep rg jq yq sort base64 get-content")
-_LOOKS = effects.READERS | _SHOWS_FILES | effects.words("cd printenv test [ true")
+_SHOWS_FILES = word_set("cat head tail nl bat less more sed awk cut grep egrep rg jq yq sort base64 get-content")
+_LOOKS = effects.READERS | _SHOWS_FILES | word_set("cd printenv test [ true")
 
 
 def given(line: str) -> Iterator[str]:

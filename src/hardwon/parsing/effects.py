@@ -4,6 +4,8 @@ Tools of every ecosystem name their subcommands, tasks, options and variables wi
 hold parts of names. Programs are listed only where their names say nothing.
 """
 
+from hardwon.model.text import word_set
+
 DELETES = "deletes"
 DISCARDS = "discards work"
 FORCES = "forces"
@@ -23,28 +25,24 @@ GRAVEST_FIRST = (
 )
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 def _by_word(table: dict[str, str]) -> dict[str, str]:
     return {word: effect for effect, listed in table.items() for word in listed.split()}
 
 
 # What is allowed.
 
-BUILDING = words(
+BUILDING = word_set(
     "build rebuild compile recompile assemble package bundle dist configure make test tests spec check verify validate"
     " lint vet analyze analyse typecheck fmt format fix tidy generate regenerate gen codegen makemigrations doc docs"
     " bench coverage precompile collectstatic"
 )
-INSTALLING = words("install reinstall i add get require fetch download pull use")
+INSTALLING = word_set("install reinstall i add get require fetch download pull use")
 """What follows these is the name of a package or a version."""
-READING = words(
+READING = word_set(
     "status diff log logs show list ls ps view info describe version help why outdated inspect search tree checks"
     " watch doctor plan query audit"
 )
-PREPARING = words(
+PREPARING = word_set(
     "init setup bootstrap prepare ci sync restore resolve update upgrade lock deps dependency dependencies vendor"
     " instantiate migrate seed fixtures clean refresh reload rehash reshim activate env venv shellenv enable start up"
     " dev develop run exec shell create new autoload dedupe local select"
@@ -52,12 +50,12 @@ PREPARING = words(
 ORDINARY_VERBS = BUILDING | INSTALLING | READING | PREPARING
 TOOL_ENDINGS = ("gen", "fmt", "format", "lint", "test", "tests", "unit", "check", "make", "build", "conf", "config")
 """Of the names of generators, formatters and the like: `mockgen`, `shfmt`, `phpunit`, `qmake`, `autoreconf`."""
-RUNNERS = words(
+RUNNERS = word_set(
     "make gmake just task rake mage invoke npm pnpm yarn bun deno composer mvn mvnw gradle gradlew sbt mill lein ant"
     " mix rails nx turbo lerna tox nox poe cmake ninja meson scons gulp grunt moon hatch pdm pixi mise"
 )
 """Programs that run the project's own tasks, several at a time, whatever those are called."""
-TOOLS = words(
+TOOLS = word_set(
     "cc gcc g++ clang clang++ javac kotlinc scalac rustc swiftc ghc tsc protoc flatc thrift bison flex swig hpack"
     " black isort ruff mypy pyright flake8 prettier biome rubocop standardrb goimports stringer wire mockery pint"
     " phpstan psalm phpcs phpcbf ormolu fourmolu stylua jest vitest mocha rspec ava behave prove bats vite webpack"
@@ -65,14 +63,16 @@ TOOLS = words(
     " cargo go dotnet swift zig dart flutter stack cabal dune bazel buck2 rebar3 nimble uv poetry pip json.tool"
     " xcodebuild xcrun pre-commit bundle pod cd pushd popd export unset set ulimit sleep wait true : [ [[ test"
 )
-READERS = words(
+READERS = word_set(
     "ls dir cat bat nl head tail less grep egrep rg ag find fd tree wc sort uniq cut tr sed gsed jq yq column echo"
     " printf pwd which where type command file stat du df diff cmp date whoami id uname ps pgrep lsof basename dirname"
     " realpath readlink get-content get-childitem select-string select-object"
 )
-FILE_TOOLS = words("mkdir touch cp ln chmod tar unzip gunzip tee")
-INTERPRETERS = words("python py node ruby perl php bash sh zsh dash fish pwsh powershell tsx ts-node lua julia rscript")
-GIT_VERBS = words(
+FILE_TOOLS = word_set("mkdir touch cp ln chmod tar unzip gunzip tee")
+INTERPRETERS = word_set(
+    "python py node ruby perl php bash sh zsh dash fish pwsh powershell tsx ts-node lua julia rscript"
+)
+GIT_VERBS = word_set(
     "status diff log show blame grep rev-parse rev-list ls-files ls-tree ls-remote describe merge-base cat-file fetch"
     " pull add commit switch checkout branch stash submodule lfs worktree init mv config remote rebase merge tag"
     " sparse-checkout symbolic-ref check-ignore"
@@ -93,7 +93,7 @@ PROGRAMS = _by_word(
         SETTINGS: "crontab launchctl iptables ufw spctl csrutil setx schtasks claude codex gemini hardwon",
     }
 )
-SERVICES = words(
+SERVICES = word_set(
     "gh glab aws gcloud gsutil az kubectl oc helm heroku vercel netlify fly flyctl wrangler firebase doctl railway"
     " vault ansible ansible-playbook systemctl"
 )
@@ -125,14 +125,14 @@ OPTIONS = _by_word(
     }
 )
 """Parts of the names of options and variables."""
-NEGATIONS = words("no not disable disabled ignore without off false allow pass exit")
-CHECKS = words(
+NEGATIONS = word_set("no not disable disabled ignore without off false allow pass exit")
+CHECKS = word_set(
     "verify verification check checks checking validate validation test tests lint hook hooks audit ssl tls cert"
     " certificate gpg gpgsign sign signature sandbox strict auth security engines platform errors failure failures"
     " fail root zero cov coverage"
 )
 """With one of `NEGATIONS`, in a name or as its value, these switch a protection off."""
-LOADERS = words(
+LOADERS = word_set(
     "bash_env env prompt_command git_ssh git_ssh_command git_config_global git_config_parameters git_config_count"
     " git_external_diff pythonstartup dyld_insert_libraries ld_audit perl5opt shell node_extra_ca_certs ssl_cert_file"
     " requests_ca_bundle curl_ca_bundle docker_host aws_profile home"
@@ -156,4 +156,4 @@ HOST = (
     r"://(?:[^/@\s]*@)?([^/:\s?#]+)|^[\w.-]+@([a-z][\w.-]*):|(?<![\w.=@-])(\d{1,3}(?:\.\d{1,3}){3})(?![\w.])"
     r"|(?:^|[=@])((?:[\w-]+\.)+(?:com|net|org|io|dev|xyz|ru|cn|co|info|cloud|internal|example|invalid))(?:$|[:/])"
 )
-THIS_MACHINE = words("localhost 127.0.0.1 [ host.docker.internal")
+THIS_MACHINE = word_set("localhost 127.0.0.1 [ host.docker.internal")

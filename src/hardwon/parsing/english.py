@@ -1,11 +1,8 @@
 """What the tokeniser knows of English: function words, everyday words, and how to take a word to its stem."""
 
+from hardwon.model.text import word_set
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-FUNCTION_WORDS = _words("""
+FUNCTION_WORDS = word_set("""
     a about above after again against all also am an and any are aren as at be because been before being below between
     both but by can cannot could couldn d did didn do does doesn doing don done down during each either else etc ever
     every few for from further had hadn has hasn have haven having he her here hers herself him himself his how i if in
@@ -16,7 +13,7 @@ FUNCTION_WORDS = _words("""
     wouldn yet you your yours yourself yourselves
 """)
 
-EVERYDAY_WORDS = _words("""
+EVERYDAY_WORDS = word_set("""
     able actual actually add agent allow almost along already although always another anything apply around ask assume
     available avoid away back bad base based basic begin behavior behaviour believe best better big bit break bring bug
     call case cause certain change check class clean clear close code come command common complete consider contain
@@ -38,7 +35,7 @@ EVERYDAY_WORDS = _words("""
 
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in _words("""
+    for pair in word_set("""
         ate:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
         came:come caught:catch children:child chose:choose chosen:choose drawn:draw drew:draw driven:drive drove:drive
         embed:embed eaten:eat

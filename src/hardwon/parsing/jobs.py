@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import dropwhile, pairwise, takewhile
 from typing import Literal, NamedTuple
 
+from hardwon.model.text import word_set
 from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split, unquote
 
@@ -13,40 +14,42 @@ Job = Literal["setup", "test", "checks", "lint", "types", "format", "build", "ru
 TESTS: tuple[Job, ...] = ("test", "checks")
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-SCRIPT_RUNNERS = _set("npm pnpm yarn bun deno composer")
-TASK_RUNNERS = SCRIPT_RUNNERS | _set("make gmake just task mise rake poe turbo nx invoke")
-_JVM_BUILDS = _set("mvn mvnw gradle gradlew")
-_TAKE_SEVERAL_TASKS = _set("make gmake turbo rake") | _JVM_BUILDS
-_BUILD_TOOLS = _set("cargo go dotnet swift gradle gradlew mvn mvnw zig dart flutter sbt stack cabal mix rails cmake")
-_NO_JOB = commands.HOUSEKEEPING | _set(
+SCRIPT_RUNNERS = word_set("npm pnpm yarn bun deno composer")
+TASK_RUNNERS = SCRIPT_RUNNERS | word_set("make gmake just task mise rake poe turbo nx invoke")
+_JVM_BUILDS = word_set("mvn mvnw gradle gradlew")
+_TAKE_SEVERAL_TASKS = word_set("make gmake turbo rake") | _JVM_BUILDS
+_BUILD_TOOLS = word_set(
+    "cargo go dotnet swift gradle gradlew mvn mvnw zig dart flutter sbt stack cabal mix rails cmake"
+)
+_NO_JOB = commands.HOUSEKEEPING | word_set(
     "gh glab curl wget ssh scp rsync kill pkill killall open code brew apt apt-get dnf apk aws gcloud kubectl helm tar"
 )
-_SHIPS = _set("publish deploy release pack push add remove uninstall")
-_TYPE_CHECKERS = _set("tsc tsgo mypy pyright basedpyright pyrefly ty typecheck types type flow srb dialyzer phpstan")
-_LINTERS = _set("swiftlint ktlint detekt oxlint stylelint shellcheck staticcheck credo prek precommit analyze phpcs")
-_VAGUE = _set("check checks verify validate ci all qa precommit")
-_FETCHES = _set("install i ci sync restore get download fetch deps.get")
-_INSTALLS_ITSELF = _set("make gmake cargo go mvn mvnw gradle gradlew cmake ninja meson stack cabal")
-_WITH_VALUE = _set("-r -c -E --requirement --extra --extras --group --with --python --filter --prefix --cwd --dir")
-_SETS_UP = _set("setup bootstrap deps")
-_STARTS = _set("run dev start serve server runserver")
+_SHIPS = word_set("publish deploy release pack push add remove uninstall")
+_TYPE_CHECKERS = word_set(
+    "tsc tsgo mypy pyright basedpyright pyrefly ty typecheck types type flow srb dialyzer phpstan"
+)
+_LINTERS = word_set(
+    "swiftlint ktlint detekt oxlint stylelint shellcheck staticcheck credo prek precommit analyze phpcs"
+)
+_VAGUE = word_set("check checks verify validate ci all qa precommit")
+_FETCHES = word_set("install i ci sync restore get download fetch deps.get")
+_INSTALLS_ITSELF = word_set("make gmake cargo go mvn mvnw gradle gradlew cmake ninja meson stack cabal")
+_WITH_VALUE = word_set("-r -c -E --requirement --extra --extras --group --with --python --filter --prefix --cwd --dir")
+_SETS_UP = word_set("setup bootstrap deps")
+_STARTS = word_set("run dev start serve server runserver")
 
-_FILTERS = _set(
+_FILTERS = word_set(
     "-k -t -g -run --grep --filter --tests --test --name --example --testNamePattern --test-name-pattern -R -Dtest"
     " -only-testing --only --match -bench -m"
 )
-_PACKAGES = _set("--filter -F --workspace -w --prefix --dir --cwd -C")
+_PACKAGES = word_set("--filter -F --workspace -w --prefix --dir --cwd -C")
 _OTHER_PACKAGES = ("cargo -p", "cargo --package", "mvn -pl", "mvnw -pl", "go -C")
-_SETTINGS = _set(
+_SETTINGS = word_set(
     "-c -p -f -r -o -s --config --project -project -workspace --manifest-path --settings --rootdir --root --ignore"
     " --deselect --ext --cov --env-file --config-file -destination --build --test-dir -scheme -configuration"
 )
-_WHOLE_PROJECT = _set(". ./ ./... ... //... test tests spec src lib app")
-_NO_TEST_NAMES = _set("run watch test build all discover")
+_WHOLE_PROJECT = word_set(". ./ ./... ... //... test tests spec src lib app")
+_NO_TEST_NAMES = word_set("run watch test build all discover")
 
 
 class Scope(NamedTuple):

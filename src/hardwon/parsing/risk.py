@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from hardwon.model.text import word_set
 from hardwon.parsing import effects
 from hardwon.parsing.commands import name_parts
 from hardwon.parsing.effects import (
@@ -33,8 +34,8 @@ Finding = tuple[str, str]
 _LONGEST = 2_000
 _MOST_WORDS = 100
 _OWN_REMOTES = ("origin", "upstream")
-_PROJECT_LAUNCHERS = effects.words("uv poetry pipenv pdm hatch bundle pnpm yarn")
-_HANDS_OVER = effects.words("run exec x -- -c --command --run")
+_PROJECT_LAUNCHERS = word_set("uv poetry pipenv pdm hatch bundle pnpm yarn")
+_HANDS_OVER = word_set("run exec x -- -c --command --run")
 _SHELL_SETUP = r"\$\([\w/.-]+ (?:init|env|shellenv|hook|activate|shell)\b[^;|&]*\)"
 
 

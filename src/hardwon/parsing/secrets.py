@@ -4,35 +4,33 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from hardwon.model.text import word_set
+
 MARK = "[REDACTED]"
 
 NameKind = Literal["password", "key", "vague", ""]
 """What a name says of its value: any text is a secret, any but a number or a path, or one that looks like one."""
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 NAME_HINTS = (
     *("pass", "pw", "secret", "token", "cred", "key", "auth", "psk", "salt", "pepper", "cookie", "signature"),
-    *("_pat", "pat=", "pat:", "session", "mnemonic", "licen"),
+    *("_pat", "pat=", "pat:", "session", "mnemonic", "licen", "_pin"),
 )
 """One of these is in any lower-cased text that holds a secret's name."""
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "mnemonic")
-_PASSWORD_PARTS = _set("pass pw pwd psk pgpass sshpass storepass keypass requirepass masterauth rootpw bindpw")
+_PASSWORD_PARTS = word_set("pass pw pwd psk pgpass sshpass storepass keypass requirepass masterauth rootpw bindpw")
 _KEY_ENDINGS = ("secret", "token", "credential", "credentials", "apikey", "accesskey", "secretkey", "authkey")
-_KEY_PARTS = _set("auth authorization cookie creds pat")
-_KINDS_OF_KEY = _set("api access secret private account signing encryption master subscription client license app")
-_VAGUE_PARTS = _set("key keys salt pepper signature session sessionid secrets tokens passwords license")
-_ABOUT = _set(
+_KEY_PARTS = word_set("auth authorization cookie creds pat")
+_KINDS_OF_KEY = word_set("api access secret private account signing encryption master subscription client license app")
+_VAGUE_PARTS = word_set("key keys salt pepper signature session sessionid secrets tokens passwords license")
+_ABOUT = word_set(
     "file files path dir url uri name names id ids type length len size count ttl expiry expires timeout enabled header"
     " field env var policy endpoint limit mode prompt label error message regex pattern min max usage method provider"
     " host port user username stdin fd command helper store format algorithm version arn ref sock domain at email"
 )
 """After the secret's word, these make it the name of something else: `TOKEN_FILE`."""
-_NOT_SECRET = _set("public pub publishable primary foreign sort cache idempotency no")
-_NOT_VALUES = _set(
+_NOT_SECRET = word_set("public pub publishable primary foreign sort cache idempotency no")
+_NOT_VALUES = word_set(
     "none null nil undefined true false yes no str string required optional flag option argument is and or to in for on"
     " with print include omit redacted"
 )
@@ -49,6 +47,9 @@ def kind_of(name: str) -> NameKind:
     if not any(hint in f"_{name.lower()}" for hint in NAME_HINTS):
         return ""
     parts = parts_of(name)
+    # Vault's `secret_id` is a secret, while other tools name one by it. A `LED_PIN` is a connector.
+    if parts[-2:] == ["secret", "id"] or parts[-1:] == ["pin"]:
+        return "vague"
     kinds = [_kind_of_part(before, part) for before, part in zip(["", *parts], parts, strict=False)]
     last = max((at for at, kind in enumerate(kinds) if kind), default=-1)
     if last < 0 or name == "PASS" or parts[last] == "pubkey":
@@ -78,7 +79,9 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if kind == "password":
         return True
-    if value.isdigit() or is_path(value):
+    if value.isdigit():
+        return name.lower().endswith("pin") and len(value) >= 4
+    if is_path(value):
         return False
     if name.lower() in ("pass", "pwd"):
         return len(value) >= 6 and not re.search(r"[\s\\]", value)
