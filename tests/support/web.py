@@ -5,7 +5,8 @@ import re
 import subprocess
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
+from html.parser import HTMLParser
+from itertools import islice, pairwise
 from types import SimpleNamespace
 from urllib.parse import urljoin
 
@@ -65,6 +66,43 @@ class Reader:
 def words(page):
     """What a person reads on it."""
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())
+
+
+class _Sight(HTMLParser):
+    """Collects the text that no closed fold hides, or only that of the element with an id."""
+
+    def __init__(self, only):
+        super().__init__()
+        self.only, self.open, self.seen = only, [], []
+
+    def handle_starttag(self, tag, attributes):
+        if tag not in ("br", "hr", "img", "input", "link", "meta"):
+            self.open.append((tag, dict(attributes)))
+
+    def handle_endtag(self, tag):
+        if self.open[-1][0] == tag:
+            self.open.pop()
+
+    def handle_data(self, data):
+        nesting = pairwise([*self.open, ("", {})])
+        is_hidden = any(
+            tag == "details" and "open" not in its and inner != "summary" for (tag, its), (inner, _) in nesting
+        )
+        if not is_hidden and (not self.only or any(its.get("id") == self.only for _, its in self.open)):
+            self.seen += data.split()
+
+
+def in_sight(page, only=""):
+    """What a person reads on it without unfolding anything."""
+    parser = _Sight(only)
+    parser.feed(page)
+    return " ".join(parser.seen)
+
+
+def opened(ui, link, *, only_the_place=False):
+    """What is in sight after following a link into a conversation."""
+    response = ui.client.get(ui.address(link)).raise_for_status()
+    return in_sight(response.text, response.url.fragment if only_the_place else "")
 
 
 def links(page):
@@ -183,6 +221,6 @@ def _knowledge(ctx, fix, trace, text):
 def every_page(scene):
     return [
         *("", "lessons", f"lessons/{scene.fix}", f"lessons/{scene.stale}/merge", "review", "review/rules"),
-        *("traces", f"traces/{scene.trace}", "work", "work/loop?session_id=upload%2Fv2", "knowledge"),
+        *("search?q=tests", "traces", f"traces/{scene.trace}", "work", "work/loop?session_id=upload%2Fv2", "knowledge"),
         *(f"knowledge/wiki/{scene.page}", f"knowledge/wiki/{scene.page}?changes=1", f"knowledge/graph/{scene.entity}"),
     ]

@@ -5,7 +5,7 @@ from support import web
 from support.hooks import Claude
 
 from hardwon.model.lessons import Entry, Identity
-from hardwon.store import ledger
+from hardwon.store import ledger, told
 
 
 @pytest.mark.parametrize(
@@ -63,17 +63,15 @@ def test_a_long_list_comes_in_pages_that_hold_each_lesson_once(machine):
 
 
 @pytest.mark.sqlite
-def test_evidence_leads_to_the_very_step_on_its_page(machine):
+def test_evidence_leads_to_the_very_step(machine):
     agent = Claude(machine, machine.repo("shop"))
-    for n in range(100):
-        agent.tool("Read", {"file_path": f"{n}.py"})
     agent.run("python tests/test_cart.py", "ModuleNotFoundError: No module named 'shop'", 1)
     agent.run("PYTHONPATH=src python tests/test_cart.py", "1 passed")
     with web.reader(machine) as ui:
         [lesson] = [link for link in web.links(ui.get("lessons")) if "/lessons/" in link]
-        steps = [ui.client.get(link) for link in web.links(ui.get(lesson)) if "/steps/" in link]
-    assert sorted(step.url.fragment for step in steps) == ["step-101", "step-102"]
-    assert all(f'id="{step.url.fragment}"' in step.text for step in steps)
+        links = [link for link in web.links(ui.get(lesson)) if "/steps/" in link]
+        failure, fix = sorted((web.opened(ui, link, only_the_place=True) for link in links), reverse=True)
+    assert "No module named 'shop'" in failure and "1 passed" in fix
 
 
 @pytest.mark.sqlite
@@ -84,26 +82,30 @@ def test_briefings_are_listed_only_on_request(machine, ui, scene):
     assert "in the briefing" in ui.read(f"lessons/{scene.fix}", briefings=1)
 
 
-def test_a_trace_shows_what_was_said_at_the_time(ui, scene):
+@pytest.mark.parametrize("has_words", [True, False], ids=["word for word", "from the evidence alone"])
+def test_a_trace_shows_what_was_said_at_the_time(machine, ui, scene, has_words):
+    if not has_words:
+        with machine.context() as ctx, ctx.db.write():
+            told.drop_about(ctx, [scene.fix])
     ui.post(f"lessons/{scene.fix}/edit", text="Install the package first")
-    said = ui.read(f"traces/{scene.trace}").partition("hardwon gave this lesson")[2].partition("followed")[0]
-    assert "Here it proposed PYTHONPATH=src python tests/test_tax.py" in said
+    said = ui.read(f"traces/{scene.trace}").rpartition("hardwon told the agent")[2].partition("1 command")[0]
+    assert "PYTHONPATH=src python tests/test_tax.py" in said
     assert "Install the package" not in said
 
 
 @pytest.mark.sqlite
 def test_traces_are_searched_and_filtered(machine, ui, scene):
     Claude(machine, scene.folder).prompt("Only a question")
-    assert "Traces 4 " in ui.read("traces")
+    assert "Conversations 4 " in ui.read("traces")
     assert "Only a question" not in ui.read("traces", failed=1)
-    assert "Traces 1 " in ui.read("traces", q="tax")
-    assert "Traces 1 " in ui.read("traces", kind="loop")
+    assert "Conversations 1 " in ui.read("traces", q="tax")
+    assert "Conversations 1 " in ui.read("traces", kind="loop")
 
 
 def test_work_shows_each_branch_and_what_blocks_a_loop(machine, scene):
     with web.reader(machine) as outside_the_project:
         page = outside_the_project.read("work")
-    assert "main default branch" in page and 'Asked "Get the tax tests to pass"' in page
+    assert "main default branch" in page and 'Asked: "Get the tax tests to pass"' in page
     assert "Which bucket may the load test use?" in page
 
 

@@ -37,6 +37,7 @@ def test_a_change_from_another_site_is_refused(ui, scene):
 
 
 def test_reading_changes_nothing(machine, ui, scene):
+    machine.run("ask", "tests", cwd=scene.folder)  # A search reads the repository's new commits, as this does.
     with machine.context() as ctx:
         before = contents(ctx.db)
         for path in web.every_page(scene):

@@ -40,6 +40,8 @@ def after_event(ctx: Context, trace: Trace, event: Event, new_steps: list[Step],
     to_agent = budget.layout(said, "agent")
     if to_agent and event.live:
         context_added.add(ctx, trace.id, len(to_agent))
+    if to_agent:
+        shown.words(ctx, trace, event, new_steps[-1].id if new_steps else "", to_agent, said)
     return Speech(to_agent, budget.layout(said, "person"), remarks=tuple(said))
 
 

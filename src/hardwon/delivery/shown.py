@@ -1,4 +1,4 @@
-"""The record of which lessons were put before whom. Nothing else writes a `shown` entry.
+"""The record of which lessons and words were put before whom. Nothing else writes a `shown` entry.
 
 An entry's id decides how often a lesson counts as shown, so each function derives it from its own occasion.
 """
@@ -10,7 +10,8 @@ from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry
 from hardwon.model.records import Step, Trace
-from hardwon.store import ledger
+from hardwon.model.remarks import Remark
+from hardwon.store import ledger, told
 from hardwon.store.context import Context
 
 
@@ -18,6 +19,12 @@ def in_conversation(ctx: Context, trace: Trace, event: Event, step: str, lessons
     entry_id = derived_id("shown", trace.id, event.agent, event.moment, step)
     entry = Entry("shown", trace.project, trace=trace.id, step=step, note=event.moment, id=entry_id)
     ledger.add_passive(ctx, lessons, entry)
+
+
+def words(ctx: Context, trace: Trace, event: Event, step: str, text: str, said: Sequence[Remark]) -> None:
+    """Keep the `text` that an agent was told, which was made of the remarks `said`."""
+    lessons = dict.fromkeys(remark.lesson for remark in said if remark.to == "agent" and remark.lesson)
+    told.add(ctx, told.Told(trace.id, event.agent, event.moment, step, event.time, text, " ".join(lessons)))
 
 
 def in_task(ctx: Context, trace: Trace, lessons: Sequence[str], step: Step | None = None) -> None:

@@ -79,8 +79,18 @@ def was_merged(git_dir: str, branch: str, earlier_mainline: str) -> bool:
 
     A branch whose work is all uncommitted was contained from the start, and so has not been merged.
     """
-    commit = tip(git_dir, branch)
     start, has_commits = _history(git_dir, branch)
+    return _took_in(git_dir, tip(git_dir, branch), start, earlier_mainline, has_commits=has_commits)
+
+
+def was_merged_and_deleted(git_dir: str, span: BranchSpan) -> bool:
+    """The same for a branch that has gone. Its own reflog went with it, but HEAD's tells where it stood."""
+    start, last, has_commits = _visits(git_dir, span.branch)
+    is_known = bool(start or span.mainline)
+    return is_known and _took_in(git_dir, last or span.head, start, span.mainline, has_commits=has_commits)
+
+
+def _took_in(git_dir: str, commit: str, start: str, earlier_mainline: str, *, has_commits: bool) -> bool:
     before = (earlier_mainline or start).split()
     moved = set(mainline(git_dir).split()).difference(before)
     # With no commits of its own, a branch that has moved has only caught up with the default one.
@@ -113,9 +123,28 @@ def _named_default(git_dir: str) -> str:
 
 def _history(git_dir: str, branch: str) -> tuple[str, bool]:
     """Return, from the branch's reflog, the commit at which it began and whether any was made on it."""
-    try:
-        with open(os.path.join(git_dir, "logs", "refs", "heads", branch), encoding="utf-8", errors="replace") as file:
-            log = file.read()
-    except OSError:
-        return "", False
+    log = _reflog(git_dir, "refs", "heads", branch)
     return "".join(log.split(maxsplit=2)[1:2]), "\tcommit" in log or "\tcherry-pick" in log
+
+
+def _visits(git_dir: str, branch: str) -> tuple[str, str, bool]:
+    """Return the branch's commit when it was first checked out and when it was last, and whether any was made on it."""
+    start = last = ""
+    is_on = has_commits = False
+    for line in _reflog(git_dir, "HEAD").splitlines():
+        commits, _, deed = line.partition("\t")
+        if deed.startswith("checkout: "):
+            is_on = deed.endswith(f" to {branch}")
+        if is_on:
+            last = "".join(commits.split()[1:2])
+            start = start or last
+            has_commits |= deed.startswith(("commit", "cherry-pick"))
+    return start, last, has_commits
+
+
+def _reflog(git_dir: str, *ref: str) -> str:
+    try:
+        with open(os.path.join(git_dir, "logs", *ref), encoding="utf-8", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

@@ -82,7 +82,7 @@ def branch_status(ctx: Context, span: BranchSpan) -> BranchStatus:
     if branches.is_default(git_dir, span.branch):
         return "default branch"
     if git_dir and ctx.place and span.branch != ctx.place.branch and not branches.tip(git_dir, span.branch):
-        return "deleted"
+        return "merged" if branches.was_merged_and_deleted(git_dir, span) else "deleted"
     return "merged" if git_dir and branches.was_merged(git_dir, span.branch, span.mainline) else "open"
 
 

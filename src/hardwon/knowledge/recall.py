@@ -8,10 +8,9 @@ from hardwon.model import clock
 from hardwon.model.lessons import Lesson
 from hardwon.model.passages import Passage
 from hardwon.model.records import Json, Observation, Step, Trace
-from hardwon.parsing.tokenizer import terms
-from hardwon.store import documents, lessons, passages, projects, records, reindex, traces
+from hardwon.store import documents, lessons, projects, records, reindex
 from hardwon.store.context import Context, Scope
-from hardwon.store.search import index, layout, snippets
+from hardwon.store.search import snippets
 from hardwon.store.search.index import Document
 from hardwon.store.search.query import Hit, search
 
@@ -19,7 +18,6 @@ from hardwon.store.search.query import Hit, search
 _SHARED_CHARS = 500
 _NARROWEST = 56
 _CODES = CODES | {"trace": "T"}
-_MOST_TRACES = 300
 _WITHHELD = "[withheld] "
 
 
@@ -40,20 +38,6 @@ def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> li
         }
         for place, (hit, document) in enumerate(sorted(found, key=lambda pair: pair[0].id in withheld))
     ]
-
-
-def steps_by_trace(ctx: Context, query: str, scope: Scope) -> dict[str, str]:
-    """Return the traces in which a step or a passage holds all of the query's terms, each with the best such step."""
-    wanted, found = set(terms(query)), dict[str, str]()
-    with ctx.db.snapshot():
-        hits = search(ctx, query, scope, kinds=["step", *layout.PASSAGES], limit=_MOST_TRACES)
-        held = index.terms_of(ctx, [hit.id for hit in hits])
-        stored = passages.many(ctx, [hit.id for hit in hits if hit.kind != "step"])
-        for hit in (hit for hit in hits if held[hit.id] >= wanted):
-            trace, step = (one.trace, one.step) if (one := stored.get(hit.id)) else (hit.parent, hit.id)
-            if trace and not found.get(trace):
-                found[trace] = step if traces.get_step(ctx, step) else ""
-    return found
 
 
 def with_origins(ctx: Context, hits: list[Json]) -> list[Json]:

@@ -18,6 +18,7 @@ from hardwon.store.context import Context
 from hardwon.store.loops import Loop
 
 _MARK = " <!-- from the client -->"
+_LINE = r"\s*(?:[-*] \[([ xX])\] )?(\S.*)"
 _UNTICKED = r"(?m)^[ \t]*[-*] \[ \] (.+)$"
 
 
@@ -53,6 +54,12 @@ def open_items(ctx: Context, conversation: Trace) -> list[str] | None:
     if not document.is_open:
         return []
     return [unescape(item.removesuffix(_MARK).strip()) for item in re.findall(_UNTICKED, document.section(PLAN))]
+
+
+def items_of(document: Document) -> list[tuple[str, bool | None]]:
+    """Return each line of the plan, and whether it is ticked: None for a line that has no box."""
+    lines = (re.fullmatch(_LINE, line.removesuffix(_MARK)) for line in document.section(PLAN).splitlines())
+    return [(unescape(line[2]), line[1] != " " if line[1] else None) for line in lines if line]
 
 
 def _loop_of(ctx: Context, conversation: Trace) -> Loop | None:

@@ -13,6 +13,10 @@ _WRITES_IN_SHELL: Final = (
     "(action LIKE '%cat >%' OR action LIKE '%cat>%' OR action LIKE '%cat%<<%' OR action LIKE '%sed -i%'"
     " OR action LIKE '%perl -pi%' OR action LIKE '%>> %')"
 )
+HAS_WORK: Final = (
+    "EXISTS (SELECT 1 FROM steps WHERE steps.trace = stints.trace AND number BETWEEN first_step AND last_step"
+    " AND kind <> 'prompt')"
+)
 _SUBAGENT_TOOLS = ("Task", "Agent", "task", "collaborationspawn_agent")
 _FIRST_STEPS = 300
 _LAST_STEPS = 1_200
@@ -57,9 +61,8 @@ def latest(
 ) -> list[BranchSpan]:
     """Return a branch's spans, newest first. Those of the trace `but`, and those with only prompts, are left out."""
     rows = ctx.db.all(
-        f"{_SELECT} WHERE project = :project AND branch = :branch AND trace <> :but AND updated <= :before AND EXISTS"
-        " (SELECT 1 FROM steps WHERE steps.trace = stints.trace AND number BETWEEN first_step AND last_step"
-        " AND kind <> 'prompt') ORDER BY updated DESC, trace LIMIT :limit",
+        f"{_SELECT} WHERE project = :project AND branch = :branch AND trace <> :but AND updated <= :before"
+        f" AND {HAS_WORK} ORDER BY updated DESC, trace LIMIT :limit",
         project=project,
         branch=branch,
         but=but,

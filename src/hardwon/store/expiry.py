@@ -22,6 +22,7 @@ _EXPIRED: dict[LiteralString, LiteralString] = {
     " CROSS JOIN passages JOIN traces ON traces.id = passages.trace"
     " WHERE passages.project = projects.id AND passages.kind IN :kinds AND passages.time < :cutoff"
     f" AND {_CAPTURED_LONG_AGO} LIMIT :batch",
+    "told": "SELECT id FROM told WHERE time < :cutoff LIMIT :batch",
     "steps": "SELECT steps.id FROM steps JOIN traces ON traces.id = steps.trace"
     f" WHERE steps.time < :cutoff AND {_CAPTURED_LONG_AGO}"
     " AND (:all_expire = 1 OR NOT EXISTS (SELECT 1 FROM passage_backlog WHERE trace = traces.id))"
@@ -49,5 +50,5 @@ def expire(ctx: Context, seconds: float = 2.0) -> int:
                 ids = ctx.db.column(query, batch=_BATCH, **given)
                 index.drop(ctx, ids)
                 ctx.db.execute(f"DELETE FROM {table} WHERE id IN :ids", ids=ids)
-                deleted += len(ids) if table != "passages" else 0
+                deleted += len(ids) if table in ("steps", "traces") else 0
     return deleted

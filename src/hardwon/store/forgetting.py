@@ -7,7 +7,7 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import SOURCES, Entry, Lesson, Origin
 from hardwon.model.passages import Passage
 from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
-from hardwon.store import aliases, insights, ledger, lessons, notices, passages, records, tombstones, traces, wiki
+from hardwon.store import aliases, insights, ledger, lessons, notices, passages, records, told, tombstones, traces, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import Locks
 from hardwon.store.records import Record
@@ -105,8 +105,12 @@ def erase(ctx: Context, record: Record) -> list[str]:
     if isinstance(record, Trace | Step):
         ctx.db.lock(Locks(trace=record.trace if isinstance(record, Step) else record.id))
     ids = [record.id, *aliases.of(ctx, record.id)]
+    if isinstance(record, Trace | Step | Passage):
+        for project in records.projects_of(ctx, record):
+            told.drop_since(ctx, project, record.started if isinstance(record, Trace) else record.time)
     if isinstance(record, Lesson):
         ids.append(record.identity.id)
+        told.drop_about(ctx, ids)
         notices.drop_about(ctx, record.id)
         notices.of_rule_files(ctx, record.id, "forgotten")
     elif isinstance(record, WikiPage):

@@ -9,7 +9,8 @@ from typing import Final, Generic, Literal, NamedTuple, TypeVar
 from hardwon import kinds
 from hardwon.model.lessons import Entry, Lesson, fold
 from hardwon.model.records import Entity, Trace
-from hardwon.store import graph, ledger, lessons, traces
+from hardwon.parsing import phrases
+from hardwon.store import branch_spans, graph, ledger, lessons, traces
 from hardwon.store.context import IN_SCOPE, Context, Scope, in_scope
 from hardwon.store.database import Row
 
@@ -22,7 +23,9 @@ _ORDERS: Final = {"proven": "confidence DESC, last_seen DESC", "recent": "last_s
 _WITHHELD = {"withheld": '%"withheld":"%', "trusted": '%"withheld":""%'}
 _PROPOSAL: dict[str, object] = {"proposal": '%"proposal":{"%'}
 _QUESTION = {"question": '%"question":"%'}
-_MOST_WORDS = 8
+_LESSON_WORDS = "id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger"
+_LESSONS_WORDED = 100
+_ARRIVALS = 200
 
 
 class Page(NamedTuple, Generic[T]):
@@ -76,7 +79,8 @@ def of_lessons(
         f"{_ORDERS[order]}, id",
         window,
         {"kind": kind, "state": state, "level": level, **in_scope(ctx.narrow(scope))},
-        search=("id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger", words),
+        search=(_LESSON_WORDS, words),
+        also=_worded_with(ctx, scope, words),
     )
     return page.holding([lessons.from_row(row) for row in page.rows])
 
@@ -148,7 +152,7 @@ def of_traces(
     return page.holding([Trace(*row) for row in page.rows])
 
 
-def of_entities(ctx: Context, scope: Scope, window: Window, words: str) -> Page[Entity]:
+def of_entities(ctx: Context, scope: Scope, window: Window, words: str, also: Sequence[str]) -> Page[Entity]:
     page = _page(
         ctx,
         graph.COLUMNS,
@@ -157,25 +161,37 @@ def of_entities(ctx: Context, scope: Scope, window: Window, words: str) -> Page[
         window,
         in_scope(ctx.narrow(scope)),
         search=("name || ' ' || description || ' ' || tags", words),
+        also=also,
     )
     return page.holding([graph.from_row(row) for row in page.rows])
 
 
 def of_branches(ctx: Context, scope: Scope, window: Window) -> Page[Row]:
     """Project and branch, the last worked on first."""
-    latest = f"SELECT project, branch, max(updated) AS updated FROM stints WHERE {IN_SCOPE} GROUP BY project, branch"
+    latest = (
+        f"SELECT project, branch, max(updated) AS updated FROM stints WHERE {IN_SCOPE} AND {branch_spans.HAS_WORK}"
+        " GROUP BY project, branch"
+    )
     order = "updated DESC, project, branch"
     return _page(ctx, "project, branch", f"({latest}) latest", order, window, in_scope(ctx.narrow(scope)))
+
+
+def arrivals(ctx: Context, scope: Scope, words: str) -> list[Row]:
+    """Return where conversations came to a branch whose name holds the words: trace, step, branch and time."""
+    tests, patterns = _tests("branch", phrases.wanted(words))
+    return ctx.db.all(
+        "SELECT stints.trace, coalesce(steps.id, ''), branch, updated FROM stints"
+        " LEFT JOIN steps ON steps.trace = stints.trace AND number = first_step"
+        f" WHERE {' AND '.join([IN_SCOPE, *tests])} ORDER BY updated DESC LIMIT :limit",
+        limit=_ARRIVALS,
+        **patterns,
+        **in_scope(ctx.narrow(scope)),
+    )
 
 
 def failure_counts(ctx: Context, trace_ids: Sequence[str]) -> dict[str, int]:
     sql = "SELECT trace, count(*) FROM steps WHERE outcome = 'failed' AND trace IN :ids GROUP BY trace"
     return dict(ctx.db.all(sql, ids=list(trace_ids)))
-
-
-def failed_numbers(ctx: Context, trace_id: str) -> list[int]:
-    sql = "SELECT number FROM steps WHERE outcome = 'failed' AND trace = :trace ORDER BY number"
-    return ctx.db.column(sql, trace=trace_id)
 
 
 def recoveries(ctx: Context, trace_id: str) -> dict[str, int]:
@@ -205,11 +221,39 @@ def _page(
 ) -> Page[Row]:
     """`search` is an SQL expression, and the words that it must all hold unless the row's id is in `also`."""
     searched, words = search
-    for n, word in enumerate(words.split()[:_MOST_WORDS]):
-        source += f" AND (lower({searched}) LIKE lower(:word{n}) ESCAPE '!' OR id IN :also)"
-        escaped = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        parameters = parameters | {f"word{n}": f"%{escaped}%", "also": list(also)}
+    tests, patterns = _tests(searched, phrases.wanted(words))
+    if tests:
+        source += f" AND (({' AND '.join(tests)}) OR id IN :also)"
+        parameters = parameters | patterns | {"also": list(also)}
     total = ctx.db.value(f"SELECT count(*) FROM {source}", **parameters)
     window = window.within(total)
     sql = f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT :limit OFFSET :offset"
     return Page(ctx.db.all(sql, limit=window.size, offset=window.offset, **parameters), total, *window)
+
+
+def _tests(searched: str, pieces: Sequence[str]) -> tuple[list[str], dict[str, object]]:
+    """Return for each piece of text the SQL that tests whether an expression holds it, and their parameters."""
+    escaped = (piece.replace("!", "!!").replace("%", "!%").replace("_", "!_") for piece in pieces)
+    patterns: dict[str, object] = {f"word{n}": f"%{piece}%" for n, piece in enumerate(escaped)}
+    return [f"lower({searched}) LIKE lower(:{name}) ESCAPE '!'" for name in patterns], patterns
+
+
+def _worded_with(ctx: Context, scope: Scope, words: str) -> list[str]:
+    """Return the ids of the lessons that hold the words as they are shown, which no column has them.
+
+    To word every lesson would take too long, so only those are tried whose columns hold most of the words.
+    """
+    wanted = phrases.wanted(words)
+    tests, patterns = _tests("words", phrases.wanted(" ".join(wanted)))
+    if not tests:
+        return []
+    held = " + ".join(f"CASE WHEN {test} THEN 1 ELSE 0 END" for test in tests)
+    ids = ctx.db.column(
+        f"WITH stored AS MATERIALIZED (SELECT id, last_seen, {_LESSON_WORDS} || detail AS words FROM lessons"
+        f" WHERE {lessons.IN_SCOPE}) SELECT id FROM stored ORDER BY {held} DESC, last_seen DESC, id LIMIT :limit",
+        limit=_LESSONS_WORDED,
+        **patterns,
+        **in_scope(ctx.narrow(scope)),
+    )
+    shown = {one.id: f"{kinds.instruction(one)} {kinds.of(one).label}" for one in lessons.many(ctx, ids)}
+    return [lesson_id for lesson_id, text in shown.items() if phrases.holds(text, wanted)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hardwon import kinds
 from hardwon.model.lessons import Entry, Lesson
-from hardwon.store import counters, ledger, lessons
+from hardwon.store import counters, ledger, lessons, told
 from hardwon.store.context import Context
 
 
@@ -155,6 +155,7 @@ def withdraw_own_entries(ctx: Context, lesson_id: str) -> None:
 
 def erase_evidence(ctx: Context, lesson: Lesson, entries: Iterable[Entry]) -> None:
     ctx.db.execute_many("DELETE FROM evidence WHERE lesson = :lesson AND id = :id", map(Entry._asdict, entries))
+    told.drop_about(ctx, [lesson.id])
     ledger.refold(ctx, lesson)
 
 

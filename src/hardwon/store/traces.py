@@ -51,6 +51,11 @@ def get(ctx: Context, trace_id: str) -> Trace | None:
     return Trace(*row) if row and ctx.sees(row[2]) else None
 
 
+def many(ctx: Context, ids: list[str]) -> list[Trace]:
+    rows = ctx.db.all(f"SELECT {COLUMNS} FROM traces WHERE id IN :ids", ids=ids)
+    return [Trace(*row) for row in rows if ctx.sees(row[2])]
+
+
 def require(ctx: Context, trace_id: str, argument: str = "tid") -> Trace:
     if trace := get(ctx, trace_id.strip()):
         return trace

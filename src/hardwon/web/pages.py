@@ -2,11 +2,9 @@
 
 from starlette.responses import Response
 
-from hardwon.operations.browsing import knowledge, lessons, review, traces, work
-from hardwon.web import drawing, home, instructions
+from hardwon.operations.browsing import knowledge, lessons, review, work
+from hardwon.web import drawing, history_pages, home, instructions
 from hardwon.web.request import PageRequest
-
-_OWN_PAGES = {"lesson": ("lessons",), "trace": ("traces",), "step": ("steps",), "wiki": ("knowledge", "wiki")}
 
 
 def lesson_list(request: PageRequest) -> Response:
@@ -29,21 +27,6 @@ def rule_file(request: PageRequest) -> Response:
     return request.render("rules", **request.call(review.preview_rules))
 
 
-def trace_list(request: PageRequest) -> Response:
-    return request.render("traces", found=request.call(traces.find_traces), answers=request.call(traces.find_answers))
-
-
-def trace(request: PageRequest) -> Response:
-    return request.render("trace", **request.call(traces.read_trace))
-
-
-def step(request: PageRequest) -> Response:
-    found = request.call(traces.find_step)
-    return request.redirect(
-        f"{request.url('traces', found.trace, page=traces.page_of(found.number))}#step-{found.number}"
-    )
-
-
 def work_in_progress(request: PageRequest) -> Response:
     return request.render("work", loops=request.call(work.find_loops), branches=request.call(work.find_branches))
 
@@ -64,13 +47,7 @@ def graph(request: PageRequest) -> Response:
     found = request.call(knowledge.read_node)
     around = found["node"], found["neighbours"].rows
     pictures = {"sideways": drawing.sideways(*around), "upright": drawing.upright(*around)}
-    return request.render("graph", **found, paths=_OWN_PAGES, pictures=pictures)
-
-
-def record(request: PageRequest) -> Response:
-    found = request.call(knowledge.read_node)
-    own_page = None if found["entity"] else _OWN_PAGES.get(found["node"].kind)
-    return request.redirect(request.url(*own_page or ("knowledge", "graph"), found["node"].id))
+    return request.render("graph", **found, pictures=pictures)
 
 
 ROUTES = {
@@ -81,13 +58,10 @@ ROUTES = {
     "/lessons/{id}/merge": merge_choice,
     "/review": review_queues,
     "/review/rules": rule_file,
-    "/traces": trace_list,
-    "/traces/{id}": trace,
-    "/steps/{id}": step,
+    **history_pages.ROUTES,
     "/work": work_in_progress,
     "/work/loop": loop,
     "/knowledge": knowledge_index,
     "/knowledge/wiki/{id}": wiki_page,
     "/knowledge/graph/{id}": graph,
-    "/records/{id}": record,
 }

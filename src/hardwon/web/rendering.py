@@ -30,7 +30,8 @@ def prepare() -> None:
         _environment().get_template(name)
 
 
-def markdown(text: str) -> Markup:
+def markdown(text: str, below: int = 1) -> Markup:
+    """Render text that stands under a heading of level `below`."""
     parser = _parser()
     tokens = parser.parse(text)
     level, depths = 1, [0]
@@ -41,7 +42,7 @@ def markdown(text: str) -> Markup:
             # The page has its own first heading, and screen readers expect no level to be skipped.
             depth = int(token.tag[1])
             depths = [*(outer for outer in depths if outer < depth), depth]
-            level = min(len(depths), 6)
+            level = min(len(depths) + below - 1, 6)
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{level}"
     return Markup(parser.renderer.render(tokens, parser.options, {}))
@@ -52,9 +53,12 @@ def with_code(text: str) -> Markup:
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
-    return Markup().join(
-        Markup("<code>%s</code>") % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces)
-    )
+    return _alternating(pieces, Markup("<code>%s</code>"))
+
+
+def marked(pieces: list[str]) -> Markup:
+    """Join the pieces of a snippet, and highlight every second one."""
+    return _alternating(pieces, Markup("<mark>%s</mark>"))
 
 
 def diff(before: str, after: str) -> Iterator[tuple[str, str]]:
@@ -79,6 +83,10 @@ def ago(moment: int | str) -> Markup:
     age = clock.age(moment)
     words = f"{age} ago" if age[0].isdigit() else age
     return Markup('<time datetime="%s" title="%s">%s</time>') % (clock.iso(moment), local(moment), words)
+
+
+def _alternating(pieces: list[str], wrapper: Markup) -> Markup:
+    return Markup().join(wrapper % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces))
 
 
 def _milliseconds(moment: int | str) -> int:
@@ -110,6 +118,7 @@ def _environment() -> Environment:
         "line": one_line,
         "local": local,
         "markdown": markdown,
+        "marked": marked,
         "number": "{:,}".format,
     }
     choices = sorted((kind.name, kind.label) for kind in kinds.ALL)

@@ -29,6 +29,7 @@ NOT_AS_ROWS = {
     "counters": "means nothing in another store",
     "leases": "means nothing in another store",
     "passage_backlog": "is made again by an import",
+    "told": "may quote what the importing store has forgotten",
     "notices": "is for the person at this store",
     "running_conversations": "would let an archive pass for a person who is typing",
     "running_commands": "means nothing in another store",

@@ -6,8 +6,10 @@ from hardwon import kinds
 from hardwon.model.lessons import Lesson
 from hardwon.model.passages import Passage
 from hardwon.model.records import Entity, Insight, Json, Observation, Step, Trace, Watch, WikiPage
+from hardwon.operations.browsing import matching
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing, parts_of
 from hardwon.operations.declare import ENTITY_NAMES, RELATION_NAMES, Name, operation
+from hardwon.parsing import phrases
 from hardwon.store import graph, listings, projects, records, wiki
 from hardwon.store.context import Context
 from hardwon.store.listings import Window
@@ -34,11 +36,17 @@ class Neighbour(NamedTuple):
 def find_knowledge(
     ctx: Context, project: Name = "", q: Name = "", page: PageNumber = 1, wiki_page: PageNumber = 1
 ) -> Json:
-    """The wiki's current pages, and the entities that hold every word of `q`."""
+    """The wiki's current pages and the entities, of those that hold every word of `q` or have a fact that does."""
     scope = projects.anywhere(ctx, project)
+    found, wanted = [match.id for match in matching.find_notes(ctx, q, scope)], phrases.wanted(q)
+    pages = [
+        one
+        for one in wiki.latest(ctx, scope)
+        if not wanted or one.id in found or phrases.holds(f"{one.section} {one.content}", wanted)
+    ]
     return {
-        "wiki": Window(wiki_page, ROWS).of(wiki.latest(ctx, scope)),
-        "entities": listings.of_entities(ctx, scope, Window(page, ROWS), q),
+        "wiki": Window(wiki_page, ROWS).of(pages),
+        "entities": listings.of_entities(ctx, scope, Window(page, ROWS), q, found),
     }
 
 
@@ -71,6 +79,7 @@ def read_node(ctx: Context, id: Name, page: PageNumber = 1, facts_page: PageNumb
             neighbours.append(Neighbour(_node(other), relation, "out" if outgoing else "in"))
     return {
         "node": _node(record),
+        "has_own_page": isinstance(record, Lesson | Trace | Step | WikiPage | Passage),
         "entity": record if isinstance(record, Entity) else None,
         "neighbours": edges.holding(neighbours),
         "facts": Window(facts_page, ROWS).of(graph.observations(ctx, record.id)),
@@ -83,7 +92,9 @@ def _node(record: Record) -> Node:
             return Node(record.id, TYPES.get(record.type, record.type), record.name)
         case Lesson():
             return Node(record.id, "lesson", kinds.instruction(record))
-        case Trace(description=name) | Step(action=name) | WikiPage(section=name) | Watch(condition=name):
+        case Trace():
+            return Node(record.id, record.kind, record.description)
+        case Step(action=name) | WikiPage(section=name) | Watch(condition=name):
             pass
         case Insight(content=name) | Observation(content=name) | Passage(text=name):
             pass

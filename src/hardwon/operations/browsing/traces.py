@@ -1,33 +1,30 @@
-"""Traces, with what was said and learned at each step."""
+"""Conversations, tasks and loops: the list of them, and one to be read."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Annotated, NamedTuple
 
-from hardwon.knowledge import recall
-from hardwon.knowledge.ask import replies
-from hardwon.knowledge.ask.quotes import Quote
-from hardwon.learn.failures import failed_step, fixes
-from hardwon.lessons import evidence
-from hardwon.model.lessons import Entry, EntryKind, Lesson
+from hardwon.model.passages import Passage
 from hardwon.model.records import Json, Step, Trace, TraceKind
+from hardwon.operations.arguments import Arg
+from hardwon.operations.browsing import interventions, matching, paging, turns
 from hardwon.operations.browsing.common import ROWS, PageNumber, missing
+from hardwon.operations.browsing.matching import Match
+from hardwon.operations.browsing.paging import OWN_TEXTS, Mark
+from hardwon.operations.browsing.titles import titled
+from hardwon.operations.browsing.turns import Item
 from hardwon.operations.declare import Name, operation
-from hardwon.store import ledger, lessons, listings, passages, projects, traces
+from hardwon.store import branch_spans, listings, loops, passages, projects, traces
 from hardwon.store.context import Context
 from hardwon.store.listings import Page, Window
 
-_STEPS = 100
-_NOTED: tuple[EntryKind, ...] = ("shown", "observed", "verified", "followed", "helped", "refuted", "recurred")
-_IMPLIES = {"shown": ("recurred",), "helped": ("followed", "verified"), "refuted": ("followed",)}
 
-
-class Note(NamedTuple):
-    kind: EntryKind
-    lesson: Lesson
-    moment: str = ""
-    """Of a lesson that was shown: `start`, `prompt`, `step`, `guard` and so on."""
-    proposal: str = ""
-    """The command that a fix proposed for this very failure."""
+class Listed(NamedTuple):
+    trace: Trace
+    failures: int
+    matches: list[Match]
+    """Where its steps hold the words that were searched for, the best first."""
 
 
 @operation
@@ -38,77 +35,95 @@ def find_traces(
     kind: TraceKind | None = None,
     failed: bool = False,
     page: PageNumber = 1,
-) -> Page[tuple[Trace, int, str]]:
-    """Each with its number of failed steps, and the step at which the search index found `q`, if it did."""
+) -> Page[Listed]:
+    """The most recently active first."""
     scope, window = projects.only(ctx, project), Window(page, ROWS)
-    places = recall.steps_by_trace(ctx, q, scope)
+    places = matching.by_trace(matching.find(ctx, q, scope))
     found = listings.of_traces(ctx, scope, window, words=q, also=list(places), kind=kind or "", failed=failed)
     counts = listings.failure_counts(ctx, [trace.id for trace in found.rows])
-    return found.holding([(trace, counts.get(trace.id, 0), places.get(trace.id, "")) for trace in found.rows])
+    return found.holding(
+        [Listed(one, counts.get(one.id, 0), places.get(one.id, [])) for one in titled(ctx, found.rows)]
+    )
 
 
 @operation
-def find_answers(ctx: Context, project: Name = "", q: Name = "") -> list[tuple[Quote, str]]:
-    """What `ask` quotes for `q`, each with the id of the step that it came with, if that is still stored."""
-    found = replies.to(ctx, q, projects.anywhere(ctx, project)).quotes if q.strip() else []
-    stored = passages.many(ctx, [quote.id for quote in found])
-    steps = {one.id: one.step for one in stored.values() if one.step and traces.get_step(ctx, one.step)}
-    return [(quote, steps.get(quote.id, "")) for quote in found]
+def read_trace(ctx: Context, id: Name, page: Annotated[int, Arg(least=0)] = 0, step: Name = "") -> Json:
+    """A page of turns: the one asked for, else the one that has `step`, which is an id or a step's number."""
+    with ctx.db.snapshot():
+        if not (trace := traces.get(ctx, id)):
+            raise missing("conversation", id)
+        outline = paging.outline(ctx, trace.id)
+        if step.isdecimal():
+            step = next((one for one, (_, number) in outline.positions.items() if str(number) == step), step)
+        marks = Window(page or outline.page_of(step), 1).of(outline.pages)
+        items = list(_items(ctx, marks.rows[0]))
+        steps = {item.id: item for item in items if item.id in outline.positions}
+        items += interventions.on_page(ctx, trace.id, steps, outline.positions, partial(outline.covers, marks.number))
+        items.sort(key=lambda item: item.position)
+        spans = branch_spans.of_trace(ctx, trace.id, trace.step_count)
+        return {
+            "trace": titled(ctx, [trace])[0],
+            "branches": list(dict.fromkeys(filter(None, (trace.branch, *(span.branch for span in spans))))),
+            "own_loop": loops.of_trace(ctx, trace.id),
+            "pages": marks,
+            # An agent reports only the steps of a task that matter, so none is folded away.
+            "turns": turns.arrange(items) if trace.kind == "conversation" else [items] * bool(items),
+            "continued": _continued(ctx, outline.pages[: marks.number]),
+            "target": step,
+            "failures": outline.failures,
+            "recoveries": listings.recoveries(ctx, trace.id),
+            "has_expired": len(outline.positions) < trace.step_count,
+        }
 
 
 @operation
-def read_trace(ctx: Context, id: Name, page: PageNumber = 1) -> Json:
-    """A page of steps. `notes` are by step id, with those of no step under ""."""
-    if not (trace := traces.get(ctx, id)):
-        raise missing("trace", id)
-    window = Window(page, _STEPS).within(trace.step_count)
-    # By number and not by count, so that a step stays on its page when earlier ones expire.
-    steps = traces.steps(ctx, trace.id, after=window.offset, limit=_STEPS)
-    steps = [step for step in steps if page_of(step.number) == window.number]
-    return {
-        "trace": trace,
-        "steps": Page(steps, trace.step_count, *window),
-        "notes": _notes(ctx, trace, steps, with_opening=window.number == 1),
-        "recoveries": listings.recoveries(ctx, trace.id),
-        "failed": [(number, page_of(number)) for number in listings.failed_numbers(ctx, trace.id)],
-    }
-
-
-@operation
-def find_step(ctx: Context, id: Name) -> Step:
-    """The step with this id."""
+def find_place(ctx: Context, id: Name) -> tuple[str, str]:
+    """The trace of a step or a passage, and the id by which that trace's page knows it."""
     if step := traces.get_step(ctx, id):
-        return step
+        return step.trace, step.id
+    if (passage := passages.get(ctx, id)) and passage.trace:
+        is_its_step = passage.kind not in OWN_TEXTS and traces.get_step(ctx, passage.step)
+        return passage.trace, passage.step if is_its_step else passage.whole
     raise missing("step", id)
 
 
-def page_of(step_number: int) -> int:
-    return (step_number - 1) // _STEPS + 1
+def _items(ctx: Context, marks: list[Mark]) -> Iterator[Item]:
+    """Yield a page's steps and texts. What the agent said before a call comes before it, and a report after."""
+    found = traces.steps_where(ctx, "id IN :ids", ids=[mark.id for mark in marks if not mark.chars])
+    steps = {step.id: step for step in found}
+    parts = passages.many(ctx, [mark.id for mark in marks if mark.chars])
+    for position, group in groupby(marks, lambda mark: mark.position):
+        ids = [mark.id for mark in group]
+        step = steps.get(ids[0])
+        texts = [_text_item(text, position, step) for text in _joined([parts[one] for one in ids if one in parts])]
+        if not step:
+            yield from texts
+            continue
+        # A step keeps only the ends of a long text.
+        words = next((text.text for text in texts if text.shape == step.kind), step.action)
+        shape: turns.Shape = step.kind if step.kind == "prompt" or step.kind == "answer" else "call"
+        yield from (text for text in texts if text.shape in ("note", "plan"))
+        yield Item(shape, position, step.id, step.agent, words, step=step)
+        yield from (text for text in texts if text.shape == "report")
 
 
-def _notes(ctx: Context, trace: Trace, steps: list[Step], *, with_opening: bool) -> dict[str, list[Note]]:
-    by_id = {step.id: step for step in steps}
-    entries = [
-        entry
-        for entry in ledger.in_trace(ctx, trace.id, _NOTED)
-        if (entry.step in by_id if entry.step else with_opening) and entry.note != evidence.TO_PERSON
-    ]
-    cited = {lesson.id: lesson for lesson in lessons.many(ctx, sorted({entry.lesson for entry in entries}))}
-    implied = {(entry.step, entry.lesson, kind) for entry in entries for kind in _IMPLIES.get(entry.kind, ())}
-    notes = defaultdict(list)
-    for entry in entries:
-        if (lesson := cited.get(entry.lesson)) and (entry.step, entry.lesson, entry.kind) not in implied:
-            notes[entry.step].append(_note(ctx, lesson, entry, by_id.get(entry.step)))
-    return dict(notes)
+def _joined(parts: list[Passage]) -> Iterator[Passage]:
+    for _, group in groupby(parts, lambda part: part.whole):
+        same = list(group)
+        yield same[0]._replace(text="".join(part.text for part in same))
 
 
-def _note(ctx: Context, lesson: Lesson, entry: Entry, step: Step | None) -> Note:
-    if entry.kind != "shown":
-        return Note(entry.kind, lesson)
-    # The words of a hint are not stored, but follow from the step and the lesson as it then was.
-    lesson = listings.as_it_was(ctx, lesson, entry)
-    fix = fixes.of(lesson)
-    proposed = (
-        step and step.outcome == "failed" and fix and fix.text == lesson.text and fix.proposal(failed_step.read(step))
-    )
-    return Note(entry.kind, lesson, entry.note, proposed or "")
+def _text_item(text: Passage, position: paging.Position, step: Step | None) -> Item:
+    if text.kind == "command" or text.kind == "edit" or text.kind == "commit":
+        # Its step has expired, and this is what is left of the call.
+        call = Step(text.trace or "", text.text, "edit" if text.kind == "edit" else "command", time=text.time)
+        return Item("call", position, text.id, step=call)
+    return Item(text.kind, position, text.id, step.agent if step else "", text.text, text.heading, step)
+
+
+def _continued(ctx: Context, pages: list[list[Mark]]) -> Step | None:
+    """Return the prompt of the turn that the last of these pages opens in the middle of, if it does."""
+    if not pages[1:] or pages[-1][0].kind == "prompt":
+        return None
+    earlier = (mark for page in pages[-2::-1] for mark in reversed(page) if mark.kind == "prompt" and not mark.chars)
+    return next((traces.get_step(ctx, mark.id) for mark in earlier), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from hardwon.parsing.tokenizer import LONGEST_TERM, is_unspaced, terms_of_word
 from hardwon.store.search import asking
@@ -20,9 +20,17 @@ Span = tuple[int, int]
 
 def snippet(text: str, query: str, width: int = WIDEST) -> str:
     """At most 32 words and `width` characters, with matches between `>>>` and `<<<`, and `...` where it was cut."""
+    return "".join(f">>>{piece}<<<" if n % 2 else piece for n, piece in enumerate(pieces(text, query, width)))
+
+
+def pieces(text: str, query: str, width: int = WIDEST) -> list[str]:
+    """Return the snippet without its marks, in pieces of which every second one is a match."""
     text, asked = " ".join(text.split()), _asked(query)
     start, end = _passage(text, _anchor(text, asked, width) if len(text) > width else 0, width)
-    return "..." * (start > 0) + _marked(text[start:end], asked) + "..." * (end < len(text))
+    found = _split(text[start:end], asked)
+    found[0] = "..." * (start > 0) + found[0]
+    found[-1] += "..." * (end < len(text))
+    return found
 
 
 @lru_cache(maxsize=1)
@@ -72,16 +80,15 @@ def _passage(text: str, anchor: int, width: int) -> Span:
     return start, end
 
 
-def _marked(passage: str, asked: dict[str, float]) -> str:
-    """Matches that touch share one pair of marks, which saves tokens."""
+def _split(passage: str, asked: dict[str, float]) -> list[str]:
+    """Matches that touch become one piece, which saves marks and so tokens."""
     spans: list[Span] = []
     for start, end in sorted(_matches(passage, asked)):
         if spans and not passage[spans[-1][1] : start].strip():
             start = spans.pop()[0]
         spans.append((start, end))
-    for start, end in reversed(spans):
-        passage = f"{passage[:start]}>>>{passage[start:end]}<<<{passage[end:]}"
-    return passage
+    cuts = [0, *(edge for span in spans for edge in span), len(passage)]
+    return [passage[start:end] for start, end in pairwise(cuts)]
 
 
 def _matches(passage: str, asked: dict[str, float]) -> Iterator[Span]:

@@ -1,0 +1,29 @@
+"""What a conversation is called."""
+
+from collections.abc import Iterable
+
+from hardwon.clients import prompts
+from hardwon.handoff import goals
+from hardwon.model.records import Trace
+from hardwon.store import outlines
+from hardwon.store.context import Context
+
+_PROMPTS_READ = 8
+
+
+def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
+    """Return the traces, each conversation described by its first request that says what it is about."""
+    return [trace._replace(description=_title(ctx, trace)) for trace in found]
+
+
+def _title(ctx: Context, trace: Trace) -> str:
+    if trace.kind != "conversation" or _is_telling(trace.description):
+        return trace.description
+    typed = map(prompts.typed, outlines.first_prompts(ctx, trace.id, _PROMPTS_READ))
+    return next(filter(_is_telling, typed), trace.description)
+
+
+def _is_telling(prompt: str) -> bool:
+    """A slash command's name says little of a conversation, however long it is."""
+    words = prompt.partition(" ")[2] if prompt.startswith("/") else prompt
+    return goals.is_telling([words])
