@@ -88,7 +88,7 @@ def test_a_trace_shows_what_was_said_at_the_time(machine, ui, scene, has_words):
         with machine.context() as ctx, ctx.db.write():
             told.drop_about(ctx, [scene.fix])
     ui.post(f"lessons/{scene.fix}/edit", text="Install the package first")
-    said = ui.read(f"traces/{scene.trace}").rpartition("hardwon told the agent")[2].partition("1 command")[0]
+    said = ui.read(f"traces/{scene.trace}").rpartition("hardwon told the agent")[2].partition("followed")[0]
     assert "PYTHONPATH=src python tests/test_tax.py" in said
     assert "Install the package" not in said
 
