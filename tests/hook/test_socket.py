@@ -1,6 +1,7 @@
 """The hook's process forwards to a server. Whatever becomes of the server, each event is stored once."""
 
 import json
+import marshal
 import os
 import shutil
 import signal
@@ -223,8 +224,11 @@ def test_a_server_that_is_too_slow_commits_nothing_once_the_hook_has_taken_over(
     with machine.context() as ctx, ctx.db.write():
         assert ctx.db.execute("DELETE FROM steps") == 1
         ctx.db.execute("DELETE FROM search_documents")
+    late = [thread for thread in threading.enumerate() if thread.name == "hook"]
+    # Another event overtakes it, so its thread ends with it.
+    send(claude, ran(claude), env={"HARDWON_CAPTURE": "off"})
     go.set()
-    until(lambda: "hook" not in [thread.name for thread in threading.enumerate()])
+    until(lambda: not any(thread.is_alive() for thread in late))
     assert (actions(claude), spool.size(str(machine.data))) == ([], 0)
 
 
@@ -237,6 +241,33 @@ def test_an_event_that_hangs_holds_up_no_other(machine, claude, server, held):
     go.set()
     reply_of(first)
     assert actions(claude) == ["make second", "make first"]
+
+
+def test_events_that_wait_behind_a_slow_one_take_turns(machine, claude, server, held, monkeypatch):
+    reached, go = held
+    first = start_hook(claude, ran(claude, "make first", agent_id="first"))
+    assert reached.wait(60)
+    # Only the first is overtaken, however slow the machine.
+    monkeypatch.setattr("hardwon.server.hook_queue._TURN_SECONDS", 5)
+    handle, threads = flow.handle, set()
+    monkeypatch.setattr(flow, "handle", lambda *given: threads.add(threading.current_thread()) or handle(*given))
+    for hook in [start_hook(claude, ran(claude, f"make {n}", agent_id=str(n))) for n in range(4)]:
+        reply_of(hook)
+    go.set()
+    reply_of(first)
+    assert (len(threads), len(actions(claude))) == (1, 5)
+
+
+def test_a_hook_that_sends_nothing_or_half_holds_up_no_other(machine, claude, server, monkeypatch):
+    monkeypatch.chdir(machine.data / main.SOCKETS)
+    with socket.socket(socket.AF_UNIX) as silent, socket.socket(socket.AF_UNIX) as cut_off:
+        for hook in (silent, cut_off):
+            hook.connect(sockets(machine)[0].name)
+        cut_off.sendall(marshal.dumps(("call", 1, b"payload"))[:-3])
+        cut_off.shutdown(socket.SHUT_WR)
+        assert b"".join(iter(lambda: cut_off.recv(10), b"")) == main.ALIVE
+        send(claude, ran(claude))
+    assert (actions(claude), was_served(machine.data)) == (["make"], True)
 
 
 def test_an_event_whose_reply_is_lost_after_its_commit_is_stored_once(machine, claude, server, monkeypatch):

@@ -48,8 +48,14 @@ class Run:
         folder: str = "",
         sent: int = 0,
         deadline: float = float("inf"),
+        *,
+        others_wait: bool = False,
     ) -> None:
-        """`folder` is the hook's working folder, `sent` the time of its start, and `deadline` in `time.monotonic`."""
+        """`folder` is the hook's working folder, `sent` the time of its start, and `deadline` in `time.monotonic`.
+
+        If `others_wait` behind this event, the last of them lands what other agents have spooled.
+        """
+        self._others_wait = others_wait
         self._environ, self._folder, self._deadline = environ, folder, deadline
         self._sent = sent or clock.now()
         self.home = home_folder(environ, folder)
@@ -164,9 +170,10 @@ class Run:
         """Land spooled events. Raises if some of this agent's remain, so that this one is spooled behind them."""
         trouble = None
         try:
-            # After a turn's last event, no hook may come for a long time.
-            is_last = event.moment in ("stop", "end")
-            backlog.drain(ctx, self._spare_seconds() if is_last else min(self._spare_seconds(), _CHORE_SECONDS))
+            if not self._others_wait:
+                # After a turn's last event, no hook may come for a long time.
+                is_last = event.moment in ("stop", "end")
+                backlog.drain(ctx, self._spare_seconds() if is_last else min(self._spare_seconds(), _CHORE_SECONDS))
             backlog.drain(ctx, self._spare_seconds(), before=event)
         except StoreError as error:
             trouble = error
