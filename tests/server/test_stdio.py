@@ -80,3 +80,11 @@ def test_a_server_that_outlives_an_upgrade_says_restart(machine, tools):
     with machine.context() as ctx:
         ctx.db.set_schema_version(ctx.db.schema_version() + 1)
     assert "Restart" in tools.error("mem_start_task", d="After")
+
+
+def test_a_server_whose_files_were_replaced_asks_to_be_restarted(tools, monkeypatch):
+    def answer(*_):
+        import hardwon.renamed_by_an_upgrade  # noqa: F401
+
+    monkeypatch.setattr("hardwon.operations.asking.answer", answer)
+    assert "restart this client" in tools.error("ask", question="Why?")

@@ -1,8 +1,10 @@
 """What `init`, `uninstall` and `doctor` share: their options, and showing and carrying out plans."""
 
+import glob
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from typing import TypeVar
 
 import click
 
@@ -11,12 +13,18 @@ from hardwon.cli import output
 from hardwon.clients.setup import plans
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
+from hardwon.events import backlog
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.operations.session import current_place
+from hardwon.store import notices
 from hardwon.store.context import Context
 from hardwon.store.opening import open_sqlite
+
+T = TypeVar("T")
+
+_CATCH_UP_SECONDS = 30
 
 client_option = click.option(
     "--client", "named", multiple=True, type=click.Choice(clients.names()), help="Only this client. May be repeated."
@@ -38,15 +46,35 @@ def destination_for(settings: Settings, scope: str) -> Destination:
     return Destination(settings, os.environ, project)
 
 
-def ask_store(settings: Settings, question: Callable[[Context], bool]) -> bool:
-    """Ask the local store a question. Returns False if it is missing or broken, so that set-up can go on."""
+def ask_store(settings: Settings, question: Callable[[Context], T]) -> T | None:
+    """Ask the local store a question. Returns None if it is missing or broken, so that set-up can go on."""
     if not os.path.exists(settings.sqlite_file):
-        return False
+        return None
     try:
         with closing(open_sqlite(settings.sqlite_file, upgrade=False)) as db:
-            return question(Context(db, settings))
+            return question(Context(db, settings, current_place(settings)))
     except StoreError:
-        return False
+        return None
+
+
+def finish_upgrade(settings: Settings) -> list[str]:
+    """Upgrade the local store, and land the events that waited for that. Returns the commands that renew old hooks."""
+    if not os.path.exists(settings.sqlite_file):
+        return []
+    pattern = f"{glob.escape(settings.sqlite_file)}.format-*.bak"
+    before = glob.glob(pattern)
+    try:
+        with output.progress("Opening the memory"), closing(open_sqlite(settings.sqlite_file)) as db:
+            ctx = Context(db, settings, current_place(settings), "mined")
+            notices.drop_upgrade(ctx)
+            backlog.drain(ctx, _CATCH_UP_SECONDS)
+            left = plans.without_pre_tool_hook(ctx)
+    except StoreError as error:
+        output.note(f"The clients are set up, but the memory is out of order. {error}")
+        return []
+    for copy in set(glob.glob(pattern)).difference(before):
+        output.note(f"The memory was upgraded. A copy from before is in {copy}, and is yours to delete.")
+    return left
 
 
 def run(

@@ -9,10 +9,10 @@ from hardwon.model.errors import SettingsError, StoreBusy, StoreError, StoreOutd
 from hardwon.model.events import Event
 from hardwon.model.remarks import LABEL
 from hardwon.model.text import one_line
-from hardwon.store import gate
+from hardwon.store import gate, notices
 
 _GRACE = 10 * clock.MINUTE
-"""How long events may wait for a store that is only locked, slow or about to be upgraded."""
+"""How long events may wait for a store that is only locked or slow."""
 
 
 def for_failure(home: str, event: Event, trouble: Exception | str) -> str:
@@ -21,9 +21,14 @@ def for_failure(home: str, event: Event, trouble: Exception | str) -> str:
         return ""
     waiting = spool.waiting(home)
     is_overdue = bool(waiting) and event.time - waiting[0].time > _GRACE
-    is_lasting = isinstance(trouble, StoreError | SettingsError) and not isinstance(trouble, StoreBusy | StoreOutdated)
-    # One failed prompt may be a passing fault.
-    if not (is_overdue or (is_lasting and (waiting or event.moment != "prompt"))):
+    if isinstance(trouble, StoreOutdated):
+        # At a start, the client's new server may be about to upgrade the store.
+        is_lasting = event.moment == "prompt"
+    else:
+        is_fault = isinstance(trouble, StoreError | SettingsError) and not isinstance(trouble, StoreBusy)
+        # One failed prompt may be a passing fault.
+        is_lasting = is_fault and bool(waiting or event.moment != "prompt")
+    if not (is_overdue or is_lasting):
         return ""
     try:
         os.close(os.open(_told_file(home), os.O_CREAT | os.O_EXCL, 0o600))
@@ -31,6 +36,8 @@ def for_failure(home: str, event: Event, trouble: Exception | str) -> str:
         # Where not even this file can be made, once a conversation is as near as we get.
         if event.moment != "start" or os.path.exists(_told_file(home)):
             return ""
+    if isinstance(trouble, StoreOutdated):
+        return f"{LABEL} {notices.UPGRADED}"
     cause = one_line(gate.clean(str(trouble), 1_000), 300).removesuffix(".")
     return f"{LABEL} Conversations are not being recorded. {cause}. `hardwon doctor` says more."
 

@@ -17,7 +17,7 @@ from hardwon.events import backlog, flow, screening, spool, switch
 from hardwon.hook import notice
 from hardwon.hook.payload import read_payload
 from hardwon.model import clock, environment
-from hardwon.model.errors import HardwonError, InvalidInput, StoreBusy, StoreError
+from hardwon.model.errors import HardwonError, InvalidInput, StoreBusy, StoreError, StoreOutdated
 from hardwon.model.events import Event
 from hardwon.model.remarks import Speech
 from hardwon.model.settings import Settings, home_folder
@@ -98,7 +98,8 @@ class Run:
                 spool.put(self.home, screening.screened(self.home, self._unsaved))
             except (HardwonError, OSError) as error:
                 trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
-        if trouble:
+        # An event that waits for an upgrade is no fault, and `status` would list it as one for a week.
+        if trouble and not isinstance(trouble, StoreOutdated):
             log.trouble(self.home, f"hook {self.client}", trouble)
 
     def _receive(self, stdin: BinaryIO, already_read: bytes) -> Event | None:

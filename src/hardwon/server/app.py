@@ -168,6 +168,8 @@ class _Handlers:
                 logger.error("%s failed: %s", request.method, message)
                 if isinstance(error, StoreError):
                     raise
+                if isinstance(error, ImportError):
+                    raise HardwonError(f"{message}. If hardwon was just upgraded, restart this client.") from error
                 raise HardwonError(f"{type(error).__name__}: {message}. See hardwon.log for details.") from error
 
         return await anyio.to_thread.run_sync(in_thread)

@@ -27,6 +27,16 @@ def tasks(ctx: Context, scope: Scope) -> int:
     return int(ctx.db.value(sql, **in_scope(ctx.narrow(scope))))
 
 
+def conversations_and_commits(ctx: Context, project: str) -> tuple[int, int]:
+    """Count what a question about a project can be answered from."""
+    [(conversations, commits)] = ctx.db.all(
+        "SELECT (SELECT count(*) FROM traces WHERE project = :project AND kind = 'conversation' AND step_count > 0),"
+        " (SELECT count(DISTINCT whole) FROM passages WHERE project = :project AND kind = 'commit')",
+        project=project,
+    )
+    return conversations, commits
+
+
 def trace_groups(ctx: Context) -> list[TraceGroup]:
     found = ctx.db.all(
         "SELECT kind, outcome, count(*), count(CASE WHEN step_count > 0 THEN 1 END), sum(step_count) FROM traces"

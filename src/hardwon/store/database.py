@@ -212,7 +212,7 @@ def require_current(version: int) -> None:
             "Restart this process if hardwon was just upgraded; otherwise upgrade hardwon."
         )
     if version < SCHEMA_VERSION:
-        raise StoreOutdated(f"The store has the older format {version}. Run `hardwon status` to upgrade it.")
+        raise StoreOutdated(f"The store has the older format {version}. Run `hardwon init` to upgrade it.")
 
 
 def to_json(value: object) -> str:

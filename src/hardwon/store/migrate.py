@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 
-from hardwon.store import database
+from hardwon.store import database, notices
 from hardwon.store.database import Database
 
 FOLDER = os.path.join(os.path.dirname(__file__), "migrations")
@@ -23,6 +23,8 @@ def migrate(db: Database, back_up: Callable[[int], None]) -> None:
             for statement in _statements(version, db.dialect):
                 db.define(statement)
         db.set_schema_version(database.SCHEMA_VERSION)
+        if found:
+            notices.of_upgrade(db)
 
 
 def copy_tables(db: Database, version: int) -> None:

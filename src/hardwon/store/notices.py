@@ -5,7 +5,10 @@ from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL
 from hardwon.store import gate, running
 from hardwon.store.context import Context
+from hardwon.store.database import Database
 
+UPGRADED = "hardwon has been upgraded. To finish, run `hardwon init` in a terminal, then restart this client."
+_UPGRADED_ID = "upgraded"
 _KEPT_FOR = 14 * clock.DAY
 
 
@@ -49,6 +52,18 @@ def of_rule_files(ctx: Context, lesson_id: str, change: str) -> None:
     for project, name in ctx.db.all(sql, id=lesson_id):
         rewrite = f"hardwon export-platform {name} --write" + ("" if project else " --user")
         add(ctx, project, f"A lesson that was written to {name} has been {change}. To rewrite the file: `{rewrite}`")
+
+
+def of_upgrade(db: Database) -> None:
+    """Ask for the set-up to be renewed, if hooks write to this store: an older version registered fewer of them."""
+    if db.dialect == "sqlite" and db.one("SELECT 1 FROM traces WHERE kind = 'conversation'"):
+        row = {"id": _UPGRADED_ID, "project": GLOBAL, "trace": "", "text": UPGRADED, "time": clock.now()}
+        db.insert("notices", row)
+
+
+def drop_upgrade(ctx: Context) -> None:
+    with ctx.db.write():
+        ctx.db.execute("DELETE FROM notices WHERE id = :id", id=_UPGRADED_ID)
 
 
 def _removed(ctx: Context, found: list[tuple[str, str]]) -> list[str]:

@@ -4,6 +4,7 @@ import subprocess
 import tomllib
 
 import pytest
+from support.hooks import Claude
 from support.machine import executable
 
 from hardwon import clients
@@ -267,6 +268,41 @@ def test_past_transcripts_and_other_stores_are_offered_but_not_read(machine, har
     said = hardwon("init", "--yes").output
     assert "1 past transcript" in said and "hardwon import" in said
     assert not machine.data.exists()
+
+
+@pytest.mark.sqlite
+def test_init_ends_with_what_the_past_conversations_taught(machine, hardwon, shop):
+    for n, folder in enumerate([shop, shop, *map(machine.repo, ("blog", "docs", "wiki"))]):
+        past = Claude(machine, folder)
+        past.transcript = machine.home / f".claude/projects/{folder.name}/{past.id}.jsonl"
+        past.transcript.parent.mkdir(parents=True, exist_ok=True)
+        past.write("user", "From now on leave the changelog alone")
+        past.write_call(f"pytest tests/test_{n}.py", "Exit code 127\nbash: pytest: command not found", is_error=True)
+        past.write_call(f"python -m pytest tests/test_{n}.py", "3 passed in 0.1s")
+    hardwon("remember", "Leave the changelog alone", cwd=shop)
+    said = hardwon("init", "--yes", "--learn", cwd=machine.home / "wiki").stdout
+    wiki, _, rest = said.partition("wiki: 1 conversation")[2].partition("shop: 2 conversations")
+    in_shop = rest.partition("\n\n")[0]
+    assert "1 sentence of yours" in wiki and "sentence" not in in_shop
+    assert '"pytest: command not found", in 2 conversations' in in_shop and "`python -m pytest ...`" in in_shop
+    assert "Restart Claude Code" in rest.partition("Also read: docs.")[2] and "hardwon learn" not in rest
+
+    assert "shop: 2 conversations" in hardwon("init", "--client", "cursor", "--yes", cwd=shop).stdout
+    assert "--dry-run" in hardwon("init", "--learn", "--dry-run", status=2).stderr
+
+
+def test_a_client_keeps_its_set_of_tools_unless_another_is_named(machine, hardwon):
+    def tools_after(*options):
+        hardwon("init", "--client", "claude-code", "--yes", *options)
+        return load(machine.home / ".claude.json")["mcpServers"]["hardwon"]["args"][-1]
+
+    assert [tools_after("--tools", "all"), tools_after(), tools_after("--tools", "core")] == ["all", "all", "core"]
+
+
+def test_a_damaged_store_does_not_stop_the_set_up(machine, hardwon, write):
+    write(".hardwon/memory.db", "not a database" * 100)
+    result = hardwon("init", "--client", "claude-code", "--yes")
+    assert "the memory is out of order" in result.stderr and "Restart Claude Code" in result.stdout
 
 
 def test_uninstall_leaves_the_memory(machine, hardwon):

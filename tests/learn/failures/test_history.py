@@ -53,8 +53,8 @@ def test_learning_ends_with_each_projects_recurring_errors_and_what_waits_for_re
     once = (("make", "Error: schema is stale", True), ("make schema", "", False), ("make", "", False))
     paths = [transcript(shop, day, *TRAP, *LOCK, *(once if day == 1 else ())) for day in (1, 2, 3)]
     printed = shop.machine.run("learn", *paths, cwd=shop.folder).stdout
-    assert '"pytest: command not found", in 3 conversations\n      Fix: run `bin/test {args}` instead' in printed
-    assert "`rm .git/index.lock`" in printed.partition("Waiting for your word")[2]
+    assert '"pytest: command not found", in 3 conversations\n      Fix: run `bin/test ...` instead' in printed
+    assert "`rm .git/index.lock`" in printed.partition("Not used until you decide")[2]
     assert "schema" not in printed
 
 

@@ -300,7 +300,7 @@ def test_written_rules_become_checks_with_their_record_and_one_approval(machine,
     past = Claude(machine, shop)
     past.write("user", "Ship it. From now on leave the changelog alone", gitBranch="main")
     past.write_call("git commit -m x", "1 file changed", gitBranch="main")
-    assert "Likely instructions of yours: 1" in machine.run("learn", past.transcript, cwd=shop).stdout
+    assert "1 sentence of yours may hold" in machine.run("learn", past.transcript, cwd=shop).stdout
     asked = agent.request("get_prompt", "enforce_rules").messages[0].content.text
     assert "CLAUDE.md" in asked and "- From now on leave the changelog alone" in asked and "Ship it" not in asked
 

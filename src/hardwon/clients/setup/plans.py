@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from hardwon.clients.setup import changes
 from hardwon.clients.setup.changes import Change
 from hardwon.clients.setup.client import Setup, setup_of
 from hardwon.clients.setup.destination import Destination
-from hardwon.clients.setup.parts import Hooks, Part
+from hardwon.clients.setup.parts import Hooks, Part, Server
 from hardwon.model.errors import InvalidInput, Refused
 from hardwon.store.context import Context
 
@@ -26,6 +27,17 @@ class Plan(NamedTuple):
 def to_install(dest: Destination, client: str) -> Plan:
     setup = setup_of(client, dest)
     return _plan(client, setup, lambda: changes.to_install(dest, setup.parts))
+
+
+def keeping_tools(dest: Destination, client: str) -> Destination:
+    """Return `dest` with the set of tools that the client's server is registered with, if it names one."""
+    for server in (part for part in setup_of(client, dest).parts if isinstance(part, Server)):
+        with suppress(InvalidInput):  # the plan reports a file that cannot be read
+            document = changes.read_document(server.file)
+            command = server.launch(document)[0] if server.is_in(document) else []
+            if "--tools" in command[:-1]:
+                return dest._replace(tools=command[command.index("--tools") + 1])
+    return dest
 
 
 def to_uninstall(dest: Destination, client: str, leaving: Sequence[str]) -> Plan:
