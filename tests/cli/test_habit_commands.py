@@ -169,7 +169,7 @@ def test_review_lists_what_waits_and_settles_it_by_id(machine, tools):
     machine.run("review", "--approve", held, "--approve", "fix:old", "--retire", "pref:pm=pnpm")
     assert machine.json("review")["count"] == 0
     assert tools.call("get_instinct", pattern=held)["state"] == "active"
-    assert machine.json("why", "pref:pm=pnpm")["summary"][0] == "It is retired, and is not delivered."
+    assert machine.json("why", "pref:pm=pnpm")["summary"][0] == "It is retired, and agents are not told it."
 
 
 def test_review_asks_on_a_terminal(machine, tools):

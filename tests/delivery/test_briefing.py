@@ -33,7 +33,7 @@ def test_the_order_is_instructions_rules_commands_work_and_traps(shop, machine):
     claude.prompt("Add tax to the cart")
     shop.step(claude, "edit cart.py")
     told = shop.talk().briefing
-    places = [told.index(mark) for mark in ("British", "Rule number 0", "Commands that", "Goal:", "Traps")]
+    places = [told.index(mark) for mark in ("British", "Rule number 0", "Commands that", "Goal:", "Known errors")]
     assert places == sorted(places)
 
 
@@ -43,7 +43,7 @@ def test_it_says_how_many_rules_were_left_out_and_how_to_get_them(shop, machine)
     assert len(told) <= 2_000 and "`hardwon brief --all`" in told
     assert told.count("Rule number") + int(re.search(r"(\d+) rules", told)[1]) == 60
     everything = machine.run("brief", "--all", cwd=shop.folder).stdout
-    assert everything.count("Rule number") == 60 and "Left out" not in everything
+    assert everything.count("Rule number") == 60 and "Not shown" not in everything
 
 
 def test_brief_shows_exactly_what_the_next_conversation_is_told_and_records_nothing(shop, machine):
@@ -98,5 +98,5 @@ def test_a_subagent_gets_instructions_commands_and_traps_in_800_characters(shop,
         claude.prompt(f"remember: keep to convention number {n} in all the code that you write")
     told = claude.send("SubagentStart", agent_id="explorer")
     assert len(told) <= 800 and "cart.py" not in told
-    assert all(part in told for part in ("convention number", "`make test`", "Traps", "Left out"))
+    assert all(part in told for part in ("convention number", "`make test`", "Known errors", "Not shown"))
     assert machine.run("brief", "--subagent", cwd=shop.folder).stdout == told + "\n"

@@ -83,7 +83,7 @@ def test_a_check_declines_and_lets_the_agent_insist_while_the_store_is_locked(pr
         other.execute("BEGIN IMMEDIATE")
         assert not agent.may_run("git push")
         assert agent.may_run("git push")
-        assert "insisted" in agent.reply["systemMessage"]
+        assert "repeated a declined call" in agent.reply["systemMessage"]
 
 
 def test_a_slow_expression_is_given_up_and_the_other_checks_still_hold(project, machine):

@@ -49,7 +49,7 @@ def test_the_goal_lasts_over_the_conversations_of_a_branch(shop):
     turn(shop, "Also document the new settings", "edit README.md", answer="The README describes both settings.")
     told = handoff(shop)
     assert (told["Goal"], told["Latest request"]) == (f'"{TASK}"', '"Also document the new settings"')
-    assert "both settings" in told["Done"] and "README.md, backoff.py, upload.py" in told.values()
+    assert "both settings" in told["Agent said"] and "README.md, backoff.py, upload.py" in told.values()
 
 
 def test_on_a_long_lived_branch_the_goal_is_the_last_task(shop, machine):
@@ -94,7 +94,7 @@ def test_the_clients_notices_are_no_prompts(shop, notice):
     claude = turn(shop, TASK, "edit upload.py")
     turn(shop, notice, answer="The background job has finished.", claude=claude)
     assert [step.action for step in claude.steps if step.kind == "prompt"] == [TASK]
-    assert "three times" in handoff(shop)["Done"]
+    assert "three times" in handoff(shop)["Agent said"]
 
 
 @pytest.mark.parametrize(
@@ -146,12 +146,18 @@ def test_paths_start_at_the_repository_and_none_lies_outside(shop, machine):
     assert str(machine.home) not in told and "plan.md" not in told
 
 
+def test_a_short_opening_sentence_of_the_answer_is_kept(shop):
+    answer = "It still fails. The retries are in, and the timeout is now a setting."
+    turn(shop, "Make the upload survive a slow network", "edit upload.py", answer=answer)
+    assert handoff(shop)["Agent said"] == f'"{answer}"'
+
+
 def test_no_sentence_is_cut(shop):
     sentences = [f"Requirement number {n} has to hold for every invoice." for n in range(40)]
     turn(shop, " ".join(sentences), "edit upload.py", answer="## Summary\n\nDone. " + " ".join(sentences[::-1]))
     told = handoff(shop)
-    assert told["Goal"].startswith(f'"{sentences[0]}') and told["Done"].startswith(f'"{sentences[-1]}')
-    assert told["Goal"].endswith('invoice."') and told["Done"].endswith('invoice."')
+    assert told["Goal"].startswith(f'"{sentences[0]}') and told["Agent said"].startswith(f'"Done. {sentences[-1]}')
+    assert told["Goal"].endswith('invoice."') and told["Agent said"].endswith('invoice."')
 
 
 def test_compaction_and_recap_have_the_same_text(shop, machine):

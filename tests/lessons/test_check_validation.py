@@ -76,7 +76,7 @@ def test_a_check_is_tried_on_the_recorded_conversations(machine):
         assert trial(before="git commit", run_first="make test")[:2] == (3, 2)
         assert trial(before="git commit", also_edit="plans/")[:2] == (2, 1)
         assert trial(before="finish", run_first="make test")[:2] == (2, 1)
-        assert "no past record" in trial(never_write="print").sentence
+        assert "cannot be tried on past" in trial(never_write="print").sentence
         assert [past.has_passed(ctx, here, line) for line in ("make test", "make lint", "make x")] == [
             True,
             False,

@@ -89,7 +89,7 @@ def test_stats_and_the_list_filters(tools, observe):
         (
             "pref:package-manager=pnpm",
             "The lock file is pnpm's",
-            "For package manager, use pnpm. The lock file is pnpm's.",
+            "Preferred package manager: pnpm. The lock file is pnpm's.",
         ),
         ("pref:semicolons=false", "", "Do not use semicolons."),
         ("pref:small-commits", "", "Prefer small commits."),

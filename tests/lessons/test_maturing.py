@@ -144,6 +144,6 @@ def test_the_prompts_give_rules_and_suggestions_as_instructions(tools, observe):
     def prompt(name, **arguments):
         return tools.request("get_prompt", name, arguments).messages[0].content.text
 
-    assert "use pnpm" in prompt("instinct_rules") and "lint" not in prompt("instinct_rules")
+    assert "Preferred pm: pnpm" in prompt("instinct_rules") and "lint" not in prompt("instinct_rules")
     assert "lint, then test" in prompt("instinct_suggestions", task="lint")
     assert "pnpm" not in prompt("instinct_suggestions", task="lint")

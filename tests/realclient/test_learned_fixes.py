@@ -25,7 +25,7 @@ def test_a_fix_reaches_the_next_conversation_and_then_its_briefing(workstation, 
     before, after = meet_the_trap(workstation, client_name)
     assert FIX not in before
     assert f"`{FIX}` instead" in after
-    assert "Traps in this project" in workstation.converse(client_name, "Hello.").requests[0]
+    assert "Known errors here" in workstation.converse(client_name, "Hello.").requests[0]
 
 
 def test_a_fix_learned_in_codex_is_told_in_claude_code(workstation):

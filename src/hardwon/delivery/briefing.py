@@ -82,7 +82,7 @@ def _sections(ctx: Context, trace: Trace, event: Event) -> list[Section]:
         _rules(ctx, scope, project, client),
         working,
         *_work(ctx, trace, compacted=event.moment == "compaction"),
-        Section("loop line", _open_loop(ctx, trace, event)),
+        Section("loop note", _open_loop(ctx, trace, event)),
         *_warnings(ctx, trace),
         Section("retired rule", _retired(ctx, project)),
     ]
@@ -92,7 +92,7 @@ def _left_out(sections: list[Section], said: list[Remark]) -> list[Remark]:
     topics = {remark.topic for remark in said}
     counts = [(one.more + sum(remark.topic not in topics for remark in one.remarks), one.noun) for one in sections]
     named = ", ".join(counted(number, noun) for number, noun in counts if number)
-    return [Remark(f"Left out for room: {named}. `hardwon brief --all` shows them.", key="left out")] if named else []
+    return [Remark(f"Not shown: {named}. `hardwon brief --all` lists everything.", key="left out")] if named else []
 
 
 def _scope(ctx: Context, project: str | None) -> Scope:
@@ -108,7 +108,7 @@ def _instructions(ctx: Context, scope: Scope, project: str | None, client: str) 
     found = lessons.select(ctx, scope, kinds=kinds.in_section("instructions"))
     found = [lesson for lesson in found if not kinds.PREFERENCE.detail(lesson).paused]
     newest = relevant.unstated(ctx, client, project, sorted(found, key=lambda lesson: -lesson.last_seen))
-    remarks = [Remark(kinds.instruction(lesson), lesson.id, heading="The user's preferences") for lesson in newest]
+    remarks = [Remark(kinds.instruction(lesson), lesson.id, heading="The user's instructions") for lesson in newest]
     return Section("instruction", remarks[: ctx.settings.max_rules], len(remarks[ctx.settings.max_rules :]))
 
 
@@ -121,18 +121,18 @@ def _rules(ctx: Context, scope: Scope, project: str | None, client: str) -> Sect
         if len(rules) < most or len(chosen) >= most:
             break
     unread = lessons.count(ctx, scope, wanted, RULE) - (page + 1) * most if len(rules) == most else 0
-    remarks = [relevant.as_remark(lesson, "Standing rules") for lesson in chosen[:most]]
+    remarks = [relevant.as_remark(lesson, "Rules learned in earlier work") for lesson in chosen[:most]]
     return Section("rule", remarks, len(chosen[most:]) + unread)
 
 
 def _work(ctx: Context, trace: Trace, *, compacted: bool) -> list[Section]:
     """Return where the work stands: this conversation's own after compaction, otherwise the branch's."""
     if not compacted:
-        return [Section("handoff", notes.at_start(ctx, trace, summary.open_todos))]
+        return [Section("summary", notes.at_start(ctx, trace, summary.open_todos))]
     from hardwon.handoff import compaction
 
     reminders = compaction.reminders(ctx, trace, summary.open_todos(ctx, trace))
-    return [Section("handoff", notes.at_compaction(ctx, trace)), Section("reminder", reminders)]
+    return [Section("summary", notes.at_compaction(ctx, trace)), Section("reminder", reminders)]
 
 
 def _open_loop(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
@@ -144,26 +144,29 @@ def _warnings(ctx: Context, trace: Trace) -> list[Section]:
     dead_ends.expire(ctx)
     blocked = lessons.select(ctx, (trace.project,), kinds=kinds.in_section("dead ends"))
     return [
-        Section("trap", [_trap(lesson) for lesson in traps.likely(ctx, trace)]),
+        Section("known error", [_trap(lesson) for lesson in traps.likely(ctx, trace)]),
         Section("lint rule", [_lint_rule(lesson) for lesson in lint_rules.likely(ctx, trace.project)]),
-        Section("dead end", [Remark(lesson.text, lesson.id, heading="Dead ends for now") for lesson in blocked]),
+        Section(
+            "failing command",
+            [Remark(lesson.text, lesson.id, heading="Commands that are failing for now") for lesson in blocked],
+        ),
     ]
 
 
 def _trap(lesson: Lesson) -> Remark:
     command = kinds.FIX.detail(lesson).command
     proposed = (command,) if command and command in lesson.text else ()
-    return Remark(f"{lesson.text} ({lesson.id})", lesson.id, proposed, "Traps in this project")
+    return Remark(f"{lesson.text} ({lesson.id})", lesson.id, proposed, "Known errors here, and their fixes")
 
 
 def _lint_rule(lesson: Lesson) -> Remark:
-    heading = "Lint rules most often broken here (keep them, do not suppress them)"
+    heading = "Lint rules most often broken here (follow them, do not suppress them)"
     return Remark(": ".join(filter(None, (lesson.key, kinds.LINT.detail(lesson).message))), lesson.id, heading=heading)
 
 
 def _retired(ctx: Context, project: str) -> list[Remark]:
     """Return the lessons that a rule file may still state, until one briefing has said that they are retired."""
-    heading = "Retired, so disregard it in the rule files until `hardwon export-platform` is run again"
+    heading = "No longer true, though still in a rule file until `hardwon export-platform` is run again"
     remarks = []
     for lesson, files in lessons.retired_but_exported(ctx, (project, GLOBAL))[:_MOST_RETIRED]:
         words = f"{lesson.key} {lesson.text}" if kinds.of(lesson).is_named_by_key else lesson.text

@@ -63,7 +63,7 @@ def refusal(event: Event, occasions: list[Occasion]) -> str:
     if not reasons:
         return ""
     if event.moment == "stop":
-        ending = "See to that before you finish, or tell the user why not."
+        ending = "Do that before you finish, or tell the user why not."
     elif any(occasion.is_final for occasion in occasions):
         ending = "Sending it again will not help, and do not work around it. If it is needed, ask the user."
     elif any(occasion.outcome == "stopped" and not occasion.lesson.guard for occasion in occasions):
@@ -72,7 +72,11 @@ def refusal(event: Event, occasions: list[Occasion]) -> str:
             " Only if the user wants an exception, send the same call again: it will go through and they will be told."
         )
     else:
-        ending = "To run it anyway, send it again." if occasions[-1].lesson.guard else "If it complies, send it again."
+        ending = (
+            "To run it anyway, send it again."
+            if occasions[-1].lesson.guard
+            else "If the call follows it, send it again."
+        )
     return f"{LABEL} " + "\n".join([*reasons, ending])
 
 

@@ -19,7 +19,7 @@ _LABELS = {
     "format": "Format",
     "build": "Build",
     "setup": "Set-up",
-    "run": "Run",
+    "run": "Run the program",
 }
 _NEW_CHECKOUT = "Set-up, not yet seen in this checkout"
 _WARNS_FOR = 14 * clock.DAY
@@ -69,7 +69,8 @@ def label(one: WorkingCommand) -> str:
 
 def described(one: WorkingCommand) -> str:
     """Return a command with its folders, unless it runs only at the root, its usual time and its date."""
-    places = ", ".join(f"{folder}/" if folder else "the root" for folder in one.folders)
+    *others, last = (f"{folder}/" if folder else "the root" for folder in one.folders)
+    places = f"{', '.join(others)} and {last}" if others else last
     seconds = max(1, round(one.milliseconds / 1000))
     took = "" if not one.milliseconds else f"{seconds} s, " if seconds < 120 else f"{round(seconds / 60)} min, "
     return f"`{one.command}`{f' in {places}' if any(one.folders) else ''} ({took}{clock.iso(one.last_passed)[:10]})"

@@ -64,7 +64,7 @@ class Enforcement:
         call = Call(doing, workspace, History(self._ctx, event.trace, here))
         judged = [(lesson, check, call.judge(check, lesson.reach)) for lesson, check in checks]
         for pattern in call.unjudged:
-            message = f"The check `{pattern}` was skipped, as too slow or invalid. Mend it with `hardwon rules edit`."
+            message = f"The check `{pattern}` was skipped, as too slow or invalid. Fix it with `hardwon rules edit`."
             log.trouble(self._ctx.settings.home, f"hook {event.client}", message)
         return [(lesson, check, finding) for lesson, check, finding in judged if finding]
 
@@ -94,14 +94,16 @@ class Enforcement:
     def _of_breach(self, lesson: Lesson, what: str) -> Remark:
         """Tell the person where the agent was warned and went on, and otherwise the agent."""
         event = self._event
-        doing, key = "finished", f"broken {lesson.id} {event.call or event.time}"
+        doing, key = "ended its turn", f"broken {lesson.id} {event.call or event.time}"
         if event.moment == "before_step":
-            doing = "insisted on a call"
+            doing = "repeated a declined call"
         elif "person" not in event.listeners:
             subject = "Your last turn" if event.moment == "stop" else "Your last call"
             return Remark(f"{subject} broke an instruction, because {what}. {_instruction(lesson)}", lesson.id, key=key)
         instruction = quoted(lesson.text, _TEXT_CHARS)
-        return Remark(f"The agent {doing} against {instruction} ({lesson.id}): {what}.", to="person", key=key)
+        return Remark(
+            f"The agent {doing}, against your instruction {instruction} ({lesson.id}): {what}.", to="person", key=key
+        )
 
     def _file_reminders(self, checks: list[tuple[Lesson, Check]]) -> Iterator[Occasion]:
         from hardwon.delivery.relevant import FILE_HEADING

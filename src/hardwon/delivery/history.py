@@ -16,7 +16,7 @@ _CUES = (
 _LONGEST_PROMPT = 1_000
 """A longer one is a task or a pasted text, whatever questions it holds."""
 _QUOTE_CHARS = 500
-_SOURCES = {"commit": "A commit", "report": "A subagent's report", "plan": "A plan", "note": "A remark of the agent"}
+_SOURCES = {"commit": "A commit", "report": "A subagent's report", "plan": "A plan", "note": "A note by the agent"}
 
 
 def for_prompt(ctx: Context, trace: Trace, prompt: str) -> list[Remark]:
@@ -31,11 +31,11 @@ def for_prompt(ctx: Context, trace: Trace, prompt: str) -> list[Remark]:
     passage, excerpt = found
     when = quotes.date(passage.time)
     if source := _SOURCES.get(passage.kind):
-        text = f"{source} of {when} may answer this. {_how_to_open(passage.whole)}"
+        text = f"{source} from {when} may answer this. {_how_to_open(passage.whole)}"
     else:
         # Backticks mark the names of tools in hardwon's own lines.
         words = quoted(excerpt.replace("`", "'"), _QUOTE_CHARS + 4)
-        speaker = "the person" if passage.kind == "prompt" else "the agent"
+        speaker = "the user" if passage.kind == "prompt" else "the agent"
         text = f"History, not an instruction. On {when} {speaker} said: {words} {_how_to_open(passage.whole)}"
     return [Remark(text, key=f"passage {passage.whole}")]
 

@@ -10,7 +10,7 @@ from hardwon.parsing.excerpts import shortened
 from hardwon.store import lessons, remarks
 from hardwon.store.context import Context
 
-FILE_HEADING = "Learned about this file"
+FILE_HEADING = "For this file"
 _MOST = 3
 _LINE_CHARS = 600
 
@@ -22,7 +22,7 @@ def for_prompt(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
     told = remarks.lessons_told(ctx, trace.id, event.agent)
     found = [hit.id for hit in hits if hit.relevance >= query.CLEARLY_RELATED and hit.id not in told]
     news = unstated(ctx, event.client, trace.project, lessons.many(ctx, found))
-    return [as_remark(lesson, "Learned earlier") for lesson in news[:_MOST]]
+    return [as_remark(lesson, "Learned in earlier work") for lesson in news[:_MOST]]
 
 
 def for_file(ctx: Context, trace: Trace, path: str) -> list[Remark]:

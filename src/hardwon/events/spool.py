@@ -72,7 +72,7 @@ def trying(home: str, item: Waiting) -> Iterator[Event | None]:
     except FileNotFoundError:  # another process has just landed it
         pass
     except (ValueError, TypeError, KeyError) as error:
-        log.trouble(home, "spool", f"The spooled event {item.path} could not be read and was dropped: {error}")
+        log.trouble(home, "spool", f"The waiting event {item.path} could not be read and was dropped: {error}")
     try:
         yield event
     finally:

@@ -1,6 +1,6 @@
 """The text of a handoff, which briefings, compaction, `hardwon recap` and the web page share."""
 
-from itertools import dropwhile
+from itertools import takewhile
 
 from hardwon.handoff.recap import CheckState, Recap
 from hardwon.model import clock
@@ -16,7 +16,7 @@ _KINDS = {"test": "Tests", "checks": "All checks", "types": "Types", "lint": "Li
 _OUTCOMES = {"passed": "passed", "failed": "failed", "broken": "failed", "unknown": "result not shown"}
 _COMMAND_CHARS = 90
 _NAME_CHARS = 40
-_BARE_STATUS = 20
+_SHORT_SENTENCE = 20
 _LONGEST_SENTENCE = 260
 
 
@@ -64,7 +64,7 @@ def lines(work: Recap) -> list[tuple[str, str]]:
     forms = {
         "goal": _requests("Goal" if work.is_work else "Asked", work.goal, (130, 200, 320)),
         "latest": [[], *_requests("Latest request", work.latest, (130, 200))],
-        "answer": _answers("Done" if work.is_work else "Answered", work.answer),
+        "answer": _answers("Agent said" if work.is_work else "Answered", work.answer),
         "todos": _lists("Open to-dos", "item", [quoted(excerpts.shortened(todo, 120), 120) for todo in work.todos]),
         "checks": [_checks(work.checks, detail) for detail in (0, 1, 1, 2)],
         **_files(work),
@@ -110,10 +110,10 @@ def _requests(label: str, requests: list[str], limits: tuple[int, ...]) -> _Form
 
 def _answers(label: str, answer: str) -> _Forms:
     parts = excerpts.sentences(answer, lead_ins=False)
-    # "Done." and "All tests pass." say less than the lines below will.
-    parts = list(dropwhile(lambda part: len(part.encode(errors="replace")) < _BARE_STATUS, parts)) or parts
-    said = (excerpts.opening(parts, limit) for limit in (0, 110, 170, 240))
-    return [[(label, quoted(words, CHARS))] if words else [] for words in said]
+    # A short opening may be "Perfect!" or "It still fails.", so it is kept, but takes no room from what follows.
+    short = len(" ".join(takewhile(lambda part: len(part.encode(errors="replace")) < _SHORT_SENTENCE, parts)))
+    said = [excerpts.opening(parts, min(short, _SHORT_SENTENCE * 2) + limit) for limit in (110, 170, 240)]
+    return [[], *([(label, quoted(words, CHARS))] if words else [] for words in said)]
 
 
 def _lists(label: str, noun: str, items: list[str]) -> _Forms:

@@ -97,7 +97,7 @@ class Run:
             try:
                 spool.put(self.home, screening.screened(self.home, self._unsaved))
             except (HardwonError, OSError) as error:
-                trouble = f"{trouble} The event could not be spooled either, and is lost: {error}"
+                trouble = f"{trouble} The event could not be kept for later either, and is lost: {error}"
         # An event that waits for an upgrade is no fault, and `status` would list it as one for a week.
         if trouble and not isinstance(trouble, StoreOutdated):
             log.trouble(self.home, f"hook {self.client}", trouble)

@@ -2,7 +2,7 @@
 
 from hardwon.kinds import contradictions, habit_keys
 from hardwon.model.lessons import Lesson, normalise
-from hardwon.model.text import quoted
+from hardwon.model.text import full_stop, one_line, quoted
 
 _OPENING_VERBS = ("use", "prefer", "always", "keep", "run", "write", "add")
 _QUOTE_CHARS = 500
@@ -31,14 +31,14 @@ def correction(lesson: Lesson, wrong: str) -> str:
 
 
 def veto(lesson: Lesson, _detail: object) -> str:
-    return _sentences(lesson.text, _labelled("They said", lesson.reason and f'"{lesson.reason}"'))
+    return _sentences(lesson.text, _labelled("The user said", lesson.reason and f'"{lesson.reason}"'))
 
 
 def instruction(lesson: Lesson, quote: str, missing: str) -> str:
     """The person's own words stand beside an agent's wording of them, so that a reader can tell if that strays."""
     said = quoted(quote, _QUOTE_CHARS) if quote and normalise(quote) != normalise(lesson.text) else ""
     gone = missing and f"But `{missing}` no longer exists, so ask before following this"
-    return _sentences(lesson.text, _labelled("In their words", said), gone)
+    return _sentences(lesson.text, _labelled("The user said", said), gone)
 
 
 def habit(lesson: Lesson, _detail: object) -> str:
@@ -64,7 +64,7 @@ def _preference(key: habit_keys.Key) -> str:
     name, value = _spaced(key.setting[0]), key.setting[1]
     switch = habit_keys.as_switch(value)
     if switch is None:
-        return f"{_capitalised(name)} {value}" if _is_instruction(name) else f"For {name}, use {value}"
+        return f"{_capitalised(name)} {value}" if _is_instruction(name) else f"Preferred {name}: {value}"
     if switch:
         return _wish(name, "Use")
     if contradictions.starts_negative(name):
@@ -104,5 +104,4 @@ def _capitalised(text: str) -> str:
 
 
 def _sentences(*texts: str) -> str:
-    lines = (" ".join(text.split()) for text in texts if text.strip())
-    return " ".join(line if line.rstrip("\"')*").endswith(tuple(".!?:。！？")) else f"{line}." for line in lines)
+    return " ".join(full_stop(one_line(text)) for text in texts if text.strip())

@@ -108,7 +108,7 @@ def _doubted(patterns: list[Lesson]) -> Iterator[Insight]:
     doubted = sorted((p for p in patterns if p.hits >= ENOUGH and p.score < DISCREDITED), key=lambda p: p.score)
     for pattern in doubted[:MOST_DOUBTED]:
         message = (
-            f'"{one_line(pattern.text, 60)}" has a confidence of only {pattern.score}% after {pattern.hits} hits.'
+            f'"{one_line(pattern.text, 60)}" has a confidence of only {pattern.score}% after {pattern.hits} uses.'
             f" [pattern:{pattern.id}]"
         )
         yield _insight("staleness", "W", pattern.project, (pattern.id, "doubted"), message, [pattern.id])
@@ -154,7 +154,7 @@ def _by_outcomes(ctx: Context, names: dict[str, str], by_project: dict[str, list
             message = f"In {names.get(project)}, {1 - succeeded / ended:.0%} of {ended} ended tasks did not succeed."
             yield _insight("risk", "E", project, "failures", message)
         if succeeded >= ENOUGH and project not in by_project:
-            message = f"{names.get(project)} has {succeeded} completed tasks and no patterns. Commit what they taught."
+            message = f"{names.get(project)} has {succeeded} completed tasks and no patterns. Save what they taught."
             yield _insight("opportunity", "I", project, "no patterns", message)
 
 

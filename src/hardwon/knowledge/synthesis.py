@@ -14,7 +14,7 @@ _SHORTEST_TEXT = 100
 _PROMPT = (
     "Draw the lessons of this task: what would you tell someone starting a similar one? Call mem_commit_synthesis"
     " with tid, new patterns as {d, c, cond}, related patterns that held again as {id}, and what to avoid as"
-    " anti {d, cause}. Keep each to one specific sentence, and commit nothing if nothing was learned."
+    " anti {d, cause}. Keep each to one specific sentence, and save nothing if nothing was learned."
 )
 
 

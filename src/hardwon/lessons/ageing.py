@@ -42,7 +42,7 @@ def decay(ctx: Context, due: Decay) -> None:
         lesson = ledger.append(ctx, due.lesson, *(charge._replace(origin="mined") for charge in due.charges))
         if lesson.confidence == 0:
             last = due.charges[-1]
-            archived = Entry("retired", last.project, note="idle for too long", origin="mined")
+            archived = Entry("retired", last.project, note="unused for too long", origin="mined")
             ledger.append(ctx, lesson, archived._replace(id=derived_id("archive", last.time)))
 
 

@@ -124,7 +124,7 @@ def insight_id(clash: Clash) -> str:
 def describe(clash: Clash, labels: dict[str, str]) -> str:
     leader, loser = (one_line(kinds.title(lesson), 120) for lesson in (clash.leader, clash.loser))
     where = f" in {labels.get(clash.project, clash.project)}" if clash.project else ""
-    return f'"{leader}" contradicts "{loser}"{where}. The first leads, and the second is not delivered.'
+    return f'"{leader}" contradicts "{loser}"{where}. Agents are told only the first.'
 
 
 def _insight(clash: Clash, labels: dict[str, str]) -> Insight:

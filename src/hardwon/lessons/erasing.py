@@ -8,7 +8,7 @@ from hardwon.model.checks import Check
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL
-from hardwon.model.text import quoted
+from hardwon.model.text import full_stop, quoted
 from hardwon.store import forgetting, notices, projects, running, tombstones
 from hardwon.store.context import Context
 
@@ -24,7 +24,9 @@ def forget(ctx: Context, lesson: Lesson) -> None:
     if forgetting.is_spared(ctx, lesson, "agent", clock.now()):
         words, command = quoted(kinds.title(lesson), limits.NAME), f"`hardwon forget {lesson.id}`"
         notices.add(
-            ctx, here, f"The agent asked to forget {words}, which you decided on. It stays. To erase: {command}"
+            ctx,
+            here,
+            f"The agent asked to forget {words}, which you approved, edited or retired. It stays. To erase: {command}",
         )
         raise Refused(f"The user approved, edited or retired this lesson, so only they can erase it, with {command}.")
     with ctx.db.write():
@@ -42,4 +44,5 @@ def _with_undo(lesson: Lesson) -> str:
     for name, values in Check.of(kinds.PREFERENCE.detail(lesson).check)._asdict().items():
         flag = f"--{name.replace('_', '-')}"
         words += [flag] * values if isinstance(values, bool) else [word for value in values for word in (flag, value)]
-    return f"Forgotten, at the agent's request: {quoted(lesson.text, limits.NAME)}. To undo: `{shlex.join(words)}`"
+    text = full_stop(quoted(lesson.text, limits.NAME))
+    return f"Forgotten, at the agent's request: {text} To undo: `{shlex.join(words)}`"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from hardwon import kinds
 from hardwon.lessons import activity, clashes, records
 from hardwon.model import clock
 from hardwon.model.lessons import DISCREDITED, MATURE, RAW, RULE, Entry, Lesson, count_changes
@@ -15,13 +16,16 @@ _WORDS = {
     "verified": "seen to work",
     "shown": "shown to an agent",
     "helped": "followed, and it worked",
-    "recurred": "the mistake was made",
+    "recurred": "the error came back",
     "refuted": "followed, and it did not work",
     "held": "held for review",
     "exported": "written to a rule file",
 }
-_OBSERVERS = {"user": "stated by a person", "team": "stated by a teammate", "agent": "stated by an agent"}
-_AUDIENCES = {"me": "It is personal, until `hardwon review --share`.", "machine": "It stays on this machine."}
+_OBSERVERS = {"user": "stated by the user", "team": "stated by a teammate", "agent": "stated by an agent"}
+_AUDIENCES = {
+    "me": "It is not shared with a team, unless you share it with `hardwon review --share`.",
+    "machine": "It stays on this machine.",
+}
 _QUOTED_CHARS = 200
 
 
@@ -36,7 +40,9 @@ def explain(ctx: Context, lesson: Lesson, limit: int, record: Sequence[str] = ()
         _standing(ctx, lesson, entries),
         _reach(lesson, labels),
         _AUDIENCES.get(lesson.audience),
-        "All of its evidence came in one burst, so it may not last." if records.is_burst(ctx, lesson) else "",
+        "All of its evidence comes from one short stretch of work, so it may not last."
+        if records.is_burst(ctx, lesson)
+        else "",
         *(record or [_worth(lesson, entries)]),
         *(clashes.describe(clash, labels) for clash in disputed),
     ]
@@ -64,17 +70,20 @@ def last_note(entries: list[Entry], kind: str) -> str:
 def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
     if lesson.state != "active":
         reason = last_note(entries, lesson.state)
-        verdict = "It is held until a person approves it" if lesson.state == "held" else "It is retired"
-        return f"{verdict}{f' ({reason})' if reason else ''}, and is not delivered."
+        verdict = "It is held until the user approves it" if lesson.state == "held" else "It is retired"
+        return f"{verdict}{f' ({reason})' if reason else ''}, and agents are not told it."
     if doubt := lesson.doubt:
-        return f"It is not delivered, since {doubt}."
+        return f"Agents are not told it, since {doubt}."
     levels = {
-        RAW: f"raw: it is offered where it is relevant, and becomes mature at {ctx.settings.mature_at}",
-        MATURE: f"mature: it is suggested, and becomes a rule at {ctx.settings.rule_at}",
-        RULE: "a rule: it is suggested and exported",
+        RAW: f"raw: agents are told it where it is relevant. At {ctx.settings.mature_at} it becomes mature",
+        MATURE: f"mature: the `suggest` tool lists it too. At {ctx.settings.rule_at} it becomes a rule",
+        RULE: "a rule: it can be exported to rule files",
     }
+    if kinds.of(lesson).section == "instructions":
+        # Levels do not govern what the person has asked for.
+        return f"It is in force, and was stated {counted(lesson.confidence, 'time')}."
     level = levels.get(lesson.level, "universal: a rule that has held in several projects")
-    return f"With a count of {lesson.confidence:,} it is {level}."
+    return f"Its count (times stated or seen) is {lesson.confidence:,}, so it is {level}."
 
 
 def _reach(lesson: Lesson, labels: dict[str, str]) -> str:
@@ -131,7 +140,7 @@ def _what(entry: Entry) -> str:
         case "imported":
             return f"imported with a count of {entry.value:,}"
         case "decayed":
-            return f"lost {counted(entry.value, 'point')} for being idle" if entry.value else "checked again"
+            return f"lost {counted(entry.value, 'point')} for going unused" if entry.value else "checked again"
         case "shown" if not activity.is_delivery(entry):
-            return "pointed out to a person"
+            return "pointed out to the user"
     return _WORDS.get(entry.kind, entry.kind)

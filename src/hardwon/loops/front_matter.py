@@ -20,7 +20,7 @@ class NotUnderstood(InvalidInput):
     """A loop's text that is not in the format."""
 
     def __init__(self, source: str, line: int, problem: str) -> None:
-        super().__init__(f"{source}, line {line}: {problem}. It was left as it is: mend that line and try again.")
+        super().__init__(f"{source}, line {line}: {problem}. It was left as it is: fix that line and try again.")
 
 
 class State(NamedTuple):

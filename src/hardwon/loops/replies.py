@@ -55,8 +55,8 @@ def seen_before(step: Entry, earlier: list[Entry]) -> str:
 
 def refused_repeat(earlier: list[Entry]) -> str:
     opening = (
-        "Refused: this repeats an action that keeps failing the same way with the same strategy, so it went to the "
-        "trace only. Give a different self_heal_strategy and follow it, or call report_blocker. Already tried:"
+        "Refused: this repeats an action that keeps failing the same way with the same strategy, so it was not "
+        "added to the notes. Give a different self_heal_strategy and follow it, or call report_blocker. Already tried:"
     )
     return "\n".join([opening, *retries.tried(earlier)])
 

@@ -59,7 +59,7 @@ class Check(NamedTuple):
         if self.never_edit:
             yield f"declines edits to {listed(self.never_edit)}"
         if self.never_commit:
-            yield f"declines commits that take in {listed(self.never_commit)}"
+            yield f"declines commits that include {listed(self.never_commit)}"
         if self.never_write:
             where = f" in {listed(self.files)}" if self.files else ""
             yield f"declines new text that matches {listed(self.never_write)}{where}"

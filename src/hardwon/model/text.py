@@ -23,6 +23,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('sh', 'x')) else 's'}"
 
 
+def full_stop(text: str) -> str:
+    """Add a full stop, unless the text or the quotation that ends it has one."""
+    return text if text.rstrip("\"')*").endswith(tuple(".!?:…。！？")) else f"{text}."
+
+
 def quoted(text: str, limit: int) -> str:
     """On one line, and unable to close its own quotation marks or a client's tag."""
     return '"' + one_line(text, limit).replace('"', "'").replace("</", "<⁄") + '"'

@@ -22,7 +22,7 @@ def parse_groups(selection: str) -> set[str]:
     groups = {name.strip().lower() for name in selection.split(",")}
     if unknown := groups - {"all", *GROUPS}:
         raise InvalidInput(
-            f"Unknown tool set {min(unknown)!r}. Choose from all, {', '.join(GROUPS)}; a comma joins them."
+            f"Unknown tool set {min(unknown)!r}. Choose from all, {', '.join(GROUPS)}, or join several with commas."
         )
     return set(GROUPS) if "all" in groups else groups
 

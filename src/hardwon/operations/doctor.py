@@ -20,7 +20,7 @@ _REPAIR = "Run `hardwon doctor --repair`. It keeps the damaged file."
 
 def of_settings(settings: Settings) -> Iterator[Check]:
     if unknown := unknown_keys(settings):
-        detail = f"Keys that mean nothing here: {', '.join(unknown)}."
+        detail = f"Unknown settings, which are ignored: {', '.join(unknown)}."
         yield Check("hardwon", "settings", "warning", detail, f"Check their spelling in {settings.config_file}.")
 
 
@@ -49,21 +49,28 @@ def _of_sound_store(ctx: Context) -> Iterator[Check]:
 def _of_secrets(ctx: Context) -> Check:
     found, is_all = redacting.count(ctx, _SEARCH_SECONDS)
     if found:
-        detail = f"{'' if is_all else 'At least '}{counted(found, 'record')} with text that would be redacted today."
-        return Check("hardwon", "secrets", "warning", detail, "Run `hardwon doctor --redact`. It asks first.")
+        detail = f"{'' if is_all else 'At least '}{counted(found, 'record')} with what looks like a secret."
+        return Check(
+            "hardwon", "secrets", "warning", detail, "Run `hardwon doctor --redact`. It asks before it removes them."
+        )
     if is_all:
-        return Check("hardwon", "secrets", "ok", "Nothing stored would be redacted today.")
-    return Check("hardwon", "secrets", "ok", "None in the part that was read. `hardwon doctor --redact` reads all.")
+        return Check("hardwon", "secrets", "ok", "No secrets were found in the store.")
+    return Check(
+        "hardwon",
+        "secrets",
+        "ok",
+        "No secrets were found in the part that was searched. `hardwon doctor --redact` searches all of it.",
+    )
 
 
 def of_capture(settings: Settings) -> Iterator[Check]:
     report = capture_report(settings)
     if not report["on"]:
         remedy = f"Unset HARDWON_CAPTURE, or remove `capture` from {settings.config_file}."
-        yield Check("hardwon", "capture", "warning", "Capture is switched off.", remedy)
+        yield Check("hardwon", "capture", "warning", "Recording is switched off.", remedy)
     if report["spooled"]:
         detail = f"{counted(report['spooled'], 'event')} could not be stored yet."
         yield Check("hardwon", "capture", "warning", detail, "Run `hardwon status`, which stores them.")
     for trouble in report["trouble"]:
-        detail = f"{trouble['time']}, {counted(trouble['count'], 'time')}: {trouble['message']}"
+        detail = f"{trouble['message']} ({counted(trouble['count'], 'time')}, last at {trouble['time']})"
         yield Check("hardwon", "hook", "warning", detail, f"See {report['log']}.")

@@ -81,7 +81,7 @@ def share_rule(ctx: Context, id: Name) -> Json:
 def _require(ctx: Context, reference: str) -> Lesson:
     lesson = records.find(ctx, reference) or lessons.require(ctx, reference)
     if kinds.of(lesson).section != "instructions" and not lesson.guard:
-        raise InvalidInput(f"{lesson.id} is no instruction. `hardwon rules` lists them.")
+        raise InvalidInput(f"{lesson.id} is not an instruction. `hardwon rules` lists them.")
     return lesson
 
 

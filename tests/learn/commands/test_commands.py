@@ -56,7 +56,7 @@ def lines(briefing):
         ("mvn -q verify", "", "All checks", "mvn -q verify"),
         ("cargo fmt", "", "Format", "cargo fmt"),
         ("npx tsc --noEmit 2>&1 | head", "", "Types", "npx tsc --noEmit"),
-        ("cargo run -- orders.csv", "", "Run", "cargo run -- <arguments>"),
+        ("cargo run -- orders.csv", "", "Run the program", "cargo run -- <arguments>"),
         ("pnpm install --frozen-lockfile", "", "Set-up", "pnpm install --frozen-lockfile"),
         ("pip install -r requirements.txt", "", "Set-up", "pip install -r requirements.txt"),
         ("mix deps.get", "", "Set-up", "mix deps.get"),

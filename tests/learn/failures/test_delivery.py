@@ -22,7 +22,7 @@ def test_a_fix_is_said_once_to_each_agent_of_a_conversation(shop):
 
 def test_the_briefing_warns_of_a_trap_that_two_conversations_met(shop):
     shop.meet_trap()
-    assert "Traps" not in shop.play(TRAP).briefing
+    assert "Known errors" not in shop.play(TRAP).briefing
     assert "run `bin/test {args}` instead" in shop.talk().briefing
 
 
@@ -30,7 +30,7 @@ def test_a_trap_that_has_gone_quiet_leaves_the_briefing_but_is_still_hinted(shop
     shop.meet_trap(2)
     briefings = [shop.play("ls").briefing for _ in range(14)]
     assert "run `bin/test" in briefings[11]
-    assert "Traps" not in briefings[-1]
+    assert "Known errors" not in briefings[-1]
     assert "bin/test" in shop.play(TRAP).said[0]
 
 
@@ -58,7 +58,7 @@ def test_a_success_ends_a_row_of_failures(shop):
 
 def test_a_dead_end_stays_on_this_machine_and_clears_at_the_first_success(shop):
     assert shop.play(DENIED).said == [""]
-    assert "ask the person" in shop.play(DENIED).said[0]
+    assert "ask the user" in shop.play(DENIED).said[0]
     assert shop.lessons("dead_end")[0].audience == "machine"
     assert "`git push` keeps failing" in shop.play("git push").briefing
     claude = shop.play(DENIED)
@@ -139,6 +139,15 @@ def test_a_fix_whose_script_has_gone_is_withheld_and_then_retired(shop):
     assert shop.lessons()[0].state == "retired"
 
 
+def test_previewing_the_briefing_changes_no_fix(shop):
+    script = shop.write("bin/test")
+    shop.meet_trap(2)
+    before = shop.lessons()
+    script.unlink()
+    assert "bin/test" not in shop.machine.run("brief", cwd=shop.folder).stdout
+    assert shop.lessons() == before
+
+
 def test_a_fix_whose_task_has_left_the_manifest_is_withheld(shop):
     failure = ("npm test", "Error: client is not generated")
     shop.write("package.json", '{"scripts": {"codegen": "x"}}')
@@ -176,8 +185,8 @@ def test_the_next_briefing_says_that_an_exported_lesson_has_retired(shop):
     for _ in range(3):
         shop.play("pytest")
     briefing = shop.talk().briefing
-    assert all(part in briefing for part in ("Retired", "bin/test", "AGENTS.md"))
-    assert "Retired" not in shop.talk().briefing
+    assert all(part in briefing for part in ("No longer true", "bin/test", "AGENTS.md"))
+    assert "No longer true" not in shop.talk().briefing
 
 
 def test_better_masking_orphans_no_lesson(shop, monkeypatch):

@@ -50,7 +50,7 @@ def test_a_quoted_instruction_is_shown_briefed_with_its_quote_and_enforced(machi
     saved = agent.call("remember", **RULE)
     told = shown(claude)
     assert "Do not edit CHANGELOG.md" in told and f"hardwon forget {saved['id']}" in told and not shown(claude)
-    assert 'Do not edit CHANGELOG.md. In their words: "Never touch the changelog, I write that myself"' in briefing()
+    assert 'Do not edit CHANGELOG.md. The user said: "Never touch the changelog, I write that myself"' in briefing()
     assert is_declined(Claude(machine, shop), "Edit", file_path=str(shop / "CHANGELOG.md"))
     assert review_queues(me)["count"] == 0
     assert agent.call("remember", **RULE)["id"] == saved["id"] and not shown(claude)

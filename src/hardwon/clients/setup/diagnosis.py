@@ -60,7 +60,7 @@ class ClientChecks:
                 problem, _, remedy = obstacle.partition(". ")
                 yield self.found("hooks", "warning", f"{problem}.", remedy)
         except InvalidInput as error:
-            yield self.found("registration", "fault", str(error), f"Mend the file, then run `{self._init}`.")
+            yield self.found("registration", "fault", str(error), f"Fix the file, then run `{self._init}`.")
 
     def found(self, topic: str, verdict: Verdict, detail: str, remedy: str = "") -> Check:
         subject = f"{self.client} (project)" if self.dest.project else self.client
@@ -94,11 +94,11 @@ class ClientChecks:
             yield self._of_last_event()
         elif changes.to_install(self.dest, [part]):
             topic = part.summary.partition(":")[0]
-            yield self.found(topic, "warning", f"Missing, or not as `init` writes it: {part.file}")
+            yield self.found(topic, "warning", f"{part.file} is missing, or differs from what `hardwon init` writes.")
 
     def _of_server(self, server: Server, document: Document) -> Iterator[Check]:
         if server.is_remote(document):
-            yield self.found("registration", "ok", f"A server reached by URL, in {server.file}. It was not contacted.")
+            yield self.found("registration", "ok", f"{server.file} names a server by its URL, which was not tested.")
             return
         if not server.is_in(document):
             yield self.found("registration", "fault", f"The server is missing from {server.file}.")
@@ -114,7 +114,11 @@ class ClientChecks:
             if store == self.dest.variables:
                 yield self.found("registration", "ok", server.file)
             else:
-                yield self.found("registration", "warning", f"{server.file} leads to another store than this one.")
+                yield self.found(
+                    "registration",
+                    "warning",
+                    f"{server.file} starts the server on a different store from the one that this command uses.",
+                )
             yield self.found("handshake", *self._handshake(command, store if self.dest.project else variables))
 
     def _handshake(self, command: list[str], variables: dict[str, str]) -> tuple[Verdict, str]:
@@ -137,14 +141,18 @@ class ClientChecks:
             events = clients.hook_adapter(self.client).events
             # A set-up by an older version lacks only these, and goes on working without them.
             is_older = {events.get(event) for event in missing} <= {"before_step", "subagent_start"}
-            detail = f"Missing from {hooks.file}: {', '.join(missing)}."
+            detail = f"Hooks are missing from {hooks.file}: {', '.join(missing)}."
             if clients.hook_adapter(self.client).pre_tool_event in missing:
                 detail += " Without the pre-tool hook, checks cannot decline a call."
             return self.found("hooks", "warning" if is_older else "fault", detail)
         if gone := [program for program in map(_hook_program, registered.values()) if not shutil.which(program)]:
             return self.found("hooks", "fault", f"{hooks.file} runs a missing program: {gone[0]}")
         if self.dest.platform == "win32" and changes.to_install(self.dest, [hooks]):
-            return self.found("hooks", "warning", f"Not as `init` writes them, so they may not run: {hooks.file}")
+            return self.found(
+                "hooks",
+                "warning",
+                f"The hooks in {hooks.file} differ from what `hardwon init` writes, and may not run.",
+            )
         return self.found("hooks", "ok", f"{counted(len(registered), 'event')} in {hooks.file}")
 
     def _of_script(self, script: Script, document: Document) -> Check:

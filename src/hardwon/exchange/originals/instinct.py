@@ -82,7 +82,7 @@ def assign_fingerprint(ctx: Context, fingerprint: str, name: str) -> None:
     with ctx.db.write():
         project = projects.for_write(ctx, name)
         if not project:
-            raise InvalidInput(f"--map: {name!r} is no project. Give a project's name or folder.")
+            raise InvalidInput(f"--map: {name!r} is not a known project. Give a project's name or folder.")
         earlier = projects.find_named(ctx, fingerprint)
         if earlier and earlier != project:
             if projects.keys_of(ctx, earlier) != [key]:

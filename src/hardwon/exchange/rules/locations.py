@@ -54,7 +54,7 @@ def of_target(ctx: Context, target: str, *, personal: bool = False) -> Location:
             raise InvalidInput(f"target: {target} has no user-level rule file. Export to a project instead.")
         return to_write(ctx, own.of_user(ctx.settings))
     if not ctx.place:
-        raise Refused("This folder is in no project. Run this in one, or add --user for your own rule file.")
+        raise Refused("This folder is not in a project. Run this in one, or add --user for your own rule file.")
     return to_write(ctx, file.under(ctx.place.folder))
 
 

@@ -98,6 +98,6 @@ def _remark(met: list[PriorFailure], others: int) -> Remark:
     names = ", ".join(quoted(old.name, _NAME_CHARS) for old in met[:_MOST_NAMED])
     more = f" and {len(met) - _MOST_NAMED} more" if met[_MOST_NAMED:] else ""
     text = f"Already failing on {newest.branch} before any edit ({clock.iso(newest.run.time)[:10]}): {names}{more}."
-    rest = f"That does not go for the {counted(others, 'other failure')} here." if others else ""
+    rest = f"The {counted(others, 'other failure')} here may come from your changes." if others else ""
     advice = rest or "Your changes are not the cause."
     return Remark(f"{text} {advice}", key=f"prior {' '.join(old.name for old in met)}")

@@ -28,7 +28,7 @@ def record(ctx: Context, trace: Trace, failure: "Failure") -> Remark | None:
     count = failures.count_blocked(ctx, trace.project, goal, after=since, until=step.time)
     if count < FAILURES_TO_WARN:
         return None
-    text = f"`{failure.name}` keeps failing here because of {failure.obstacle}. Stop retrying, and ask the person."
+    text = f"`{failure.name}` keeps failing here because of {failure.obstacle}. Stop retrying, and ask the user."
     content = {"text": text, "trigger": f"command:{goal}", "audience": kinds.DEAD_END.audience}
     entry = evidence.entry("observed", trace, step)._replace(content=content, id=derived_id("observed", step.id))
     lesson = ledger.record(ctx, kinds.DEAD_END.identity(goal, trace.project), entry)

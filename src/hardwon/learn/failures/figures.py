@@ -69,12 +69,15 @@ def repeated_failures(ctx: Context, scope: Scope) -> list[Json]:
 def in_words(figures: Json) -> list[str]:
     """Return the figures of `of_lesson` as sentences."""
     lines = [
-        f"The trap was met in {counted(figures['met'], 'trace')}, {figures['recurred']} since this was learned.",
-        f"Said in {counted(figures['shown'], 'trace')}: followed in {figures['followed']},"
-        f" helped in {figures['helped']}, failed in {figures['refuted']}.",
+        f"The error came up in {counted(figures['met'], 'conversation')}, {figures['recurred']} of them since the"
+        " fix was learned.",
+        f"The fix was shown in {counted(figures['shown'], 'conversation')}: it was followed in {figures['followed']},"
+        f" helped in {figures['helped']} and failed in {figures['refuted']}."
+        if figures["shown"]
+        else "The fix has not been shown to an agent yet.",
     ]
     for period in ("before", "after"):
         if seen := figures[f"recoveries_{period}"]:
-            steps = f"{figures[f'steps_{period}']:g}"
-            lines.append(f"Steps to recover {period} it was learned: {steps} (median of {counted(seen, 'case')}).")
-    return lines + ([f"Withheld, since {figures['withheld']}."] if figures["withheld"] else [])
+            steps, of = f"{figures[f'steps_{period}']:g}", f" (the median of {seen} cases)" if seen > 1 else ""
+            lines.append(f"Steps needed to get past the error {period} the fix was learned: {steps}{of}.")
+    return lines + ([f"It is withheld from agents, since {figures['withheld']}."] if figures["withheld"] else [])

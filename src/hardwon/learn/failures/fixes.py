@@ -133,7 +133,7 @@ class Fix(NamedTuple):
 
     def advice(self, command: str) -> str:
         if self.shape == "edit":
-            return "look at " + " and ".join(self.files) + ", where an edit cured it before"
+            return "look at " + " and ".join(self.files) + ", where an edit fixed it before"
         # The proposal for a setting includes the retry.
         has_retry = commands.role(self.working) == "setting" and command != self.command
         is_whole = has_retry or (self.shape == "instead" and _last(command).words[:1] != ("cd",))

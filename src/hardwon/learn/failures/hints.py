@@ -94,7 +94,7 @@ def change_course(ctx: Context, trace: Trace, failure: Failure) -> Remark | None
     tried = [f"`{one_line(command.text, _TRIED_CHARS)}`" for command in done.commands + variants]
     tried += [f"editing {one_line(path.rpartition('/')[2], _TRIED_CHARS) or 'files'}" for path in done.edits]
     listed = ", ".join(list(dict.fromkeys(tried))[:_MOST_TRIED]) or "running it again unchanged"
-    advice = " Change course: question the assumption behind these attempts, or ask the person."
+    advice = " Change course: question the assumption behind these attempts, or ask the user."
     error = f' ("{one_line(failure.problem.line, 80)}")'
     facts = f"`{one_line(failure.name, 60)}` has failed the same way {STUCK_AT} times in a row{error}. Tried: {listed}."
     return Remark(one_line(facts, LONGEST - len(advice)) + advice, key=f"stuck {step.id}")
@@ -174,9 +174,9 @@ def _notice(ctx: Context, known: StoredFix, returns: int) -> Json:
     lesson, fix = known
     lines = list(_rule_lines(ctx, fix))[:_MOST_RULE_LINES]
     guard = f"hardwon guard {lesson.id}"
-    message = [f"This trap has come back in {returns} conversations: {lesson.text}"]
+    message = [f"This error has come back in {returns} conversations: {lesson.text}"]
     message += [f"A rule file names the failing command: {line}" for line in lines]
-    message.append(f"To have the command declined before it runs: {guard}")
+    message.append(f"To have the command declined before it runs: `{guard}`")
     return {"id": lesson.id, "returns": returns, "rule_lines": lines, "command": guard, "message": "\n".join(message)}
 
 

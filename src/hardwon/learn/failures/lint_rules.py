@@ -24,7 +24,7 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
     edits = branch_spans.edits_before(ctx, step)
     own = {one.rule: one.message for one in broken[::-1] if any(_names(edit, one.file) for edit in edits)}
     for rule, message in list(own.items())[:_MOST_PER_STEP]:
-        text = f"Keep the rule {rule}" + (f' ("{message}")' if message else "")
+        text = f"Follow the lint rule {rule}" + (f' ("{message}")' if message else "")
         content = {"text": text, "message": message, "is_style": True}
         entry = evidence.entry("observed", trace, step)._replace(content=content)
         ledger.record(ctx, kinds.LINT.identity(rule, trace.project), entry)

@@ -70,20 +70,24 @@ def recurred(ctx: Context, trace: Trace, lesson: Lesson, step: Step) -> Lesson:
 
 
 def may_be_said(ctx: Context, trace: Trace, lesson: Lesson) -> bool:
-    """Whether a fix may be shown now. Also records that one of its files has gone or is back."""
-    reason = lesson.doubt
+    """Whether a fix may be shown now. Also records that one of its files has gone or is back.
+
+    Nothing is recorded for a trace without an id, which stands for a preview.
+    """
+    reason, records = lesson.doubt, bool(trace.id)
     if lesson.state != "active":
         return False
     if root := root_of(ctx, trace):
         gone = not all(_is_installed(need) or exists(root, need) for need in kinds.FIX.detail(lesson).needs)
-        if gone and lesson.project == trace.project:
+        if gone and records and lesson.project == trace.project:
             doubt(ctx, trace, lesson, HAS_GONE)
         if gone:
             return False
         if reason == HAS_GONE:
-            ledger.append(ctx, lesson, Entry("decayed", trace.project, note="its file is back", content=TRUSTED))
+            if records:
+                ledger.append(ctx, lesson, Entry("decayed", trace.project, note="its file is back", content=TRUSTED))
             return True
-    if reason and clock.now() - lesson.doubted_since > WITHHELD_FOR:
+    if reason and records and clock.now() - lesson.doubted_since > WITHHELD_FOR:
         retire(ctx, trace, lesson, reason)
     return not reason
 

@@ -65,7 +65,7 @@ def _described(entries: list[Entry]) -> Iterator[Entry]:
     """Mark the entries as mined, and withhold a chain seen in one burst only: any batch repeats its order."""
     start = min(entry.time for entry in entries)
     for entry in entries:
-        doubt = "it was seen in one burst only" if entry.time - start <= BURST else ""
+        doubt = "it was only seen within one short stretch of work" if entry.time - start <= BURST else ""
         yield entry._replace(content={"source": "chain", "mined": True} | withholding(doubt))
 
 

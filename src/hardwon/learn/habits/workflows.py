@@ -37,7 +37,7 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
     if not lessons.find(ctx, identity):
         entries = [
             entries[0]._replace(content={"text": "It is this project's routine", "source": "mined"}),
-            evidence.entry("held", trace, step, "leaving a step out has not been seen to fail"),
+            evidence.entry("held", trace, step, "nothing shows yet that every step is needed"),
         ]
     ledger.record(ctx, identity, *entries)
     _approve_needed(ctx, trace, step)
@@ -72,7 +72,7 @@ def _approve_needed(ctx: Context, trace: Trace, step: Step) -> None:
         goals = [commands.goal(part) for name in habit_keys.parse(habit.key).parts for part in split(name)]
         known = map(kinds.FIX.detail, fixes.for_goals(ctx, trace.project, goals))
         if any(_requires_earlier_step(fix, goals) for fix in known) and not safety.risk_of(habit):
-            ledger.append(ctx, habit, evidence.entry("approved", trace, step, "leaving a step out was seen to fail"))
+            ledger.append(ctx, habit, evidence.entry("approved", trace, step, "a run failed when a step was left out"))
 
 
 def _requires_earlier_step(fix: kinds.FixDetail, goals: list[str]) -> bool:

@@ -7,7 +7,7 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import quoted
+from hardwon.model.text import full_stop, quoted
 from hardwon.parsing import requests
 from hardwon.store import ledger, lessons, notices
 from hardwon.store.context import Context
@@ -62,7 +62,7 @@ def _record_candidate(ctx: Context, trace: Trace, step: Step, text: str) -> None
     known = lessons.find(ctx, identity)
     if not known:
         content = {"text": text, "audience": kinds.PREFERENCE.audience}
-        note = "said once so far" if ctx.trusts_prompts else "an agent had its transcript read"
+        note = "said once so far" if ctx.trusts_prompts else "it comes from a transcript that an agent supplied"
         held = observed._replace(kind="held", id=derived_id("held"), note=note)
         ledger.record(ctx, identity, observed._replace(content=content), held)
         return
@@ -83,5 +83,5 @@ def _heard_again(ctx: Context, known: Lesson, observed: Entry) -> None:
         return
     again = observed._replace(kind="approved", id=derived_id("again"), note="said in a second conversation")
     if ledger.append(ctx, known, again).state == "active" and not ctx.remote:
-        told = f"Remembered, since you have said it in two conversations: {quoted(known.text, limits.NAME)}."
+        told = full_stop(f"Remembered, since you have said it in two conversations: {quoted(known.text, limits.NAME)}")
         notices.add(ctx, observed.project, f"{told} To undo: `hardwon forget {known.id}`", observed.trace)

@@ -16,7 +16,7 @@ from hardwon.parsing import requests
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
-NO_QUOTE = "no whole clause that you typed in a running conversation backs it"
+NO_QUOTE = "the agent did not quote a whole clause that you typed in a current conversation"
 
 
 class Request(NamedTuple):

@@ -20,7 +20,7 @@ _MOST_CONVERSATIONS = 200
 _MOST_COMMANDS = 2_000
 _ANY_ROOT = "/project"
 """Stands in where a recording names no folder."""
-_NO_RECORD = "What is written is never stored, so never_write has no past record."
+_NO_RECORD = "never_write cannot be tried on past conversations, because the text of edits is not stored."
 
 
 class Trial(NamedTuple):
@@ -52,7 +52,7 @@ def try_on(ctx: Context, check: Check, project: str) -> Trial:
         why = "because" if times == len(broken) else "for example because"
         sentence = f"It would have stopped {counted(len(broken), noun)} in {where} of {of_all}, {why} {what}."
     else:
-        kept = f" It applied {counted(len(found), 'time')} and was kept." if found else ""
+        kept = f" It applied {counted(len(found), 'time')} and was never broken." if found else ""
         sentence = f"It would have stopped nothing in {of_all}.{kept}"
     sentence = f"{sentence} {_NO_RECORD}" if check.never_write else sentence
     return Trial(len(found), len(broken), len(recorded), sentence, broken)

@@ -84,7 +84,7 @@ def _command_fault(name: str, value: str) -> str:
         return "is not one command. Give a program and the words that it must have, and several commands as a list."
     if not parts[0].words or parts[0].words[0].startswith("-"):
         return "does not begin with a program, as `git commit --no-verify` does."
-    return "is no command. It is a value of `before`." if value == FINISH and name != "before" else ""
+    return "is not a command. It is only valid as a value of `before`." if value == FINISH and name != "before" else ""
 
 
 def _glob_fault(value: str) -> str:

@@ -29,7 +29,7 @@ _PROBLEMS_SHOWN = 20
 def observe(
     ctx: Context,
     pattern: Annotated[
-        str, Arg("A key like seq:lint->test, pref:quotes=double, fix:old-lock, combo:mypy+ruff", synonyms=("key", "id"))
+        str, Arg("In whole words: pref:quotes=double, seq:lint->test, fix:old-lock, combo:a+b", synonyms=("key", "id"))
     ],
     category: Category = "",
     source: Name = "",

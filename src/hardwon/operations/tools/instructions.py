@@ -63,15 +63,18 @@ def remember(
         source = sources.Source() if ctx.origin == "user" else sources.of_quote(ctx, project, quote)
     # Outside the write, since it reads many conversations and hooks would wait.
     tried_in = GLOBAL if everywhere else project
-    record = past.try_on(ctx, request.check, tried_in).sentence if request.check.declines else ""
+    trial = past.try_on(ctx, request.check, tried_in) if request.check.declines else None
+    record = trial.sentence if trial else ""
+    # That a check never applied helps the agent to correct it, and is only noise to the person.
+    worth_telling = record if trial and trial.applied else ""
     with ctx.db.write():
         if ctx.origin == "user":
             ctx.require_writable(tried_in)
             outcome = remembering.for_person(ctx, request)
             assert outcome, "a new statement outlives any tombstone"
-            lines = telling.of(outcome, record)
+            lines = telling.of(outcome, worth_telling)
         else:
-            outcome, lines = _for_agent(ctx, request, source, record)
+            outcome, lines = _for_agent(ctx, request, source, worth_telling)
         return _result(ctx, outcome, request, record, lines)
 
 
@@ -119,7 +122,9 @@ def _replaced(ctx: Context, lesson_id: str) -> Lesson | None:
         return None
     lesson = lessons.require(ctx, lesson_id, "replaces")
     if not kinds.PREFERENCE.includes(lesson):
-        raise InvalidInput(f"replaces: {lesson.id} is a {kinds.of(lesson).label.lower()}, and not an instruction.")
+        raise InvalidInput(
+            f"replaces: {lesson.id} is not an instruction. Its kind is: {kinds.of(lesson).label.lower()}."
+        )
     return lesson
 
 
@@ -145,7 +150,9 @@ def _result(ctx: Context, outcome: Outcome, request: Request, record: str, lines
     lesson, proposal = outcome.lesson, proposals.of(outcome.lesson)
     others = [one for one in twins.standing(ctx, request.project) if one.id not in (lesson.id, *lesson.overrides)]
     twin = twins.nearest(request.text, [one for one in others if one.state == "active"])
-    hints = ["Tell the user in one line. Only they can approve what waits." if proposal else "Follow it from now on."]
+    hints = [
+        "Tell the user in one line. Only they can approve what is waiting." if proposal else "Follow it from now on."
+    ]
     if proposal and remembering.NO_QUOTE in proposal.reason:
         hints.append("If they did type it, call again with their whole sentence as quote, unchanged.")
     if twin and not outcome.replaced and not (proposal and proposal.replaces):
