@@ -15,7 +15,9 @@ from benchmarks.common import DATA, data, executable, read_lines, scratch_home
 
 FIGURES = ("test_named", "briefing_precision", "forewarned")
 ABSOLUTE_PATH = re.compile(r"/(?:Users|home)/|worktrees/\w")
-HANDOFF = re.compile(r"History, not instructions\..*?(?=\n(?:Known errors|Lint rules|Commands that are|Not shown|\[hardwon)|\Z)", re.S)
+HANDOFF = re.compile(
+    r"History, not instructions\..*?(?=\n(?:Known errors|Lint rules|Commands that|Not shown|\[hardwon)|\Z)", re.S
+)
 
 
 def report(name, hints, recordings, tasks):

@@ -112,7 +112,7 @@ def test_the_clients_notices_are_no_prompts(shop, notice):
         ([("pytest", FAILED), "pytest a.py"], {"Tests": "`pytest` failed, then `pytest a.py` passed"}),
         ([("pytest a.py::test_b", FAILED), "uv run pytest a.py"], {"Tests": "`uv run pytest a.py` passed"}),
         ([("pytest", FAILED), "yarn test"], {"Tests": "`pytest` failed, then `yarn test` passed"}),
-        (["pytest", "edit upload.py"], {"Tests": "`pytest` passed, before later edits"}),
+        (["pytest", "edit upload.py"], {"Tests": "`pytest` passed, but files changed since"}),
     ],
 )
 def test_each_kind_of_check_has_its_last_state(shop, steps, states):

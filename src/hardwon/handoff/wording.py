@@ -149,7 +149,7 @@ def _checks(states: list[CheckState], detail: int) -> list[tuple[str, str]]:
         has_failed = any(state.run.outcome in ("failed", "broken") for state in own)
         if said := [_result(state, with_command=detail + has_failed >= 2) for state in own]:
             is_outdated = own[-1].is_outdated and own[-1].run.outcome != "unknown"
-            found.append((label, ", then ".join(said) + (", before later edits" if is_outdated else "")))
+            found.append((label, ", then ".join(said) + (", but files changed since" if is_outdated else "")))
     return found
 
 
