@@ -1,24 +1,12 @@
 import json
-import os
-import subprocess
 
 import pytest
-from click.testing import CliRunner
-from support.machine import executable
 
-from hardwon.cli.main import cli
 from hardwon.model import clock as the_clock
 from hardwon.model.lessons import Entry, Identity
 from hardwon.store import ledger, lessons
 
 HOSTILE = "[bold]red[/] \x1b[31mred\x1b]0;title\x07"
-
-
-@pytest.fixture
-def invoke(machine, monkeypatch):
-    """Runs a command line in this process, which is quicker than starting one."""
-    monkeypatch.chdir(machine.home)
-    return lambda line: CliRunner(env=machine.env, catch_exceptions=False).invoke(cli, line)
 
 
 def seed(machine, *items):
@@ -31,32 +19,13 @@ def hold(machine, text):
         return ledger.record(ctx, Identity("fix", text), *entries).id
 
 
-def on_terminal(machine, *arguments, typed="", env=None):
-    pty = pytest.importorskip("pty")
-    ours, theirs = pty.openpty()
-    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-    env = machine.env | {"TERM": "xterm", "COLUMNS": "100"} | (env or {})
-    with subprocess.Popen([executable("hardwon"), *arguments], cwd=machine.home, env=env, **streams) as process:
-        os.close(theirs)
-        os.write(ours, typed.encode())
-        shown = b""
-        try:
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-        except OSError:  # how Linux says that the other end has closed
-            pass
-    os.close(ours)
-    assert process.returncode == 0, shown
-    return shown.decode()
-
-
 def test_a_habit_from_two_repositories_reaches_a_third_and_leaves_it_again(machine):
     shop, blog, docs = map(machine.repo, ("shop", "blog", "docs"))
     original = b"\xef\xbb\xbf# Notes\r\n\r\nBe brief."
     (docs / "AGENTS.md").write_bytes(original)
     for repository in (shop, blog) * 5:
         said = machine.run("observe", "pref:pm=pnpm", "--explain", "One lock file", cwd=repository).stdout
-    assert said == "pref:pm=pnpm: count 10, universal (burst)\n"
+    assert said.startswith("pref:pm=pnpm has been seen 10 times. It is a rule in every project.")
     with machine.serve(cwd=docs) as tools:
         assert [record["pattern"] for record in tools.call("suggest")["suggestions"]] == ["pref:pm=pnpm"]
     machine.run("export-platform", "codex", "--write", cwd=docs)
@@ -74,20 +43,20 @@ def test_a_habit_from_two_repositories_reaches_a_third_and_leaves_it_again(machi
         ("get-instinct fix:stale-lockfile", "Stale lockfile: Reinstall."),
         ("search-instincts reinstall", "fix:stale-lockfile"),
         ("history fix:stale-lockfile", "+10"),
-        ("stats", "1 rules"),
+        ("stats", "Rules        1,"),
         ("trending", "fix:stale-lockfile"),
         ("effectiveness", "fix:stale-lockfile"),
-        ("session-summary", "1 habit seen"),
+        ("session-summary", "1 lesson came up"),
         ("consolidate", "0 to rule"),
         ("find-duplicates", "fix:stale-lockfiles"),
         ("gc --dry-run", "into fix:stale-lockfile"),
-        ("alias-pattern fix:old fix:stale-lockfile", "count is 11"),
+        ("alias-pattern fix:old fix:stale-lockfile", "seen 11 times"),
         ("recall stale reinstall", "  fix:stale-lockfile Reinstall"),
         ("brief", "Stale lockfile: Reinstall."),
         ("wiki err", "Ports collide"),
-        ("why fix:stale-lockfile", "imported with a count of 10"),
+        ("why fix:stale-lockfile", "Imported with a count of 10"),
         ("feedback fix:stale-lockfile --helpful", "76 in 100"),
-        ("status", "2 (1 raw"),
+        ("status", "2 habits"),
     ],
 )
 def test_a_command_prints_for_people_and_for_scripts(invoke, tools, command, shown):
@@ -128,9 +97,9 @@ def test_a_bad_setting_is_named_with_its_file_and_key(machine):
 
 def test_stored_text_is_never_obeyed_by_the_terminal(machine):
     machine.run("observe", "fix:x", "--explain", HOSTILE)
-    for shown in (machine.run("list").stdout, on_terminal(machine, "list", env={"NO_COLOR": "1"})):
+    for shown in (machine.run("list").stdout, machine.on_terminal("list", env={"NO_COLOR": "1"})):
         assert "[bold]red[/]" in shown and "\x1b" not in shown and "\x07" not in shown
-    assert "\x1b[1m" in on_terminal(machine, "list")
+    assert "\x1b[1m" in machine.on_terminal("list")
 
 
 def test_a_piped_suggestion_loads_nothing_heavy(machine):
@@ -150,9 +119,9 @@ def test_a_project_is_forgotten_only_with_confirmation(machine, tools):
     assert (left["pattern"], left["confidence"], left["projects"]) == ("fix:shared", 1, ["blog"])
 
 
-def test_a_trace_can_be_forgotten(machine, tools):
+def test_a_task_can_be_forgotten(machine, tools):
     task = tools.call("mem_start_task", d="Rotate the walrus keys")["tid"]
-    assert machine.run("forget", task).stdout == f"Forgot the trace {task}.\n"
+    assert machine.run("forget", task).stdout == f"Forgot the task {task}.\n"
     assert tools.call("mem_recall", q="walrus")["n"] == 0
 
 
@@ -162,7 +131,7 @@ def test_review_lists_what_waits_and_settles_it_by_id(machine, tools):
     held = hold(machine, "Push with --force")
     assert "Push" not in tools.text("get_instinct", pattern=held)
     listed = machine.run("review").stdout
-    assert all(words in listed for words in ("it forces", "not confirmed for 45 days", "loses to"))
+    assert all(words in listed for words in ("it forces", "not confirmed for 45 days", "agents are not told this one"))
     assert "contradicts" in machine.run("insights").stdout
     machine.run("review", "--approve", "fix:old", "--retire", "fix:unknown", status=1)
     assert machine.json("status")["review"] == {"held": 1, "clashing": 1, "stale": 1}
@@ -176,7 +145,7 @@ def test_review_asks_on_a_terminal(machine, tools):
     for pattern in ("pref:pm=npm", "pref:pm=pnpm"):
         tools.call("observe", pattern=pattern)
     held = hold(machine, "Push with --force")
-    on_terminal(machine, "review", typed="2\nr\n")
+    machine.on_terminal("review", typed="2\nr\n")
     assert tools.call("get_instinct", pattern=held)["state"] == "retired"
     assert '"pref:pm=npm" contradicts' in machine.run("why", "pref:pm=npm").stdout
 

@@ -36,13 +36,47 @@ def test_every_option_is_explained(path):
     assert [option.name for option in options if not option.help and not option.hidden] == []
 
 
-def test_the_main_help_lists_every_command(machine):
-    shown = machine.run("--help").stdout
-    assert [name for name in cli.list_commands(None) if f"\n  {name} " not in shown] == []
+def test_the_main_help_fits_one_screen_with_the_prompt(invoke):
+    lines = invoke("--help").stdout.splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
+    assert {"init", "remember", "ask", "edit", "forget"} <= {line.split()[0] for line in lines if line}
+    assert invoke("help").stdout.splitlines() == lines
 
 
-def test_a_mistyped_command_gets_a_guess(machine):
-    assert "Did you mean suggest" in machine.run("sugest", status=2).stderr
+def test_help_all_gives_every_command_one_line(invoke):
+    listed = [line.split()[0] for line in invoke("help all").stdout.splitlines() if line.startswith(" ")]
+    assert sorted(listed) == cli.list_commands(None)
+    assert "More" not in cli.sections(None)
+
+
+@pytest.mark.parametrize("path", CONTEXTS)
+def test_help_explains_each_command_within_80_columns(invoke, path):
+    words = path.removeprefix("hardwon ")
+    shown = invoke(f"help {words}").stdout
+    assert shown == invoke(f"{words} --help").stdout and max(map(len, shown.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("typed", "guess"),
+    [
+        ("sugest", "Did you mean suggest?"),
+        ("remeber x", "Did you mean remember?"),
+        ("LIST", "Did you mean list?"),
+        ("export_rules", "Did you mean export-rules?"),
+        ("rm x", "Did you mean forget?"),
+        ("search x", "Did you mean recall?"),
+        ("pause x", "`hardwon rules pause ID`"),
+        ("'why is it slow'", "`hardwon ask 'why is it slow'`"),
+        ("k3vq7m2xw5ab", "`hardwon show k3vq7m2xw5ab`"),
+        ("rules pase x", "Did you mean pause?"),
+        ("help forgt", "Did you mean forget?"),
+        ("loop xyzzy", "Choose from list, show"),
+        ("xyzzy", "`hardwon help all`"),
+    ],
+)
+def test_a_mistyped_command_gets_a_guess(invoke, typed, guess):
+    done = invoke(typed)
+    assert (done.exit_code, done.stdout) == (2, "") and guess in done.stderr
 
 
 @pytest.mark.sqlite

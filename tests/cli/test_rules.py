@@ -25,7 +25,7 @@ def test_the_list_has_each_instruction_with_its_id_source_check_and_record(proje
     assert listed.startswith(f"{rule}  Leave the changelog alone")
     for words in ("From you", "Declines edits to `CHANGELOG.md`.", "kept 0, stopped 1, broken 0", "No check"):
         assert words in listed
-    assert max(map(len, listed.splitlines())) <= 80
+    assert max(map(len, rules(env={"COLUMNS": "80"}).stdout.splitlines())) <= 80
 
 
 def test_an_edit_changes_only_what_it_names_and_applies_at_once(project, rules):
@@ -53,7 +53,7 @@ def test_a_bad_edit_names_its_cause_and_changes_nothing(project, rules):
 
 def test_a_paused_instruction_is_neither_told_nor_enforced(project, rules):
     rule = project.instruct("Do not push.", never_run="git push")
-    assert "Paused." in rules("pause", rule).stdout
+    assert "Paused" in rules("pause", rule).stdout
     agent = project.agent()
     assert "Do not push." not in agent.start()
     assert agent.may_run("git push")

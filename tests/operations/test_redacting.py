@@ -88,4 +88,4 @@ def test_what_todays_gate_stored_needs_no_redacting(machine, claude):
     claude.prompt(f"The token is {KEY}")
     claude.run(COMMAND, "ok")
     claude.run("gh auth token", KEY)
-    assert machine.run("doctor", "--redact").stdout == "Nothing stored would be redacted today.\n"
+    assert machine.run("doctor", "--redact").stdout == "No secrets were found in the store.\n"

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -84,6 +84,24 @@ class Machine:
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         assert status in (None, done.returncode), f"exit {done.returncode}: {done.stderr}"
         return done
+
+    def on_terminal(self, *arguments, typed="", cwd=None, env=None, status=0):
+        """Run `hardwon` on a terminal of 24 lines by 80 columns, and return all that it was sent."""
+        pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (24, 80))
+        streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+        command, env = [executable("hardwon"), *map(str, arguments)], self.env | {"TERM": "xterm"} | (env or {})
+        with subprocess.Popen(command, cwd=cwd or self.home, env=env, **streams) as process:
+            os.close(theirs)
+            os.write(ours, typed.encode())
+            shown = b""
+            with suppress(OSError):  # how Linux says that the other end has closed
+                while chunk := os.read(ours, 4096):
+                    shown += chunk
+        os.close(ours)
+        assert process.returncode == status, shown
+        return shown.decode()
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

@@ -8,21 +8,28 @@ from hardwon.cli.options import Function
 from hardwon.model.records import Json
 
 _FIELDS = {
-    "never_run": ("COMMAND", "Decline a command with this program and these words."),
+    "never_run": ("COMMAND", "Stop any command that has this program and these words."),
     "on_branch": ("BRANCH", "With --never-run: only on this branch."),
-    "never_edit": ("GLOB", "Decline changes to these files."),
-    "never_commit": ("GLOB", "Decline a commit that takes in these files."),
-    "never_write": ("REGEX", "Decline new text that matches."),
-    "files": ("GLOB", "Limit --never-write or --before to these files. Alone: remind when one is opened."),
-    "before": ("COMMAND", "Check, or remind, before this command. `finish` is the end of a turn."),
-    "run_first": ("COMMAND", "With --before: it must have passed since the last edit."),
-    "also_edit": ("GLOB", "With --before: such a file must have changed on the branch."),
+    "never_edit": ("GLOB", "Stop changes to these files."),
+    "never_commit": ("GLOB", "Stop a commit that includes these files."),
+    "never_write": ("REGEX", "Stop an edit that adds matching text."),
+    "files": (
+        "GLOB",
+        "With --never-write or --before: only for these files. Alone: remind the agent when it opens one.",
+    ),
+    "before": ("COMMAND", "Remind the agent before this command, or with `finish` before it ends its turn."),
+    "run_first": ("COMMAND", "With --before: stop unless this has passed since the last edit."),
+    "also_edit": ("GLOB", "With --before: stop unless such a file changed on the branch."),
 }
 
 
 def check_options(function: Function) -> Function:
     """Add the options to a command, which gets them as keyword arguments. Each may be repeated."""
-    strict = click.option("--strict/--no-strict", default=None, help="Keep declining when the agent insists.")
+    strict = click.option(
+        "--strict/--no-strict",
+        default=None,
+        help="Stop the agent every time. By default a second try goes through, and you are told.",
+    )
     function = strict(function)
     for name, (metavar, help) in reversed(_FIELDS.items()):
         function = click.option(f"--{name.replace('_', '-')}", multiple=True, metavar=metavar, help=help)(function)

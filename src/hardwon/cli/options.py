@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TypeVar
 
 import click
@@ -40,11 +40,19 @@ def _completing(candidates: Callable[[Context], list[str]]) -> Completer:
 
 
 complete_key = _completing(lambda ctx: [habit.key for habit in lessons.select(ctx, None, kinds=[kinds.HABIT.name])])
-complete_project = _completing(lambda ctx: sorted(filter(None, projects.labels(ctx).values())))
+complete_lesson = _completing(
+    lambda ctx: [one.key if kinds.of(one).is_named_by_key else one.id for one in lessons.select(ctx, None)]
+)
+complete_project = _completing(lambda ctx: sorted(filter(None, projects.names(ctx).values())))
 
+lesson_argument = click.argument("lesson", shell_complete=complete_lesson)
 pattern_argument = click.argument("pattern", shell_complete=complete_key)
 category_option = click.option(
-    "--category", "--cat", default="", metavar="NAME", help=f"Such as {', '.join(habit_keys.CATEGORIES.values())}."
+    "--category",
+    "--cat",
+    default="",
+    metavar="NAME",
+    help=f"The category, such as {', '.join(habit_keys.CATEGORIES.values())}.",
 )
 
 
@@ -52,12 +60,12 @@ def project_option(help: str) -> Callable[[Function], Function]:
     return click.option("--project", "-p", default="", metavar="NAME", shell_complete=complete_project, help=help)
 
 
-rules_project_option = project_option("Another project than the current one; * for all.")
+rules_project_option = project_option("Use this project instead of the one that you are in; '*' for all.")
 
 
 def tools_option(default: str) -> Callable[[Function], Function]:
-    help = "all, core, memory, loop or instinct; a comma joins several."
-    return click.option("--tools", default=default, show_default=True, callback=_known_tools, help=help)
+    help = "Which tools agents are offered: all, core, memory, loop or instinct. Join several with commas."
+    return click.option("--tools", metavar="SETS", default=default, show_default=True, callback=_known_tools, help=help)
 
 
 def _known_tools(_: click.Context, __: click.Parameter, tools: str) -> str:
@@ -72,11 +80,24 @@ def _known_tools(_: click.Context, __: click.Parameter, tools: str) -> str:
 
 def limit_option(default: int) -> Callable[[Function], Function]:
     size = click.IntRange(0, limits.RESULTS)
-    return click.option("--limit", "-n", type=size, default=default, show_default=True, help="At most this many.")
+    return number_option("--limit", "-n", within=size, default=default, help="Show at most this many.")
 
 
 def days_option(default: int) -> Callable[[Function], Function]:
-    return click.option("--days", type=click.IntRange(0), default=default, show_default=True, help="How far back.")
+    return number_option("--days", within=click.IntRange(0), default=default, help="Look back this many days.")
+
+
+class _Number(click.Option):
+    """Its help gives the default. The range is only noise there, and an error names it."""
+
+    def get_help_extra(self, ctx: click.Context) -> "click.types.OptionHelpExtra":
+        return {"default": str(self.default)}
+
+
+def number_option(
+    *names: str, within: click.IntRange | click.FloatRange, default: float, help: str
+) -> Callable[[Function], Function]:
+    return click.option(*names, cls=_Number, type=within, default=default, metavar="N", help=help)
 
 
 def open_context() -> Context:
@@ -87,7 +108,11 @@ def open_context() -> Context:
 @contextmanager
 def _acting() -> Iterator[Context]:
     """The person is told at once of what their command brought about. Of an agent's, the next hook tells them."""
-    with local_context(load_settings(), "user") as ctx:
+    with ExitStack() as stack:
+        # Opening is slow only once, when it upgrades an older store or has much to catch up on.
+        with output.progress("Bringing the memory up to date", after=output.PATIENCE):
+            ctx = stack.enter_context(local_context(load_settings(), "user"))
+        ctx = ctx._replace(names_projects=not click.get_current_context().params.get("as_json"))
         if presence.is_run_by_agent(ctx, sys.argv[1:], os.environ, on_terminal=sys.stdout.isatty()):
             yield ctx._replace(origin="agent")
             return

@@ -1,7 +1,7 @@
 """How commands print: data on stdout, all else on stderr.
 
 Stored text was written by agents and tools, so it is never read as markup and its control characters are shown,
-not obeyed. `rich` is loaded only for a terminal.
+not obeyed. On a terminal, lines are broken to fit it. In a pipe they stay whole, for `grep`.
 """
 
 import json
@@ -10,15 +10,21 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 import click
 
+from hardwon.cli import layout
 from hardwon.model import clock
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 
+PATIENCE = 1.0
+"""The seconds after which work that is usually quick shows its progress."""
+_USUAL_WIDTH = 80
+_NARROWEST = 40
 # Control characters but tab and newline, and the marks that reverse the direction of text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -28,19 +34,31 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
-def say(text: str = "") -> None:
-    """Print a result for people, on stdout."""
-    click.echo(harmless(text))
+def say(text: str = "", *, wrap: bool = True) -> None:
+    """Print a result for people, on stdout. What will be copied, such as a path or code, is not to be wrapped."""
+    click.echo(_fitted(text, sys.stdout) if wrap else harmless(text))
 
 
 def note(text: str) -> None:
-    """Print a hint, a warning or progress, on stderr."""
-    click.echo(harmless(text), err=True)
+    """Print a hint or a warning, on stderr."""
+    click.echo(_fitted(text, sys.stderr), err=True)
 
 
 def heading(text: str) -> None:
-    plain = harmless(text)
-    click.echo(plain if os.environ.get("NO_COLOR") else click.style(plain, bold=True))
+    click.echo(_bold(_fitted(text, sys.stdout)))
+
+
+def beside(label: str, paragraphs: Iterable[str], *, err: bool = False) -> None:
+    """Print paragraphs in a column beside a label, such as an id. Empty ones are left out."""
+    width, opening = _width(sys.stderr if err else sys.stdout) or sys.maxsize, f"{harmless(label)}  "
+    for paragraph in filter(None, map(_cell, paragraphs)):
+        click.echo("\n".join(layout.hanging(opening, paragraph, width)), err=err)
+        opening = " " * layout.width_of(opening)
+
+
+def for_error(text: str) -> str:
+    """Return the message of an error, fitted to follow the "Error: " that click puts before it."""
+    return _fitted(f"Error: {text}", sys.stderr).removeprefix("Error:").lstrip()
 
 
 def document(text: str) -> None:
@@ -53,38 +71,38 @@ def document(text: str) -> None:
 
 def fields(values: Mapping[str, object]) -> None:
     """Print labelled values, one a line. Those that are None or "" are left out."""
-    shown = {label: _cell(value) for label, value in values.items() if value is not None and value != ""}
+    shown = {label: cell for label, value in values.items() if (cell := _cell(value))}
     width = max(map(len, shown), default=0)
     for label, value in shown.items():
-        say(f"{label:<{width}}  {value}")
+        beside(label.ljust(width), [value])
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "") -> None:
-    """Print a table, wrapped on a terminal and one row a line in a pipe. With no rows, `empty` goes to stderr."""
+    """Print a table whose last column is its text. Empty columns are left out. With no rows, `empty` goes to stderr."""
     cells = [[_cell(value) for value in row] for row in rows]
     if not cells:
         if empty:
             note(empty)
-    elif sys.stdout.isatty():
-        _terminal_table(headers, cells)
-    else:
-        widths = [max(map(len, column)) for column in zip(headers, *cells, strict=True)]
-        for row in (headers, *cells):
-            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        return
+    columns = [column for column in zip(headers, *cells, strict=True) if any(column[1:])]
+    titles, *body = layout.table(list(zip(*columns, strict=True)), _width(sys.stdout))
+    click.echo(_bold("\n".join(titles)))
+    click.echo("\n".join(line for lines in body for line in lines))
 
 
 @contextmanager
-def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
-    """Show a progress bar on a terminal, and yield the function that advances it."""
+def progress(label: str, total: int | None = None, *, after: float = 0) -> Iterator[Callable[[int], None]]:
+    """On a terminal, show that work goes on and for how long. Yields the function that advances it towards `total`.
+
+    Work that is usually quick gives `after`, the seconds to wait, and so does not pay for loading the display.
+    """
     if not sys.stderr.isatty():
         yield lambda _amount: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    from hardwon.cli.progress import Display
 
-    with Progress(console=Console(stderr=True), transient=True) as display:
-        bar = display.add_task(label, total=total)
-        yield lambda amount: display.advance(bar, amount)
+    with Display(harmless(label), total, after) as display:
+        yield display.advance
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -92,13 +110,22 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
-        raise click.UsageError(f"{harmless(question)} Pass --yes to confirm.")
-    click.confirm(harmless(question), abort=True, err=True)
+        raise click.UsageError(for_error(f"{question} Add --yes to confirm."))
+    click.confirm(_fitted(question, sys.stderr), abort=True, err=True)
 
 
 def local_time(iso: str) -> str:
     """Format a time as `2026-03-02 10:15`, in the reader's zone."""
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(clock.parse(iso) // clock.SECOND))
+
+
+def local_date(iso: str) -> str:
+    return local_time(iso)[:10]
+
+
+def ago(iso: str) -> str:
+    age = clock.age(clock.parse(iso))
+    return f"{age} ago" if age[0].isdigit() else "just now"
 
 
 def harmless(text: str) -> str:
@@ -114,15 +141,21 @@ def _cell(value: object) -> str:
     return "" if value is None else harmless(" ".join(str(value).split()))
 
 
-def _terminal_table(headers: Sequence[str], cells: list[list[str]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+def _bold(text: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, bold=True)
 
-    grid = Table(box=None, pad_edge=False)
-    for header, column in zip(headers, zip(*cells, strict=True), strict=True):
-        # Ids and counts stay whole, so that they can be copied; prose gives way.
-        grid.add_column(Text(header), overflow="fold", no_wrap=max(map(len, column)) <= 14)
-    for row in cells:
-        grid.add_row(*map(Text, row))
-    Console(color_system=None if os.environ.get("NO_COLOR") else "auto").print(grid)
+
+def _fitted(text: str, stream: TextIO) -> str:
+    width = _width(stream)
+    return layout.wrapped(harmless(text), width) if width else harmless(text)
+
+
+def _width(stream: TextIO) -> int | None:
+    """Return the columns of the terminal, or those that COLUMNS asks for. A pipe has no width otherwise."""
+    if (asked := os.environ.get("COLUMNS", "")).isdecimal() and int(asked):
+        return max(int(asked), _NARROWEST)
+    if not stream.isatty():
+        return None
+    with suppress(OSError, ValueError):
+        return max(os.get_terminal_size(stream.fileno()).columns or _USUAL_WIDTH, _NARROWEST)
+    return _USUAL_WIDTH

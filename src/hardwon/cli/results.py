@@ -2,22 +2,57 @@
 
 from collections.abc import Callable, Sequence
 
+from hardwon import kinds
 from hardwon.cli import output
+from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
+from hardwon.model.settings import Settings
 from hardwon.model.text import counted
+from hardwon.store import lessons
+from hardwon.store.context import Context
 
 _FILES_NAMED = 10
 
 
-def print_records(found: Sequence[Json], empty: str) -> None:
-    rows = ((r["confidence"], level_of(r), r["pattern"], reach_of(r), r["explain"]) for r in found)
-    output.table(("COUNT", "LEVEL", "PATTERN", "APPLIES IN", "WHY"), rows, empty=empty)
+def print_lessons(ctx: Context, found: Sequence[Json], empty: str = "", *, with_projects: bool = False) -> None:
+    """Print lessons, given as the records that the tools return."""
+    stored = {lesson.id: lesson for lesson in lessons.many(ctx, [record["id"] for record in found])}
+    rows = (
+        (lesson.id, kind_of(lesson), lesson.confidence, reach_of(record) if with_projects else "", text_of(lesson))
+        for record in found
+        if (lesson := stored.get(record["id"]))
+    )
+    output.table(("ID", "KIND", "SEEN", "PROJECT", "LESSON"), rows, empty=empty)
 
 
-def level_of(record: Json) -> str:
+def print_stored(found: Sequence[Lesson]) -> None:
+    output.table(("ID", "KIND", "LESSON"), ((lesson.id, kind_of(lesson), text_of(lesson)) for lesson in found))
+
+
+def kind_of(lesson: Lesson) -> str:
+    return "instruction" if kinds.PREFERENCE.includes(lesson) else kinds.of(lesson).label.lower()
+
+
+def text_of(lesson: Lesson) -> str:
+    """Word a lesson for a list. A habit goes by its key, and one that agents are not told says so first."""
+    if kinds.of(lesson).is_named_by_key:
+        text = f"{lesson.key} ({lesson.text})" if lesson.text else lesson.key
+    else:
+        text = lesson.text if kinds.PREFERENCE.includes(lesson) else kinds.instruction(lesson)
+    return text if lesson.is_usable else f"[{lesson.status if lesson.status != 'active' else 'paused'}] {text}"
+
+
+def standing_of(record: Json, settings: Settings) -> str:
+    """Say what a habit's count has earned it."""
     if record["state"] != "active":
-        return str(record["state"])
-    return f"{record['level']} (burst)" if record["burst"] else str(record["level"])
+        return "It waits for `hardwon review`." if record["state"] == "held" else "It is retired, and no longer told."
+    standing = {
+        "raw": f"It is suggested to agents once it has been seen {counted(settings.mature_at, 'time')}.",
+        "mature": f"It is suggested to agents, and becomes a rule at {settings.rule_at:,}.",
+        "rule": "It is a rule: agents are told, and rule files get it.",
+        "universal": "It is a rule in every project.",
+    }[record["level"]]
+    return standing + " It was seen only within a few minutes, so it may not last." * record["burst"]
 
 
 def reach_of(record: Json) -> str:
@@ -25,9 +60,14 @@ def reach_of(record: Json) -> str:
 
 
 def fix_figures(fixes: Json) -> str:
-    """Return one line on how fixes were used, or "" before any fix has been mined."""
-    uses = ", ".join(f"{use} {fixes[use]:,}" for use in ("shown", "followed", "helped", "refuted", "recurred"))
-    return f"{fixes['active']:,} of {fixes['fixes']:,} in use; {uses}" if fixes["fixes"] else ""
+    """Return one line on how fixes were used, or "" before any fix has been learned."""
+    if not fixes["fixes"]:
+        return ""
+    in_use = f"{fixes['active']:,} of {fixes['fixes']:,} in use"
+    if not fixes["shown"]:
+        return f"{in_use}; none has been given to an agent yet"
+    outcomes = f"followed {fixes['followed']:,}, worked {fixes['helped']:,}, did not work {fixes['refuted']:,}"
+    return f"{in_use}; given to an agent {counted(fixes['shown'], 'time')} ({outcomes})"
 
 
 def show_content(result: Json, key: str, as_json: bool) -> None:
@@ -47,7 +87,8 @@ def show_written(result: Json, as_json: bool) -> None:
     if result["rule_count"]:
         output.say(f"Wrote {rules} to {path}." if result["changed"] else f"{path} is up to date, with {rules}.")
     else:
-        output.say(f"No rules are left: took the block out of {path}." if result["changed"] else "No rules to write.")
+        nothing = "No rules to write: no lesson that may be shared has been seen often enough yet."
+        output.say(f"No rules are left, so hardwon's block was taken out of {path}." if result["changed"] else nothing)
     for warning in result.get("warnings", ()):
         output.note(warning)
 
@@ -56,7 +97,7 @@ def show_transcript_report(report: Json, files: Sequence[str], as_json: bool, in
     if as_json:
         output.print_json(report)
     elif not files:
-        output.note("No transcripts were found.")
+        output.note("No transcripts of past conversations were found. If you have some, give their files or folder.")
     else:
         in_words(report)
         for reason in report["skipped_files"][:_FILES_NAMED]:

@@ -27,7 +27,12 @@ T = TypeVar("T")
 _CATCH_UP_SECONDS = 30
 
 client_option = click.option(
-    "--client", "named", multiple=True, type=click.Choice(clients.names()), help="Only this client. May be repeated."
+    "--client",
+    "named",
+    multiple=True,
+    type=click.Choice(clients.names()),
+    metavar="NAME",
+    help=f"Only this coding agent: {', '.join(clients.names())}. May be repeated.",
 )
 scope_option = click.option(
     "--scope",

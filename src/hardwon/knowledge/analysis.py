@@ -68,7 +68,7 @@ SHARED_FROM = 0.25
 
 
 def detect(ctx: Context) -> Iterator[Insight]:
-    names = projects.labels(ctx)
+    names = projects.names(ctx)
     patterns = lessons.select(ctx, None, kinds=[kinds.PATTERN.name])
     by_project: dict[str, list[Lesson]] = defaultdict(list)
     for pattern in patterns:

@@ -100,7 +100,7 @@ def report(ctx: Context, changed: Iterable[Lesson] | None = None) -> None:
     """Have one insight for each clash, and no others. Given the lessons that changed, it looks at those first."""
     whole_store = ctx._replace(allowed=None)
     if changed is None or on_same_topics(whole_store, changed):
-        labels = projects.labels(whole_store)
+        labels = projects.names(whole_store)
         insights.reconcile(whole_store, SOURCE, [_insight(clash, labels) for clash in find(whole_store)])
 
 

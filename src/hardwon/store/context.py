@@ -32,6 +32,8 @@ class Context(NamedTuple):
     """False where an agent had a transcript read, and so could have written its prompts."""
     indexes_steps: bool = True
     """False for a scratch store in which nobody will search them."""
+    names_projects: bool = False
+    """True where a person reads the result: projects of one name are then told apart in words, not by their ids."""
     deadline: float = float("inf")
     """When, by `time.monotonic`, the hook that waits for this work gives up."""
     on_no_project: Callable[[], None] = lambda: None

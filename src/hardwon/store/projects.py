@@ -65,10 +65,33 @@ def every(ctx: Context) -> list[Project]:
 
 def labels(ctx: Context) -> dict[str, str]:
     """What to call each project so that passing it back finds the same one: its name, or its id if names clash."""
+    if ctx.names_projects:
+        return names(ctx)
     known = every(ctx)
     uses = Counter(project.name for project in known)
     unique = {project.id: project.name if uses[project.name] == 1 else project.id for project in known}
     return unique | {GLOBAL: ""}
+
+
+def names(ctx: Context) -> dict[str, str]:
+    """What to call each project for a person. Two of one name become `alice/shop` and `bob/shop`."""
+    namesakes: dict[str, list[str]] = {}
+    for project in every(ctx):
+        namesakes.setdefault(project.name, []).append(project.id)
+    found = {GLOBAL: ""}
+    for name, ids in namesakes.items():
+        found |= _told_apart(ctx, name, ids) if ids[1:] else {ids[0]: name}
+    return found
+
+
+def _told_apart(ctx: Context, name: str, ids: list[str]) -> dict[str, str]:
+    """Name each by as much of the end of its remote or folder as it takes, or failing that by a number."""
+    paths = [_whereabouts(ctx, project).replace("\\", "/").split("/") for project in ids]
+    for depth in range(2, max(map(len, paths)) + 1):
+        endings = ["/".join([*path[-depth:-1], name]) for path in paths]
+        if len(set(endings)) == len(ids):
+            return {project: f"./{name}" if end == name else end for project, end in zip(ids, endings, strict=True)}
+    return {project: f"{name}/{number}" for number, project in enumerate(ids, 1)}
 
 
 def keys_of(ctx: Context, project: str, prefix: str = "") -> list[str]:
@@ -78,7 +101,7 @@ def keys_of(ctx: Context, project: str, prefix: str = "") -> list[str]:
 
 
 def find_named(ctx: Context, name: str) -> str | None:
-    """`name` is a project's name, id, remote or folder."""
+    """`name` is a project's name, id, remote or folder, or what `names` calls it."""
     name = gate.clean(name, limits.NAME)
     if ctx.db.one("SELECT 1 FROM projects WHERE id = :name", name=name):
         return name
@@ -93,7 +116,9 @@ def find_named(ctx: Context, name: str) -> str | None:
     if fits:
         return fits[0]
     by_remote = _known_by(ctx, f"remote:{remotes.canonical(name)}")
-    return by_remote[0] if by_remote else find(ctx, _place_named(ctx, name))
+    if found := by_remote[0] if by_remote else find(ctx, _place_named(ctx, name)):
+        return found
+    return next((project for project, told in names(ctx).items() if told == name), None) if "/" in name else None
 
 
 def find(ctx: Context, place: Place) -> str | None:

@@ -2,6 +2,7 @@ import click
 
 from hardwon.cli import options, output
 from hardwon.cli.options import open_context
+from hardwon.model.text import counted
 from hardwon.operations.tools.instinct_habits import alias_pattern
 
 
@@ -10,7 +11,9 @@ from hardwon.operations.tools.instinct_habits import alias_pattern
 @click.argument("target", shell_complete=options.complete_key)
 @output.json_option
 def command(pattern: str, target: str, as_json: bool) -> None:
-    """Merge the key PATTERN into TARGET, with its count and history.
+    """Merge two habits that mean the same.
+
+    The habit with the key TARGET gets the count and the history of PATTERN, and all later sightings of it.
 
     \b
     Example:
@@ -20,4 +23,6 @@ def command(pattern: str, target: str, as_json: bool) -> None:
     if as_json:
         output.print_json(result)
     else:
-        output.say(f"{result['pattern']} now stands for {result['target']}, whose count is {result['confidence']}.")
+        output.say(
+            f"Merged {result['pattern']} into {result['target']}, now seen {counted(result['confidence'], 'time')}."
+        )

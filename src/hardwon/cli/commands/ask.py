@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import options, output
+from hardwon.cli import options, output, scope
 from hardwon.cli.options import open_context
 from hardwon.knowledge.ask.replies import CHARS
 from hardwon.model import limits
@@ -10,19 +10,19 @@ from hardwon.operations.tools.asking import NOTHING
 
 @click.command()
 @click.argument("question", nargs=-1, required=True)
-@options.project_option("Another project than the current one; * for all.")
-@click.option(
+@scope.scope_options
+@options.number_option(
     "--chars",
-    type=click.IntRange(asking.LEAST_CHARS, limits.TEXT),
+    within=click.IntRange(asking.LEAST_CHARS, limits.TEXT),
     default=CHARS,
-    show_default=True,
-    help="The longest reply.",
+    help="Print at most this many characters.",
 )
 @output.json_option
-def command(question: tuple[str, ...], project: str, chars: int, as_json: bool) -> None:
-    """Answer a question from this project's past conversations and commits.
+def command(question: tuple[str, ...], project: str, every: bool, chars: int, as_json: bool) -> None:
+    """Answer a question from past conversations and commits.
 
-    The reply is a few dated quotes, and `hardwon show ID` opens one. With no answer, the exit code is 1.
+    The answer is a few dated quotes, each with an id that `hardwon show ID` opens. Ask in plain words, or give a file's
+    path. With no answer, the exit status is 1.
 
     \b
     Examples:
@@ -30,7 +30,10 @@ def command(question: tuple[str, ...], project: str, chars: int, as_json: bool) 
       hardwon ask "What did I do yesterday?"
       hardwon ask src/billing/invoice.py
     """
-    reply = asking.answer(open_context(), " ".join(question), project, chars)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    with output.progress("Reading new commits and conversations", after=output.PATIENCE):
+        reply = asking.answer(ctx, " ".join(question), covered.project if project or every else "", chars)
     if as_json:
         output.print_json(reply)
     elif reply["text"]:
@@ -39,5 +42,5 @@ def command(question: tuple[str, ...], project: str, chars: int, as_json: bool) 
     if reply["note"]:
         output.note(reply["note"])
     if not reply["text"]:
-        output.note(NOTHING)
+        output.note(NOTHING + " `--all` asks every project." * covered.hides_others)
         raise click.exceptions.Exit(1)

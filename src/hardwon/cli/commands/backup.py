@@ -9,16 +9,19 @@ from hardwon.operations.backups import back_up
 @click.argument("path", type=click.Path(), default="")
 @output.json_option
 def command(path: str, as_json: bool) -> None:
-    """Copy the store and its loops into one file, while agents go on writing.
+    """Copy the whole memory into one file, and print its path.
 
-    PATH is a new file or an existing folder; without it, the backup goes to the backups folder of hardwon's home.
+    PATH is a new file or an existing folder. Without it, the copy goes to ~/.hardwon/backups. Agents can go on working
+    meanwhile. `hardwon restore` puts a backup back.
 
     \b
     Example:
       hardwon backup ~/memory-backup.db
     """
-    written = back_up(open_context(), path)
+    ctx = open_context()
+    with output.progress("Backing up"):
+        written = back_up(ctx, path)
     if as_json:
         output.print_json({"path": written})
     else:
-        output.say(written)
+        output.say(written, wrap=False)

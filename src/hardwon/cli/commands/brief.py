@@ -23,17 +23,22 @@ _TITLES = {
 
 @click.command()
 @click.argument("task", nargs=-1)
-@options.project_option("The current project by default, * for all.")
-@click.option("--all", "whole", is_flag=True, help="Also what is left out for lack of room.")
-@click.option("--subagent", is_flag=True, help="What a subagent is told at its start.")
+@options.project_option("Use this project instead of the one that you are in; '*' for all.")
+@click.option("--all", "whole", is_flag=True, help="Also show what is left out for lack of room.")
+@click.option("--subagent", is_flag=True, help="Show what a subagent is told at its start.")
 @click.option(
-    "--client", type=click.Choice(clients.names()), help="Whose rule files count. The last one used by default."
+    "--client",
+    type=click.Choice(clients.names()),
+    metavar="NAME",
+    help="The coding agent, such as codex. What its rule files say is left out. By default, the last one used.",
 )
 @output.json_option
 def command(
     task: tuple[str, ...], project: str, whole: bool, subagent: bool, client: str | None, as_json: bool
 ) -> None:
-    """Show what the next conversation here will be told, or what an agent that asks about a TASK is.
+    """Show what your agent is told when a conversation starts.
+
+    Given the words of a TASK, it shows the lessons that bear on that task instead.
 
     \b
     Examples:
@@ -68,7 +73,9 @@ def _show(result: Json) -> None:
         for item in items:
             output.say(f"  - {_line(item)} [{item['id']}]")
     if similar := result["hist"]["similar"]:
-        output.say(f"{counted(similar, 'similar task')} before; {result['hist']['rate']}% of those ended succeeded.")
+        output.say(
+            f"{counted(similar, 'similar task')} came before. Of those that ended, {result['hist']['rate']}% succeeded."
+        )
     elif not parts and not commands:
         output.note("Nothing that is remembered bears on this yet.")
 

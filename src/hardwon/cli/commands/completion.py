@@ -7,7 +7,9 @@ from hardwon.cli import output
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def command(shell: str) -> None:
-    """Print the script that completes commands, habits and projects in a shell.
+    """Print the script for tab completion in your shell.
+
+    It completes commands, options, lessons and projects.
 
     \b
     Examples:

@@ -1,29 +1,29 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output
 from hardwon.cli.options import open_context
 from hardwon.learn.habits.chains import MIN_OCCURRENCES, WINDOW_MINUTES
 from hardwon.operations.tools.instinct_upkeep import detect_chains
 
 
 @click.command()
-@click.option(
+@options.number_option(
     "--window-minutes",
-    type=click.IntRange(0),
+    within=click.IntRange(0),
     default=WINDOW_MINUTES,
-    show_default=True,
-    help="The longest gap in a pair.",
+    help="The most minutes between the two habits.",
 )
-@click.option(
+@options.number_option(
     "--min-occurrences",
-    type=click.IntRange(1),
+    within=click.IntRange(1),
     default=MIN_OCCURRENCES,
-    show_default=True,
-    help="How often a pair must come.",
+    help="How often one must have followed the other.",
 )
 @output.json_option
 def command(window_minutes: int, min_occurrences: int, as_json: bool) -> None:
-    """Turn habits that keep following each other into sequences.
+    """Find habits that keep following each other.
+
+    Each such pair becomes a habit of its own, a sequence such as seq:lint->test.
 
     \b
     Example:
@@ -35,4 +35,4 @@ def command(window_minutes: int, min_occurrences: int, as_json: bool) -> None:
         return
     for chain in result["chains"]:
         output.say(chain)
-    output.note(f"{result['chains_created']} new, {result['chains_reinforced']} reinforced.")
+    output.note(f"New sequences: {result['chains_created']}. Seen again: {result['chains_reinforced']}.")

@@ -19,15 +19,17 @@ from hardwon.store.opening import load_settings
 
 @click.command()
 @setup.client_option
-@click.option("--repair", "mend", is_flag=True, help="Mend a damaged store or index first. The damaged file is kept.")
-@click.option("--redact", is_flag=True, help="Instead, find stored secrets, show them in context, and ask to redact.")
+@click.option(
+    "--repair", "mend", is_flag=True, help="First mend a damaged memory or search index. The damaged file is kept."
+)
+@click.option("--redact", is_flag=True, help="Instead, look for secrets in what is stored, and offer to remove them.")
 @output.yes_option
 @output.json_option
 def command(named: tuple[str, ...], mend: bool, redact: bool, yes: bool, as_json: bool) -> None:
-    """Check the store and each client, and say how to mend what is wrong.
+    """Check that hardwon works, and say how to mend it.
 
-    For a client it checks the registration, the hooks, a handshake with the server as registered, and the last event
-    that a hook received. The exit status is 1 if there is a fault; warnings leave it at 0.
+    It checks the stored memory and each coding agent: that hardwon is in its settings, that the server starts, and that
+    its hooks have been heard from. The exit status is 1 if there is a fault; warnings leave it at 0.
 
     \b
     Examples:
@@ -40,8 +42,9 @@ def command(named: tuple[str, ...], mend: bool, redact: bool, yes: bool, as_json
             raise click.UsageError("--redact runs by itself. Leave out --repair and --client.")
         _redact(yes, as_json)
         return
-    repairs = repair.repair(load_settings()) if mend else []
-    checks = list(_checks(named))
+    with output.progress("Repairing and checking" if mend else "Checking"):
+        repairs = repair.repair(load_settings()) if mend else []
+        checks = list(_checks(named))
     faults = sum(check.verdict == "fault" for check in checks)
     if as_json:
         output.print_json({"ok": not faults, "repairs": repairs, "checks": [check._asdict() for check in checks]})
@@ -57,16 +60,18 @@ def command(named: tuple[str, ...], mend: bool, redact: bool, yes: bool, as_json
 
 def _redact(yes: bool, as_json: bool) -> None:
     ctx = open_context()
-    plan = redacting.plan(ctx)
+    with output.progress("Looking for secrets"):
+        plan = redacting.plan(ctx)
     report = redacting.report(ctx, plan)
     if plan.rows or plan.files:
         amount = f"{counted(len(plan.rows), 'record')} and {counted(len(plan.files), 'file')}"
         _show_plan(report, output.note if as_json else output.say)
         output.confirm(f"Redact {amount}, for good?", yes)
-        redacting.apply(ctx, plan)
+        with output.progress("Removing them"):
+            redacting.apply(ctx, plan)
         done = f"Redacted {amount}. Rotate these secrets: redacting cannot recall a copy."
     else:
-        done = "Nothing stored would be redacted today."
+        done = "No secrets were found in the store."
     if as_json:
         output.print_json(report)
     else:
@@ -76,7 +81,7 @@ def _redact(yes: bool, as_json: bool) -> None:
 def _show_plan(report: Json, say: Callable[[str], None]) -> None:
     for heading, lines in {
         "What will be redacted:": [f"{change['text']}  ({', '.join(change['in'])})" for change in report["changes"]],
-        "Mined lessons that advise a secret, and will be forgotten:": report["lessons_to_forget"],
+        "Lessons that hold a secret, and will be forgotten:": report["lessons_to_forget"],
         "Copies that hold them too, and are yours to delete (backups saved elsewhere were not read):": report["copies"],
         "Files for git that hold them, as their history will if they were committed:": report["shared_files"],
         "Team servers that they have reached (run this there too):": report["servers"],
@@ -105,6 +110,4 @@ def _show(checks: list[Check]) -> None:
     for subject, its_checks in groupby(checks, key=lambda check: check.subject):
         output.heading(subject)
         for check in its_checks:
-            output.say(f"  {check.verdict:<7}  {check.topic:<12}  {check.detail}")
-            if check.remedy:
-                output.say(f"{'':<25}{check.remedy}")
+            output.beside(f"  {check.verdict:<7}  {check.topic:<12}", [check.detail, check.remedy])

@@ -10,9 +10,9 @@ from hardwon.operations.archives import export
 @click.argument("path", type=click.Path(dir_okay=False))
 @output.json_option
 def command(path: str, as_json: bool) -> None:
-    """Write the whole memory to a JSON Lines archive, which `hardwon import` reads into any store.
+    """Write the whole memory to an archive, as JSON Lines.
 
-    A PATH that ends in .gz is compressed.
+    `hardwon import` adds the archive to the memory on another machine. A PATH that ends in .gz is compressed.
 
     \b
     Example:
@@ -20,7 +20,9 @@ def command(path: str, as_json: bool) -> None:
     """
     if path == "-":
         raise click.BadParameter("give a file name: an archive is not written to stdout", param_hint="PATH")
-    counts = export(open_context(), path)
+    ctx = open_context()
+    with output.progress("Writing the archive"):
+        counts = export(ctx, path)
     if as_json:
         output.print_json({"path": path, "records": counts.total(), "by_table": counts})
     else:

@@ -9,7 +9,9 @@ from hardwon.operations.tools.rule_files import export_claude_md
 @options.rules_project_option
 @output.json_option
 def command(project: str, as_json: bool) -> None:
-    """Print the rules as Markdown for CLAUDE.md.
+    """Print the rules as Markdown, for CLAUDE.md.
+
+    A lesson becomes a rule once it has been seen 10 times, or as often as `rule_at` in config.toml says.
 
     \b
     Example:

@@ -21,14 +21,20 @@ def _known(_: click.Context, __: click.Parameter, target: str) -> str:
 @click.argument(
     "target", callback=_known, shell_complete=lambda _, __, typed: [name for name in _TARGETS if name.startswith(typed)]
 )
-@click.option("--write", is_flag=True, help="Update the marked block in the client's file instead of printing.")
-@click.option("--user", "personal", is_flag=True, help="With --write: your own file, for the rules that hold anywhere.")
+@click.option("--write", is_flag=True, help="Write the agent's rule file instead of printing.")
+@click.option(
+    "--user",
+    "personal",
+    is_flag=True,
+    help="With --write: write your personal rule file, with the rules for all projects.",
+)
 @options.rules_project_option
 @output.json_option
 def command(target: str, write: bool, personal: bool, project: str, as_json: bool) -> None:
-    """Print or write the rules in a coding agent's format.
+    """Print or write the rules for a coding agent's rule file.
 
-    Writing changes only the block between hardwon's markers, and takes it out when no rules are left.
+    A lesson becomes a rule once it has been seen 10 times, or as often as `rule_at` in config.toml says. TARGET names
+    the agent: see the list below. --write changes only the block between hardwon's markers.
 
     \b
     Example:

@@ -7,9 +7,12 @@ from hardwon.operations.tools.rule_files import export_rules
 
 @click.command()
 @options.rules_project_option
-@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: this command always prints JSON.")
+@click.option("--json", is_flag=True, expose_value=False, help="Has no effect: this command always prints JSON.")
 def command(project: str) -> None:
-    """Print the patterns that have become rules, as JSON.
+    """Print the rules as JSON.
+
+    A lesson becomes a rule once it has been seen 10 times, or as often as `rule_at` in config.toml says. `hardwon
+    import-patterns` reads this output.
 
     \b
     Example:

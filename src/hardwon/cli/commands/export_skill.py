@@ -15,8 +15,11 @@ from hardwon.operations.tools.rule_files import export_skill
 def command(name: str, description: str, category: str, project: str, as_json: bool) -> None:
     """Print the rules as an Agent Skill.
 
+    A skill is a SKILL.md file, which a coding agent loads when its description fits the task. A lesson becomes a rule
+    once it has been seen 10 times, or as often as `rule_at` in config.toml says.
+
     \b
     Example:
-      hardwon export-skill --name team-rules > .agents/skills/team-rules/SKILL.md
+      hardwon export-skill --name rules > .agents/skills/rules/SKILL.md
     """
     results.show_content(export_skill(open_context(), name, description, category, project), "skill_md", as_json)

@@ -1,29 +1,34 @@
 import click
 
-from hardwon.cli import options, output
+from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
+from hardwon.model.lessons import DISCREDITED
+from hardwon.operations import references
 from hardwon.operations.tools.lesson_feedback import feedback
 
 
 @click.command()
-@click.argument("lesson", shell_complete=options.complete_key)
+@options.lesson_argument
 @click.option("--helpful/--not-helpful", default=None, help="Whether it helped. One of the two is required.")
 @click.option("--note", default="", help="What happened, for the lesson's history.")
 @output.json_option
 def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None:
     """Say whether a lesson helped or misled.
 
-    LESSON is an id or a habit's key. One that keeps misleading is no longer suggested, and a fix that misled is
-    withheld until it is seen to work again.
+    LESSON is its id, the start of its id, or words from it. One that keeps misleading is no longer told to agents. A
+    fix that misled once is not told until it is seen to work again.
 
     \b
     Example:
-      hardwon feedback fix:stale-lockfile --not-helpful --note "The registry was down"
+      hardwon feedback k3vq --not-helpful --note "The registry was down"
     """
     if helpful is None:
         raise click.UsageError("Say --helpful or --not-helpful.")
-    result = feedback(open_context(), lesson, helpful, note)
+    ctx = open_context()
+    found = references.lesson(ctx, lesson)
+    result = feedback(ctx, found.id, helpful, note)
     if as_json:
         output.print_json(result)
     else:
-        output.say(f"Noted. Its score is now {result['c']} in 100.")
+        score = f"Its score is now {result['c']} in 100. Below {DISCREDITED}, a lesson is no longer told to agents."
+        output.beside(found.id, [results.text_of(references.lesson(ctx, found.id)), score])

@@ -1,29 +1,35 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output, scope
 from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_upkeep import SIMILARITY, find_duplicates
 
 
 @click.command()
-@click.option(
-    "--threshold", type=click.FloatRange(0, 1), default=SIMILARITY, show_default=True, help="The least similarity."
+@scope.scope_options
+@options.number_option(
+    "--threshold", within=click.FloatRange(0, 1), default=SIMILARITY, help="How alike two keys must be, from 0 to 1."
 )
 @output.json_option
-def command(threshold: float, as_json: bool) -> None:
+def command(project: str, every: bool, threshold: float, as_json: bool) -> None:
     """List habits whose keys look alike.
 
-    `hardwon housekeep` merges the certain ones, and `hardwon alias-pattern` any other.
+    Those that differ only in spelling are certain, and `hardwon housekeep` merges them. Merge any other pair with
+    `hardwon alias-pattern`.
 
     \b
     Example:
       hardwon find-duplicates --threshold 0.9
     """
-    result = find_duplicates(open_context(), threshold)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    with output.progress("Comparing habits", after=output.PATIENCE):
+        result = find_duplicates(covered.narrowed(ctx), threshold)
     if as_json:
         output.print_json(result)
         return
     rows = (
-        (f"{pair['similarity']:.2f}", pair["certain"], pair["pattern"], pair["target"]) for pair in result["duplicates"]
+        (f"{pair['similarity']:.0%}", pair["certain"], f"{pair['pattern']} is like {pair['target']}")
+        for pair in result["duplicates"]
     )
-    output.table(("SIMILARITY", "CERTAIN", "PATTERN", "TARGET"), rows, empty="No keys look alike.")
+    output.table(("ALIKE", "CERTAIN", "HABITS"), rows, empty=covered.nothing("No two habits look alike"))

@@ -6,5 +6,5 @@ command = click.Command(
     "gc",
     params=housekeep.command.params,
     callback=housekeep.command.callback,
-    help="The older name of housekeep.\n\n\b\nExample:\n  hardwon gc --dry-run",
+    help="The same as `hardwon housekeep`.\n\n\b\nExample:\n  hardwon gc --dry-run",
 )

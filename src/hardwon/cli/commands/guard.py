@@ -1,37 +1,41 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output, scope
 from hardwon.cli.options import open_context
 from hardwon.clients.setup import plans
 from hardwon.delivery import guards
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
-from hardwon.store import lessons, projects
+from hardwon.operations import references
+from hardwon.store import projects
 
 
 @click.command("guard")
-@click.argument("lesson_id", required=False, metavar="[ID]")
-@click.option("--off", is_flag=True, help="Remove the lesson's guard.")
+@click.argument("lesson_id", required=False, metavar="[ID]", shell_complete=options.complete_lesson)
+@click.option("--off", is_flag=True, help="Let the command run again.")
+@scope.scope_options
 @output.json_option
-def command(lesson_id: str | None = None, off: bool = False, as_json: bool = False) -> None:
-    """Have a command that is known to fail declined before it runs.
+def command(lesson_id: str | None, off: bool, project: str, every: bool, as_json: bool) -> None:
+    """Stop a command that is known to fail, before it runs.
 
-    The agent is given the fix as the reason, once in a conversation; if it sends the command again, that runs.
-    Without an ID, lists this project's lessons that can have a guard.
+    ID is a lesson about that command, such as a fix. The agent is stopped once in a conversation, and is told the fix;
+    if it sends the command again, that runs. Without an ID, it lists the lessons that can have a guard.
 
     \b
     Examples:
       hardwon guard
-      hardwon guard k3vq7m2xw5ab
-      hardwon guard k3vq7m2xw5ab --off
+      hardwon guard k3vq
+      hardwon guard k3vq --off
     """
     if off and not lesson_id:
         raise click.UsageError("--off needs the ID of a lesson. `hardwon guard` lists them.")
     ctx = open_context()
     if not lesson_id:
-        _list([_record(lesson) for lesson in guards.candidates(ctx, projects.nearby(ctx))], as_json)
+        covered = scope.chosen(ctx, project, every, as_json)
+        found = guards.candidates(ctx, projects.nearby(ctx, covered.project))
+        _list(list(map(_record, found)), covered, as_json)
         return
-    lesson = guards.switch(ctx, lessons.require(ctx, lesson_id, "ID"), on=not off)
+    lesson = guards.switch(ctx, references.lesson(ctx, lesson_id), on=not off)
     changes = [] if off else plans.add_pre_tool_hooks(ctx)
     if as_json:
         output.print_json(_record(lesson))
@@ -50,9 +54,9 @@ def _record(lesson: Lesson) -> Json:
     }
 
 
-def _list(records: list[Json], as_json: bool) -> None:
+def _list(records: list[Json], covered: scope.Scope, as_json: bool) -> None:
     if as_json:
         output.print_json(records)
         return
     rows = [(record["id"], "on" if record["guard"] else "off", record["text"]) for record in records]
-    output.table(("ID", "Guard", "Lesson"), rows, empty="No lesson here names a command to decline yet.")
+    output.table(("ID", "GUARD", "LESSON"), rows, empty=covered.nothing("No lesson names a command to stop"))

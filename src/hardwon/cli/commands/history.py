@@ -1,7 +1,13 @@
+from contextlib import suppress
+
 import click
 
 from hardwon.cli import options, output
 from hardwon.cli.options import open_context
+from hardwon.lessons import records
+from hardwon.model.errors import NotFound
+from hardwon.model.text import counted
+from hardwon.operations import references
 from hardwon.operations.tools.instinct_activity import history
 
 
@@ -10,13 +16,19 @@ from hardwon.operations.tools.instinct_activity import history
 @options.days_option(30)
 @output.json_option
 def command(pattern: str, days: int, as_json: bool) -> None:
-    """Show when and where a habit's count changed.
+    """Show when and where a habit was seen.
+
+    PATTERN is the habit's key, or anything else that `hardwon why` takes.
 
     \b
     Example:
       hardwon history pref:pm=pnpm --days 90
     """
-    result = history(open_context(), pattern, days)
+    ctx = open_context()
+    # An unknown key has an empty history.
+    with suppress(NotFound):
+        pattern = pattern if records.find(ctx, pattern) else references.lesson(ctx, pattern).id
+    result = history(ctx, pattern, days)
     if as_json:
         output.print_json(result)
         return
@@ -30,4 +42,5 @@ def command(pattern: str, days: int, as_json: bool) -> None:
         )
         for change in result["history"]
     )
-    output.table(("TIME", "CHANGE", "WHAT", "PROJECT", "SOURCE"), rows, empty=f"No sign of {pattern} in that time.")
+    empty = f"{pattern} was not seen in the last {counted(days, 'day')}."
+    output.table(("TIME", "COUNT", "WHAT", "PROJECT", "SOURCE"), rows, empty=empty)

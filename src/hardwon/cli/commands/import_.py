@@ -23,15 +23,16 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
     multiple=True,
     callback=_pairs,
     metavar="FINGERPRINT=PROJECT",
-    help="The project, by name or folder, that one of instinct's fingerprints stands for. Repeatable.",
+    help="For data from instinct: the project, by name or folder, that a fingerprint stands for. May be repeated.",
 )
 @output.json_option
 def command(path: str | None, mappings: list[tuple[str, str]], as_json: bool) -> None:
-    """Add an archive, a backup, another product's data or a rule file to the memory.
+    """Add an archive, a backup or another tool's memory.
 
-    It tells by itself what PATH is: hardwon's own, Self-Learning MCP's, instinct's, Agent Loop's, or a coding client's
-    memory. Without PATH it takes the memories of all your clients. PATH is only read, ids are kept, and importing it
-    again changes nothing. Exits with 1 if all of it had to be skipped.
+    PATH may be hardwon's own archive or backup, a rule file such as AGENTS.md, a coding agent's memory, or the data of
+    Self-Learning MCP, instinct or Agent Loop. Without PATH, the memories of all your coding agents are imported.
+
+    PATH is only read, and importing it again changes nothing. The exit status is 1 if nothing in it could be imported.
 
     \b
     Examples:
@@ -43,7 +44,8 @@ def command(path: str | None, mappings: list[tuple[str, str]], as_json: bool) ->
     for fingerprint, project in mappings:
         folder = os.path.expanduser(project)
         instinct.assign_fingerprint(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
-    report = import_memories(ctx) if path is None else import_path(ctx, path)
+    with output.progress("Importing"):
+        report = import_memories(ctx) if path is None else import_path(ctx, path)
     if as_json:
         output.print_json(report.as_json())
     else:

@@ -10,7 +10,9 @@ from hardwon.operations.tools.rule_files import import_claude_md
 @click.argument("path", type=click.Path(dir_okay=False))
 @output.json_option
 def command(path: str, as_json: bool) -> None:
-    """Learn the rules in an existing rule file, written by hand or exported.
+    """Learn the rules in a rule file, such as AGENTS.md.
+
+    The file may be written by hand or by hardwon. It is only read.
 
     \b
     Example:
@@ -20,6 +22,6 @@ def command(path: str, as_json: bool) -> None:
     if as_json:
         output.print_json(result)
         return
-    output.say(f"Imported {counted(result['imported'], 'rule')}; {result['updated']:,} known already.")
+    output.say(f"Imported {counted(result['imported'], 'rule')}. Already known: {result['updated']:,}.")
     for note in result["notes"]:
         output.note(note)

@@ -16,19 +16,23 @@ from hardwon.operations.tools.instinct_habits import import_patterns
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 @output.json_option
 def command(file: str, as_json: bool) -> None:
-    """Import habits from a JSON list in FILE, or - for stdin.
+    """Import habits from a JSON list.
 
-    The output of `hardwon list --json` will do. Exits with 1 if any item was bad; the rest are imported.
+    FILE may hold the output of `hardwon list --json`, and - reads stdin. If an item is bad, the rest are imported and
+    the exit status is 1.
 
     \b
     Example:
       hardwon import-patterns habits.json
     """
-    result = import_patterns(open_context(), _items(file))
+    ctx, items = open_context(), _items(file)
+    with output.progress("Importing", after=output.PATIENCE):
+        result = import_patterns(ctx, items)
     if as_json:
         output.print_json(result)
     else:
-        output.say(f"{result['imported']} new, {result['updated']} known, {result['skipped']} forgotten before.")
+        skipped = f" Left out, since you had them forgotten: {result['skipped']:,}." * bool(result["skipped"])
+        output.say(f"Imported {counted(result['imported'], 'habit')}. Already known: {result['updated']:,}.{skipped}")
         if "waiting" in result:
             output.note(result["waiting"])
     for problem in result["problems"]:

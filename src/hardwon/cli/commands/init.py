@@ -32,7 +32,7 @@ class Offer(NamedTuple):
         return shlex.join(["hardwon", *self.arguments])
 
 
-@click.command()
+@click.command(short_help="Connect hardwon to your coding agents.")
 @setup.client_option
 @setup.scope_option
 @options.tools_option("core")

@@ -16,10 +16,10 @@ from hardwon.operations.first_report import findings
 @click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[PATH]...")
 @output.json_option
 def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
-    """Learn from past conversations.
+    """Learn from your past conversations with coding agents.
 
-    Reads the transcripts that coding clients keep: the files and folders given, or else those of the installed
-    clients, and the commits of the repository that you are in. Running it again reads only what is new.
+    It reads the transcripts that your coding agents keep on this machine, and the commits of the repository that you
+    are in. Given files or folders, it reads only those. Running it again reads only what is new.
 
     \b
     Examples:

@@ -1,27 +1,40 @@
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import options, output, results, scope
 from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_habits import list_instincts
 
 
 @click.command()
-@click.option("--min-confidence", type=click.IntRange(0), default=1, help="Only those with at least this count.")
+@scope.scope_options
 @options.category_option
-@options.project_option("Only what applies in this project.")
+@options.number_option(
+    "--min-confidence", within=click.IntRange(0), default=1, help="Only lessons seen at least this many times."
+)
 @options.limit_option(100)
 @output.json_option
-def command(min_confidence: int, category: str, project: str, limit: int, as_json: bool) -> None:
-    """List habits and other lessons of every level.
+def command(min_confidence: int, category: str, project: str, every: bool, limit: int, as_json: bool) -> None:
+    """List the lessons: instructions, fixes and habits.
+
+    A lesson is anything that hardwon may tell your agent. SEEN counts the times that it was stated or confirmed. Give
+    an id to `hardwon show`, `why`, `edit` or `forget`. With --json, every project is covered unless you name one.
 
     \b
-    Example:
-      hardwon list --cat preference --min-confidence 5
+    Examples:
+      hardwon list
+      hardwon list --all --cat preference
     """
-    result = list_instincts(open_context(), min_confidence, category, project, limit)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    result = list_instincts(ctx, min_confidence, category, covered.project, limit)
     if as_json:
         output.print_json(result)
         return
-    results.print_records(result["instincts"], "Nothing to list. Record a habit with `hardwon observe`.")
+    is_filtered = category or min_confidence > 1
+    advice = '`hardwon learn` reads past conversations, and `hardwon remember "TEXT"` adds an instruction.'
+    empty = covered.nothing("No lesson matches") if is_filtered else covered.nothing("There are no lessons yet", advice)
+    results.print_lessons(ctx, result["instincts"], "" if result["total"] else empty, with_projects=not covered.name)
     if result["count"] < result["total"]:
-        output.note(f"{result['count']:,} of {result['total']:,} shown. Raise --limit, or filter.")
+        output.note(f"These are {result['count']:,} of {result['total']:,}. Raise --limit to see more.")
+    elif result["total"] and covered.name:
+        covered.note_rest(list_instincts(ctx, min_confidence, category, "", 0)["total"] - result["total"], "lesson")

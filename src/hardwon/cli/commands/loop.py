@@ -2,16 +2,20 @@ import sys
 
 import click
 
-from hardwon.cli import options, output
+from hardwon.cli import groups, options, output, scope
 from hardwon.cli.options import open_context
-from hardwon.model import clock
-from hardwon.model.text import one_line
+from hardwon.model import limits
 from hardwon.operations.tools import loops
 
+_loop_argument = click.argument("session_id", metavar="LOOP")
 
-@click.group()
+
+@click.group(cls=groups.Group)
 def command() -> None:
-    """See the notes of long tasks, and answer their blockers.
+    """Follow an agent's long tasks, and answer its questions.
+
+    A loop is the notes that an agent keeps on a long task, so that a later conversation can go on with it. When the
+    agent needs something from you, the loop is blocked until you answer.
 
     \b
     Example:
@@ -20,49 +24,57 @@ def command() -> None:
 
 
 @command.command("list")
-@options.project_option("Only this project's loops.")
+@scope.scope_options
 @options.limit_option(50)
 @output.json_option
-def list_(project: str, limit: int, as_json: bool) -> None:
-    """List loops, the latest first, with the questions that wait for you.
+def list_(project: str, every: bool, limit: int, as_json: bool) -> None:
+    """List the loops, and the questions that wait for you.
 
     \b
     Example:
-      hardwon loop list --project shop
+      hardwon loop list --all
     """
-    listing = loops.list_loops(open_context(), project, limit)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    listing = loops.list_loops(ctx, covered.project, limit)
     if as_json:
         return output.print_json(listing)
     rows = [
         (
-            *(loop[field] for field in ("session_id", "status", "step", "project")),
-            clock.age(clock.parse(loop["updated"])),
-            one_line(loop["objective"], 70),
+            loop["session_id"],
+            loop["status"].lower().replace("_", " "),
+            loop["step"],
+            "" if covered.name else loop["project"],
+            output.ago(loop["updated"]),
+            loop["objective"],
         )
         for loop in listing["loops"]
     ]
-    output.table(("LOOP", "STATUS", "STEP", "PROJECT", "ACTIVE", "OBJECTIVE"), rows, empty="No loops yet.")
+    empty = covered.nothing("There are no loops", "Your agent starts one to keep notes on a long task.")
+    output.table(("LOOP", "STATUS", "STEPS", "PROJECT", "ACTIVE", "TASK"), rows, empty=empty)
     for loop in listing["loops"]:
         for question in loop.get("blockers", ()):
             output.say(f"\n{loop['session_id']} asks: {question}")
         if "problem" in loop:
             output.note(loop["problem"])
     if any(loop["status"] == "BLOCKED" for loop in listing["loops"]):
-        output.note('Answer with: hardwon loop resume LOOP "your answer"')
+        output.note('Answer with `hardwon loop resume LOOP "your answer"`.')
     if listing["more"]:
         output.note("There are more. Raise --limit to see them.")
+    elif rows and covered.name:
+        covered.note_rest(len(loops.list_loops(ctx, "", limits.RESULTS)["loops"]) - len(rows), "loop")
     return None
 
 
 @command.command()
-@click.argument("session_id")
+@_loop_argument
 @output.json_option
 def show(session_id: str, as_json: bool) -> None:
-    """Print a loop's Markdown.
+    """Print a loop's notes, as Markdown.
 
     \b
     Example:
-      hardwon loop show fix-csv-upload
+      hardwon loop show fix-upload
     """
     markdown = loops.read_loop(open_context(), session_id)
     if as_json:
@@ -72,7 +84,7 @@ def show(session_id: str, as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("session_id")
+@_loop_argument
 @click.argument("answer", nargs=-1, required=True)
 @output.json_option
 def resume(session_id: str, answer: tuple[str, ...], as_json: bool) -> None:
@@ -80,7 +92,7 @@ def resume(session_id: str, answer: tuple[str, ...], as_json: bool) -> None:
 
     \b
     Example:
-      hardwon loop resume fix-csv-upload "Generate a sample with make sample"
+      hardwon loop resume fix-upload "Make one with make sample"
     """
     loops.resume_loop(open_context(), session_id, " ".join(answer))
     if as_json:
@@ -90,16 +102,16 @@ def resume(session_id: str, answer: tuple[str, ...], as_json: bool) -> None:
 
 
 @command.command()
-@click.argument("session_id")
+@_loop_argument
 @click.option("--summary", default="", help="How it ended, in your words.")
-@click.option("--outcome", default="success", show_default=True, help="One of success, partial and failure.")
+@click.option("--outcome", default="success", show_default=True, help="How it went: success, partial or failure.")
 @output.json_option
 def complete(session_id: str, summary: str, outcome: str, as_json: bool) -> None:
     """End a loop, so that it is no longer offered as open work.
 
     \b
     Example:
-      hardwon loop complete fix-csv-upload --outcome partial --summary "Works up to 1 GB"
+      hardwon loop complete fix-upload --outcome partial --summary "Up to 1 GB"
     """
     ended = loops.complete_loop.run(open_context(), {"session_id": session_id, "summary": summary, "outcome": outcome})
     if as_json:
@@ -109,15 +121,17 @@ def complete(session_id: str, summary: str, outcome: str, as_json: bool) -> None
 
 
 @command.command()
-@click.argument("session_id")
+@_loop_argument
 @output.yes_option
 @output.json_option
 def delete(session_id: str, yes: bool, as_json: bool) -> None:
-    """Erase a loop, its file and its steps for good. The lessons drawn from it stay.
+    """Erase a loop and its steps for good.
+
+    Its file goes too. The lessons that came from it stay.
 
     \b
     Example:
-      hardwon loop delete fix-csv-upload --yes
+      hardwon loop delete fix-upload --yes
     """
     # A script that names one loop means it, as with `hardwon forget`.
     output.confirm(f"Erase the loop {session_id} and its steps for good?", yes or not sys.stdin.isatty())

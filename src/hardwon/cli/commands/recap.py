@@ -1,19 +1,20 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output
 from hardwon.cli.options import open_context
-from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.operations import recap
 
 
 @click.command()
 @click.argument("branch", required=False)
-@click.option("--project", default="", help="Another project than the current one.")
-@click.option("--all", "everything", is_flag=True, help="Also branches that are merged, deleted or old.")
+@options.project_option("Use this project instead of the one that you are in.")
+@click.option("--all", "everything", is_flag=True, help="Also show branches that are merged, deleted or old.")
 @output.json_option
 def command(branch: str | None, project: str, everything: bool, as_json: bool) -> None:
-    """Show where work stood on each branch, as a new conversation there is told.
+    """Show where the work stands on each branch.
+
+    A new conversation on a branch is told the same. Give a BRANCH to see only that one.
 
     \b
     Examples:
@@ -34,7 +35,7 @@ def command(branch: str | None, project: str, everything: bool, as_json: bool) -
 
 
 def _show(recap: Json) -> None:
-    when = f"{recap['time'][:10]} ({clock.age(clock.parse(recap['time']))})"
+    when = f"{output.local_date(recap['time'])} ({output.ago(recap['time'])})"
     output.heading(f"{recap['branch'] or '(no branch)'}: {recap['standing']}, {when}, {recap['client']}")
     # The first line says only what the heading has said.
     output.say(recap["text"].partition("\n")[2] or "Nothing was asked or edited.")

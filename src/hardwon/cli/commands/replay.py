@@ -16,13 +16,18 @@ _SHOWN = 15
 
 @click.command("replay")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True), metavar="[FILE]...")
-@click.option("--hints", type=click.Path(dir_okay=False), metavar="OUT", help="Write all that was said, as JSON lines.")
+@click.option(
+    "--hints",
+    type=click.Path(dir_okay=False),
+    metavar="OUT",
+    help="Write all that hardwon would have said to this file.",
+)
 @output.json_option
 def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool = False) -> None:
-    """Show which failures repeat in past conversations, and what hardwon would have said.
+    """Try hardwon on past conversations, changing nothing.
 
-    Plays transcripts or trajectories, or else the transcripts of the installed clients, through a scratch store.
-    Your own store is neither read nor changed.
+    It shows which failures came back, and what hardwon would have said. Without a FILE, it reads the transcripts that
+    your coding agents keep on this machine. Your own memory is neither read nor changed.
 
     \b
     Examples:

@@ -1,32 +1,34 @@
 import sys
 from functools import partial
+from itertools import count
 
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import options, output, results, scope
 from hardwon.cli.options import open_context
 from hardwon.model.records import Json
 from hardwon.model.text import counted
+from hardwon.operations import references
 from hardwon.operations.oversight import Decision, review_queues, settle, written_instructions
 from hardwon.store.context import Context
 
 Named = tuple[str, ...]
 
-_lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=options.complete_key)
+_DONE = {"approve": "Approved", "retire": "Retired", "share": "Shared with your team", "dismiss": "Left as it is"}
+_lessons_option = partial(click.option, multiple=True, metavar="LESSON", shell_complete=options.complete_lesson)
 
 
 @click.command()
-@_lessons_option("--approve", help="Release or confirm it, and let it lead its clashes.")
-@_lessons_option("--retire", help="Stop delivering it, and keep its history.")
+@_lessons_option("--approve", help="Let agents be told it, and prefer it to any that contradicts it.")
+@_lessons_option("--retire", help="Stop telling it to agents, but keep its history.")
 @_lessons_option("--share", help="Let a personal lesson go to the team, by sync and in rule files.")
 @_lessons_option("--dismiss", help="Leave it as it is, and drop the question or the proposed change.")
 @click.option(
-    "--instructions", is_flag=True, help="Approve together those taken from rule files and past conversations."
+    "--instructions", is_flag=True, help="Approve at once the instructions found in rule files and past conversations."
 )
-@click.option("--all", "every", is_flag=True, help="Also those that hardwon has noticed only once.")
 @output.yes_option
 @click.option("--note", default="", help="Why, for the lesson's history.")
-@options.project_option("Only this project, and what is global.")
+@partial(scope.scope_options, all_help="Cover every project, and also lessons with little evidence.")
 @output.json_option
 def command(
     approve: Named,
@@ -40,15 +42,17 @@ def command(
     project: str,
     as_json: bool,
 ) -> None:
-    """Settle the lessons that are held, clashing, stale or questioned.
+    """Decide on the lessons that wait for you.
 
-    On a terminal it asks about each in turn. Otherwise it lists them, to be settled by id or key.
+    A lesson waits if it is risky, contradicts another, is questioned by an agent or may be out of date. On a terminal
+    you are asked about each in turn. Otherwise they are listed, and the options below decide. LESSON is an id, the
+    start of one, or words from the lesson.
 
     \b
     Examples:
       hardwon review
       hardwon review --instructions
-      hardwon review --approve pref:pm=pnpm
+      hardwon review --approve k3vq --retire 7mza
     """
     ctx = open_context()
     if instructions:
@@ -56,31 +60,36 @@ def command(
     decisions: dict[Decision, Named] = {"approve": approve, "share": share, "retire": retire, "dismiss": dismiss}
     if instructions or any(decisions.values()):
         with ctx.db.write():
-            settled = [settle(ctx, lesson, decision, note) for decision, named in decisions.items() for lesson in named]
+            chosen = [(references.lesson(ctx, one), decision) for decision, named in decisions.items() for one in named]
+            settled = [settle(ctx, lesson.id, decision, note) for lesson, decision in chosen]
         if as_json:
             output.print_json({"settled": settled})
         else:
-            results.print_records(settled, "")
+            for record, (_, decision) in zip(settled, chosen, strict=True):
+                output.beside(record["id"], [f"{_DONE[decision]}: {record['instruction']}"])
         return
-    waiting = review_queues(ctx, project, every)
+    covered = scope.chosen(ctx, project, every, as_json)
+    waiting = review_queues(ctx, covered.project, every)
     if as_json:
         output.print_json(waiting)
     elif waiting["count"] and sys.stdin.isatty() and sys.stdout.isatty():
         _ask(ctx, waiting, note)
     else:
-        _list(waiting)
+        _list(waiting, covered)
     if waiting["left_out"] and not as_json:
-        output.note(f"Left out for lack of evidence: {waiting['left_out']}. `hardwon review --all` includes them.")
+        wider = f"hardwon review --all --project {covered.name}" if covered.name else "hardwon review --all"
+        output.note(
+            f"Left out for lack of evidence: {counted(waiting['left_out'], 'lesson')}. `{wider}` includes them."
+        )
 
 
 def _confirmed(waiting: list[Json], yes: bool, as_json: bool, besides: Named) -> Named:
     """Show each instruction with its record, and return their ids once the person agrees."""
     waiting = [one for one in waiting if one["id"] not in besides]
-    show = output.note if as_json else output.say
     for one in waiting:
         quote = f'From: "{one["quote"]}"' if one["quote"] not in ("", one["text"]) else ""
-        lines = (f"{one['id']}  {one['text']}", quote, one["check"], one["record"])
-        show(f"\n{' ' * (len(one['id']) + 2)}".join(filter(None, lines)) + "\n")
+        output.beside(one["id"], (one["text"], quote, one["check"], one["record"]), err=as_json)
+        click.echo(err=as_json)
     if waiting:
         output.confirm(f"Approve {counted(len(waiting), 'instruction')}? (`--retire ID` leaves one out.)", yes)
     else:
@@ -88,37 +97,50 @@ def _confirmed(waiting: list[Json], yes: bool, as_json: bool, besides: Named) ->
     return tuple(one["id"] for one in waiting)
 
 
-def _list(waiting: Json) -> None:
-    rows = [(lesson["id"], "held", lesson["instruction"], lesson["reason"]) for lesson in waiting["held"]]
+def _list(waiting: Json, covered: scope.Scope) -> None:
+    def about(lesson: Json, why: str) -> tuple[str, list[str]]:
+        return lesson["id"], [lesson["instruction"], why, "" if covered.name else f"In {results.reach_of(lesson)}."]
+
+    entries = [about(lesson, _reason(lesson, "held")) for lesson in waiting["held"]]
     for clash in waiting["clashes"]:
-        leader, loser, where = clash["leader"], clash["loser"], clash["project"] or "all projects"
-        rows.append((leader["id"], "clash", leader["pattern"], f"leads {loser['id']} in {where}"))
-        rows.append((loser["id"], "clash", loser["pattern"], f"loses to {leader['id']} in {where}"))
-    rows += [
-        (lesson["id"], "retired" if lesson["state"] == "retired" else "stale", lesson["instruction"], lesson["reason"])
-        for lesson in waiting["stale"]
-    ]
-    output.table(("ID", "STATE", "LESSON", "WHY"), rows, empty="Nothing waits for review.")
-    if rows:
-        output.note(
-            "Settle each with `hardwon review --approve ID` or `--retire ID`. `--dismiss ID` declines a change."
-        )
+        leader, loser = clash["leader"], clash["loser"]
+        entries.append(about(leader, f"It contradicts {loser['id']}, and agents are told this one."))
+        entries.append(about(loser, f"It contradicts {leader['id']}, and agents are not told this one."))
+    entries += [about(lesson, _reason(lesson, "stale")) for lesson in waiting["stale"]]
+    for lesson_id, paragraphs in entries:
+        output.beside(lesson_id, paragraphs)
+        output.say()
+    if entries:
+        output.note("Decide with `hardwon review --approve ID` or `--retire ID`. `--dismiss ID` turns down a change.")
+    else:
+        output.note(covered.nothing("Nothing waits for review"))
+
+
+def _reason(lesson: Json, queue: str) -> str:
+    opening = "Needs your approval" if queue == "held" else "Retired" if lesson["state"] == "retired" else "In doubt"
+    return f"{opening}: {lesson['reason'].rstrip('.')}."
 
 
 def _ask(ctx: Context, waiting: Json, note: str) -> None:
+    numbers = (f"({number} of {waiting['count']})" for number in count(1))
     for clash in waiting["clashes"]:
         sides = {"1": clash["leader"], "2": clash["loser"]}
-        output.heading(f"\nThese contradict each other in {clash['project'] or 'all projects'}, and the first leads:")
+        where = clash["project"] or "all projects"
+        output.heading(f"\n{next(numbers)} These contradict each other in {where}. Agents are told the first.")
         for number, lesson in sides.items():
-            output.say(f"  {number}. {lesson['instruction']} (count {lesson['confidence']})")
+            output.say(f"  {number}. {lesson['instruction']} (seen {counted(lesson['confidence'], 'time')})")
         if answer := _choice("Which is right? 1, 2, [s]kip or [q]uit", *sides):
             settle(ctx, sides[answer]["id"], "approve", note)
-    for state in ("held", "stale"):
-        for lesson in waiting[state]:
-            output.heading(f"\n{state.title()} in {results.reach_of(lesson)}: {lesson['reason']}")
-            output.say(f"  {lesson['instruction']}")
-            if answer := _choice("[a]pprove, [r]etire, [s]kip or [q]uit", "a", "r"):
-                settle(ctx, lesson["id"], "approve" if answer == "a" else "retire", note)
+    for queue in ("held", "stale"):
+        for lesson in waiting[queue]:
+            output.heading(f"\n{next(numbers)} {lesson['id']}, in {results.reach_of(lesson)}")
+            output.say(f"  {lesson['instruction']}\n  {_reason(lesson, queue)}")
+            stored = references.lesson(ctx, lesson["id"])
+            answers: dict[str, Decision] = {"a": "approve", "r": "retire"}
+            answers |= {"d": "dismiss"} if stored.question or stored.proposal else {}
+            listed = ", ".join(f"[{key}]{decision[1:]}" for key, decision in answers.items())
+            if answer := _choice(f"{listed}, [s]kip or [q]uit", *answers):
+                settle(ctx, lesson["id"], answers[answer], note)
 
 
 def _choice(question: str, *answers: str) -> str:

@@ -1,25 +1,30 @@
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import options, output, results, scope
 from hardwon.cli.options import open_context
 from hardwon.operations.tools.instinct_habits import search_instincts
 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
+@scope.scope_options
 @options.limit_option(20)
 @output.json_option
-def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Search habits by key, explanation and metadata.
+def command(query: tuple[str, ...], project: str, every: bool, limit: int, as_json: bool) -> None:
+    """Search the lessons alone, with AND, OR and NOT.
 
-    Words are ANDed; OR, NOT, "a phrase" and prefix* work.
+    A lesson must have all the words. OR, NOT, "a phrase" and prefix* also work. `hardwon recall` searches conversations
+    too.
 
     \b
     Example:
       hardwon search-instincts lint OR format
     """
-    result = search_instincts(open_context(), " ".join(query), limit)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    result = search_instincts(covered.narrowed(ctx), " ".join(query), limit)
     if as_json:
         output.print_json(result)
-    else:
-        results.print_records(result["results"], result["hint"])
+        return
+    empty = covered.nothing("No lesson matches", "Try fewer words, or join them with OR.")
+    results.print_lessons(ctx, result["results"], empty, with_projects=not covered.name)

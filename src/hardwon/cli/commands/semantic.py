@@ -1,15 +1,18 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import groups, output
 from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.store.context import Context
 from hardwon.store.search.semantic import embedding, models
 
 
-@click.group("semantic")
+@click.group(cls=groups.Group)
 def command() -> None:
-    """Set up search by meaning, which needs the [semantic] extra.
+    """Set up search by meaning, which is optional.
+
+    It finds records that say the same in other words, with a small model that runs on this machine. It needs hardwon to
+    be installed as `hardwon[semantic]`.
 
     \b
     Example:
@@ -21,7 +24,7 @@ def command() -> None:
 @click.option("--force", is_flag=True, help="Fetch the files again even if they are there.")
 @output.json_option
 def download(force: bool, as_json: bool) -> None:
-    """Download the model, and embed what is stored.
+    """Download the model, and index what is stored.
 
     The model is the `semantic_model` of config.toml, and comes from the Hugging Face Hub. Nothing else in hardwon
     downloads it.
@@ -41,9 +44,10 @@ def download(force: bool, as_json: bool) -> None:
 @command.command()
 @output.json_option
 def index(as_json: bool) -> None:
-    """Embed everything now, and drop the vectors of earlier models.
+    """Index everything now.
 
-    A running server embeds new records by itself. This can be interrupted, and goes on from where it was.
+    A running server indexes new records by itself. This can be interrupted, and goes on from where it was. It drops the
+    index of any earlier model.
 
     \b
     Example:
@@ -57,7 +61,7 @@ def index(as_json: bool) -> None:
 @command.command()
 @output.json_option
 def status(as_json: bool) -> None:
-    """Show the model, and how much is embedded.
+    """Show the model, and how much is indexed.
 
     \b
     Example:
@@ -70,8 +74,8 @@ def _embed_all(ctx: Context) -> None:
     model = models.find(ctx.settings)
     before = embedding.status(ctx)
     if waiting := before.documents - before.embedded:
-        output.note(f"Embedding {counted(waiting, 'record')}. If you stop this, the server does the rest.")
-    with output.progress("Embedding", waiting) as advance:
+        output.note(f"Indexing {counted(waiting, 'record')}. If you stop this, the server does the rest.")
+    with output.progress("Indexing", waiting) as advance:
         for done in embedding.embed(ctx, model):
             advance(done)
     embedding.drop_other_models(ctx, model)
@@ -87,6 +91,6 @@ def _print_status(ctx: Context, as_json: bool) -> None:
             "Model": found.model,
             "Folder": found.folder,
             "Search": "by words and meaning" if found.ready else f"by words alone. {found.problem}",
-            "Embedded": f"{found.embedded:,} of {counted(found.documents, 'record')}",
+            "Indexed": f"{found.embedded:,} of {counted(found.documents, 'record')}",
         }
     )

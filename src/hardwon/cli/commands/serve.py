@@ -21,16 +21,15 @@ from hardwon.store.opening import load_settings
     help="How clients connect.",
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, for HTTP.")
-@click.option("--port", type=click.IntRange(0, 65535), default=3777, show_default=True, help="0 takes a free one.")
+@options.number_option("--port", within=click.IntRange(0, 65535), default=3777, help="The port; 0 takes a free one.")
 @options.tools_option("all")
 @click.option(
     "--allow-host", "names", multiple=True, metavar="NAME", help="A name that clients reach it by. May be repeated."
 )
-@click.option(
+@options.number_option(
     "--rate-limit",
-    type=click.IntRange(0),
+    within=click.IntRange(0),
     default=12_000,
-    show_default=True,
     help="Requests a minute for each token; 0 for no limit.",
 )
 @click.option(
@@ -40,13 +39,20 @@ from hardwon.store.opening import load_settings
     metavar="FOLDER",
     help="The project, for stdio.  [default: the working folder's repository, else the client's first root]",
 )
-@click.option("--plugin", default="", metavar="CLIENT", help="Offer nothing if `init` has set up this client too.")
+@click.option(
+    "--plugin",
+    default="",
+    metavar="CLIENT",
+    help="For hardwon's plugins: offer no tools if `init` has set up this agent too.",
+)
 def command(
     transport: str, host: str, port: int, tools: str, names: tuple[str, ...], rate_limit: int, folder: str, plugin: str
 ) -> None:
-    """Run the MCP server.
+    """Run the MCP server, for your agent or for a team.
 
-    Streamable HTTP is at /mcp and SSE at /sse. Off loopback, every request needs a token (see `hardwon token`).
+    After `hardwon init`, your coding agent runs this by itself. For a team, choose an HTTP transport: streamable-http
+    answers at /mcp and sse at /sse. On any address but this machine's own, every request needs a token (see `hardwon
+    token`).
 
     \b
     Example:

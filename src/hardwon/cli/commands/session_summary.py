@@ -1,26 +1,28 @@
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import output, results, scope
 from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.operations.tools.instinct_activity import session_summary
 
 
 @click.command()
-@options.project_option("The current project by default, * for all.")
+@scope.scope_options
 @output.json_option
-def command(project: str, as_json: bool) -> None:
-    """Show the last day's habits and the best suggestions.
+def command(project: str, every: bool, as_json: bool) -> None:
+    """Show the last day's lessons and the best proven ones.
 
     \b
     Example:
       hardwon session-summary
     """
-    result = session_summary(open_context(), project)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    result = session_summary(ctx, covered.project)
     if as_json:
         output.print_json(result)
         return
-    output.heading(f"{counted(result['session']['patterns_last_24h'], 'habit')} seen in the last 24 hours")
-    results.print_records(result["session"]["recent"], "")
-    output.heading(f"\n{counted(result['suggestions']['count'], 'suggestion')}")
-    results.print_records(result["suggestions"]["top"], "")
+    output.heading(f"{counted(result['session']['patterns_last_24h'], 'lesson')} came up in the last 24 hours.")
+    results.print_lessons(ctx, result["session"]["recent"], with_projects=not covered.name)
+    output.heading(f"\nAgents are advised to follow {counted(result['suggestions']['count'], 'lesson')}.")
+    results.print_lessons(ctx, result["suggestions"]["top"], with_projects=not covered.name)

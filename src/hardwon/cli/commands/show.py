@@ -1,24 +1,81 @@
 import click
 
-from hardwon.cli import output
+from hardwon import kinds
+from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
-from hardwon.operations import asking
+from hardwon.model.checks import Check
+from hardwon.model.lessons import Lesson
+from hardwon.model.records import Insight
+from hardwon.model.text import counted
+from hardwon.operations import asking, oversight, references
+from hardwon.store.context import Context
+
+_AUDIENCES = {
+    "me": "no, it is personal",
+    "machine": "no, it is about this machine",
+    "team": "it may go to your team, by sync and in rule files",
+}
 
 
 @click.command()
-@click.argument("id")
+@click.argument("words", nargs=-1, required=True, metavar="ID", shell_complete=options.complete_lesson)
 @output.json_option
-def command(id: str, as_json: bool) -> None:
-    """Show any record in full, with the turns around it.
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Show a lesson, conversation, step or commit in full.
 
-    ID is any id that hardwon printed, a habit's key or a commit's hash.
+    ID is any id that hardwon printed, or the start of one. A commit's hash, a loop's name and words from a lesson work
+    too. A part of a conversation comes with what was said before and after it.
 
     \b
-    Example:
-      hardwon show k3qv7mza2xwe
+    Examples:
+      hardwon show k3vq7m2xw5ab
+      hardwon show k3vq
+      hardwon show "British spelling"
     """
-    shown = asking.show(open_context(), id)
+    ctx = open_context()
+    found = references.find(ctx, " ".join(words))
     if as_json:
-        output.print_json(shown)
+        output.print_json(asking.show(ctx, found.id))
+    elif isinstance(found.record, Lesson):
+        _print_lesson(ctx, found.record)
+    elif isinstance(found.record, Insight):
+        output.beside(found.id, [found.title, "You have dismissed it." * bool(found.record.dismissed)])
+        results.print_stored(references.lessons_from(ctx, found))
     else:
-        output.say(shown["text"])
+        output.say(asking.show(ctx, found.id)["text"], wrap=found.noun not in ("command", "step", "edit"))
+
+
+def _print_lesson(ctx: Context, lesson: Lesson) -> None:
+    record = oversight.why(ctx, lesson.id, 0)["lesson"]
+    first, last = (output.local_date(record[name]) for name in ("first_seen", "last_seen"))
+    fix = kinds.FIX.detail(lesson) if kinds.FIX.includes(lesson) else kinds.FIX.blank
+    check = Check.of(kinds.PREFERENCE.detail(lesson).check) if kinds.PREFERENCE.includes(lesson) else None
+    output.heading(record["instruction"])
+    output.fields(
+        {
+            "Id": lesson.id,
+            "Kind": results.kind_of(lesson),
+            "Key": lesson.key if kinds.of(lesson).is_named_by_key else "",
+            "Error": fix.error,
+            "Failed": fix.failed,
+            "Fix": fix.command,
+            "Check": check and (check.describe() or "none, so it is told to the agent but not enforced"),
+            "Guard": "on: the failing command is stopped before it runs" * bool(lesson.guard),
+            "State": _state(lesson),
+            "Question": lesson.question or lesson.proposal.get("reason"),
+            "Applies in": results.reach_of(record),
+            "Shared": _AUDIENCES[lesson.audience],
+            "Seen": [counted(lesson.confidence, "time"), f"on {last}" if first == last else f"{first} to {last}"],
+        }
+    )
+    output.note(f"`hardwon why {lesson.id}` shows where it came from.")
+
+
+def _state(lesson: Lesson) -> str:
+    states = {
+        "active": "in use" if lesson.is_usable else f"paused, until `hardwon rules resume {lesson.id}`",
+        "withheld": f"not told to agents, since {lesson.doubt}",
+        "held": f"not told to agents until you approve it: `hardwon review --approve {lesson.id}`",
+        "retired": f"retired; `hardwon review --approve {lesson.id}` brings it back",
+    }
+    return states[lesson.status]

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import output, results
+from hardwon.cli import output, results, scope, state
 from hardwon.cli.options import open_context
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
@@ -10,16 +10,23 @@ from hardwon.store.opening import load_settings
 
 
 @click.command()
+@scope.scope_options
 @output.json_option
-def command(as_json: bool) -> None:
-    """Show what is remembered, whether capture works, and what waits for you.
+def command(project: str, every: bool, as_json: bool) -> None:
+    """Show what is remembered, and whether hardwon is working.
+
+    Capture is the recording of your agent's conversations, from which hardwon learns. If something is wrong,
+    `hardwon doctor` finds the cause. With --json, every project is covered unless you name one.
 
     \b
     Example:
       hardwon status
     """
     try:
-        result = status(open_context())
+        ctx = open_context()
+        covered = scope.chosen(ctx, project, every, as_json)
+        narrowed = covered.narrowed(ctx)
+        result = status(narrowed)
     except StoreError as error:
         # What the hooks met matters most when the store is out of order.
         known = installation(load_settings())
@@ -31,49 +38,42 @@ def command(as_json: bool) -> None:
     if as_json:
         output.print_json(result)
         return
-    output.fields(_installation(result) | _memory(result))
+    memory = {"Project": state.project(ctx, covered)} | state.memory(narrowed, result)
+    output.fields(memory | _use(result) | _installation(result))
     for reminder in result["reminders"]:
         output.say(f"\n{reminder['message']}")
     for remedy in result["pre_tool_hook_missing"]:
-        output.say(f"\nAn older set-up lacks the pre-tool hook, so checks cannot decline a call. Run `{remedy}`.")
-    if any(result["review"].values()):
-        output.note("Run `hardwon review` to settle what waits.")
+        output.say(f"\nAn older set-up lacks the hook that lets your instructions stop a command. Run `{remedy}`.")
+    if not result["pre_tool_hook_missing"]:
+        output.note(f"\nNext: {state.next_step(narrowed, result)}")
 
 
 def _installation(result: Json) -> Json:
     store, capture = result["store"], result["capture"]
-    heard = [f"{client} at {output.local_time(time)}" for client, time in capture["last_event"].items()]
-    working = f"on; last heard from {', '.join(heard)}" if heard else "on, but no hook has run: see `hardwon doctor`"
     troubles = {
-        f"Trouble {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
+        f"Error {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
         f"last at {output.local_time(trouble['time'])})"
         for number, trouble in enumerate(capture["trouble"], 1)
     }
     return {
-        "Version": result["version"],
-        "Store": store["path"] + (f" ({store['bytes'] / 1e6:,.1f} MB)" if "bytes" in store else ""),
-        "Capture": "off" if not capture["on"] else "off here" if capture["off_here"] else working,
-        "Not captured": capture["off_in"] or None,
-        "Spooled": counted(capture["spooled"], "event") if capture["spooled"] else None,
+        "Capture": state.capture(capture),
+        "Not captured": capture["off_in"],
+        "Queued": f"{counted(capture['spooled'], 'event')}, not yet stored" if capture["spooled"] else None,
         **troubles,
         "Log": capture["log"] if troubles else None,
+        "Stored in": store["path"] + (f" ({store['bytes'] / 1e6:,.1f} MB)" if "bytes" in store else ""),
+        "Version": result["version"],
     }
 
 
-def _memory(result: Json) -> Json:
-    traces, lessons, advice = result["traces"], result["lessons"], result["advice"]
-    levels = ", ".join(f"{lessons[level]:,} {level}" for level in ("raw", "mature", "rules", "universal"))
+def _use(result: Json) -> Json:
+    advice, added = result["advice"], result["characters_a_day"]
+    told = f"{counted(advice['suggested'], 'lesson')} in the last {advice['days']} days, counting repeats"
+    if advice["helped"] or advice["failed"]:
+        told += f"; {advice['helped']:,} helped and {advice['failed']:,} did not"
     return {
-        "Project": f"{result['project'] or 'none here'} ({result['projects']:,} known)",
-        "Recorded": [
-            counted(traces["conversations"], "conversation"),
-            counted(traces["total"] - traces["conversations"], "task"),
-        ],
-        "Lessons": f"{lessons['total']:,} ({levels})",
+        "Warnings": f"{result['insights']:,}, which `hardwon insights` lists" if result["insights"] else None,
         "Fixes": results.fix_figures(result["fixes"]),
-        "Advice": f"given {counted(advice['suggested'], 'time')} in {advice['days']} days; "
-        f"helped {advice['helped']:,}, failed {advice['failed']:,}",
-        "Context": f"{counted(result['characters_a_day'], 'character')} a day added to conversations",
-        "To review": [f"{number:,} {state}" for state, number in result["review"].items() if number] or "nothing",
-        "Insights": result["insights"],
+        "Agents told": told if advice["suggested"] else f"no lesson in the last {advice['days']} days",
+        "Cost": f"about {counted(added, 'character')} a day added to your agent's context" if added else None,
     }

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output
 from hardwon.cli.options import open_context
 from hardwon.exchange.sync import links, transport
 from hardwon.model.errors import Refused
@@ -16,16 +16,23 @@ from hardwon.store.context import Context
 @click.option("--init", "opt_in", is_flag=True, help="Start sharing this repository's lessons through git.")
 @click.option("--accept", is_flag=True, help="Trust the lessons in this repository, now and at later syncs.")
 @click.option("--server", metavar="URL", help="Start sharing this project's lessons with a team server.")
-@click.option("--token", envvar="HARDWON_TOKEN", default="", help="For --server. Or set HARDWON_TOKEN, or be asked.")
-@click.option("--project", default="", help="This project instead of the current one; * for the global lessons.")
+@click.option(
+    "--token",
+    envvar="HARDWON_TOKEN",
+    default="",
+    help="The server's token. Without it, HARDWON_TOKEN is used, or you are asked.",
+)
+@options.project_option("Use this project instead of the one that you are in; '*' for the lessons of no project.")
 @click.option("--stop", is_flag=True, help="Stop sharing this project. What was exchanged stays.")
 @output.json_option
 def command(
     opt_in: bool, accept: bool, server: str | None, token: str, project: str, stop: bool, as_json: bool
 ) -> None:
-    """Exchange team lessons, through files under .hardwon/ or with a team server.
+    """Share this project's lessons with your team.
 
-    Personal lessons, steps and prompts never leave this machine.
+    Lessons go through files under .hardwon/ that you commit, or through a team server. Start with --init or --server;
+    after that, `hardwon sync` sends and receives what is new. Your conversations and personal lessons never leave this
+    machine.
 
     \b
     Examples:
@@ -48,7 +55,8 @@ def command(
     if server is not None:
         _link(ctx, server, token, project)
     waiting = None if project else _offer(ctx, as_json)
-    reports = sharing.sync(ctx, project)
+    with output.progress("Syncing"):
+        reports = sharing.sync(ctx, project)
     if not reports and waiting is None:
         raise Refused("Nothing here is shared yet. Start with `hardwon sync --init` or `hardwon sync --server URL`.")
     if as_json:
@@ -104,7 +112,9 @@ def _print_report(report: Json, as_json: bool) -> None:
     if through_git and report["sent"]:
         output.note("Review and commit .hardwon/ to pass them on.")
     if report["held"]:
-        output.note(f"Held as risky: {counted(report['held'], 'lesson')}. See `hardwon review`.")
+        output.note(
+            f"Held as risky: {counted(report['held'], 'lesson')}. Approve or retire them with `hardwon review`."
+        )
     if report["read_only"]:
         output.note("The token is read-only, so nothing was sent.")
     if report["skipped"]:

@@ -1,16 +1,17 @@
 import click
 
-from hardwon.cli import output
+from hardwon.cli import groups, output
 from hardwon.cli.options import open_context
 from hardwon.model.text import counted
 from hardwon.operations import tokens
 
 
-@click.group()
+@click.group(cls=groups.Group)
 def command() -> None:
-    """Manage the bearer tokens of a team server.
+    """Manage who may use your team server.
 
-    Once a token has been created, this store is never again served over HTTP without one.
+    Each person or machine gets a token. Once one has been created, this memory is never again served over HTTP without
+    one.
 
     \b
     Example:
@@ -24,7 +25,9 @@ def command() -> None:
 @click.option("--project", "projects", multiple=True, help="Limit it to this project. May be repeated.")
 @output.json_option
 def create(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool) -> None:
-    """Print a new token. NAME becomes the author of all that is written with it.
+    """Print a new token.
+
+    NAME is recorded as the author of all that is written with it.
 
     \b
     Example:
@@ -34,7 +37,7 @@ def create(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool)
     if as_json:
         output.print_json(created)
     else:
-        output.say(created["token"])
+        output.say(created["token"], wrap=False)
         output.note("Keep this token safe: it cannot be shown again.")
 
 
@@ -56,20 +59,23 @@ def list_(as_json: bool) -> None:
             token["id"],
             token["name"],
             "read-only" if token["read_only"] else "read-write",
-            token["projects"] or "all",
             token["created"][:10],
             (token["revoked"] or "")[:10],
+            token["projects"] or "all",
         )
         for token in found
     ]
-    output.table(("id", "name", "access", "projects", "created", "revoked"), rows, empty="There are no tokens.")
+    empty = "There are no tokens. `hardwon token create NAME` makes one."
+    output.table(("ID", "NAME", "ACCESS", "CREATED", "REVOKED", "PROJECTS"), rows, empty=empty)
 
 
 @command.command()
 @click.argument("name")
 @output.json_option
 def revoke(name: str, as_json: bool) -> None:
-    """Revoke all tokens of NAME, or one by its id. Every replica refuses it from its next request on.
+    """Revoke all tokens of NAME, or one by its id.
+
+    Every server on this memory refuses it from its next request on.
 
     \b
     Example:

@@ -1,24 +1,29 @@
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import options, output, scope
 from hardwon.cli.options import open_context
+from hardwon.model.text import counted
 from hardwon.operations.tools.instinct_activity import trending
 
 
 @click.command()
+@scope.scope_options
 @options.days_option(7)
 @options.limit_option(10)
 @output.json_option
-def command(days: int, limit: int, as_json: bool) -> None:
-    """Show the habits that were observed most often lately.
+def command(project: str, every: bool, days: int, limit: int, as_json: bool) -> None:
+    """List the lessons that came up most often lately.
 
     \b
     Example:
       hardwon trending --days 14
     """
-    result = trending(open_context(), days, limit)
+    ctx = open_context()
+    covered = scope.chosen(ctx, project, every, as_json)
+    result = trending(covered.narrowed(ctx), days, limit)
     if as_json:
         output.print_json(result)
-    else:
-        rows = ((r["observations"], r["confidence"], results.level_of(r), r["pattern"]) for r in result["trending"])
-        output.table(("LATELY", "COUNT", "LEVEL", "PATTERN"), rows, empty="Nothing was observed in that time.")
+        return
+    rows = ((one["id"], one["observations"], one["confidence"], one["pattern"]) for one in result["trending"])
+    empty = covered.nothing(f"No lesson came up in the last {counted(days, 'day')}")
+    output.table(("ID", "LATELY", "IN ALL", "LESSON"), rows, empty=empty)

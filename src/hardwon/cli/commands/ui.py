@@ -2,23 +2,24 @@ from threading import Thread
 
 import click
 
-from hardwon.cli import output
+from hardwon.cli import options, output
 from hardwon.store.opening import load_settings
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port on 127.0.0.1. By default a free one.")
+@options.number_option("--port", within=click.IntRange(0, 65535), default=0, help="The port; 0 takes a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def command(port: int, no_browser: bool) -> None:
-    """See and correct what was learned, in a browser.
+    """See and correct the memory in your browser.
 
-    Serves pages to this machine alone, until you press Ctrl-C. The address that it prints holds a key, new in each run.
+    The pages are served to this machine alone, until you press Ctrl-C. The address that it prints holds a key, which is
+    new each time.
 
     \b
     Example:
       hardwon ui --port 3778 --no-browser
     """
-    # These are slow to load, and `hardwon --help` loads every command.
+    # These are slow to load, and `hardwon --help` loads this file.
     import webbrowser
 
     from hardwon.web import serving

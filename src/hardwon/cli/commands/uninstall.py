@@ -13,9 +13,10 @@ from hardwon.store.opening import load_settings
 @output.yes_option
 @output.json_option
 def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_json: bool) -> None:
-    """Take hardwon out of your coding clients' settings. The memory stays.
+    """Take hardwon out of your coding agents' settings.
 
-    A file that you have not changed since `init` gets its old bytes back; in any other, your changes are kept.
+    The memory stays. A file that you have not changed since `hardwon init` is put back as it was; in any other, your
+    changes are kept.
 
     \b
     Examples:

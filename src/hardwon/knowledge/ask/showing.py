@@ -43,14 +43,15 @@ def show(ctx: Context, reference: str) -> Shown:
     """`reference` is an id, a habit's key, a commit's hash, or a client's or a loop's id of a session."""
     reference = reference.strip().strip("[]()")
     with ctx.db.snapshot():
-        record = _find(ctx, reference)
+        record = find(ctx, reference)
         shown = _record(ctx, record) if record else _without_record(ctx, reference)
         label = projects.labels(ctx).get(shown.record.project, "")
     around = ([quote._replace(project="") for quote in listed] for listed in (shown.before, shown.after))
     return Shown(shown.kind, shown.record._replace(project=label), *around)
 
 
-def _find(ctx: Context, reference: str) -> Record | None:
+def find(ctx: Context, reference: str) -> Record | None:
+    """Return the record that `show` would open."""
     if record := records.find(ctx, reference) or traces.get(ctx, trace_id(reference)):
         return record
     if loop := loops.find(ctx, reference):

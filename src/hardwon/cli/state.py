@@ -1,0 +1,114 @@
+"""The state of the memory in words, and the one next thing to do: for `status` and for a bare `hardwon`."""
+
+import os
+from collections import Counter
+
+from hardwon import clients, kinds
+from hardwon.cli import output, results, scope
+from hardwon.cli.options import open_context
+from hardwon.clients import recordings
+from hardwon.clients.setup import client
+from hardwon.clients.setup.destination import Destination
+from hardwon.loops import lifecycle
+from hardwon.model import clock
+from hardwon.model.errors import InvalidInput
+from hardwon.model.records import Json, Place
+from hardwon.model.settings import Settings
+from hardwon.model.text import counted
+from hardwon.operations.session import current_place
+from hardwon.operations.status import status
+from hardwon.store import lessons, projects
+from hardwon.store.context import Context
+from hardwon.store.opening import load_settings
+
+_INIT = "run `hardwon init` to connect hardwon to your coding agents. It shows each change and asks first."
+_RESTART = "restart your coding agent and work as usual. If it is not heard from, run `hardwon doctor`."
+_LATEST_LOOPS = 20
+
+
+def print_summary() -> None:
+    settings = load_settings()
+    # Looking must not create a store.
+    if not settings.on_postgres and not os.path.exists(settings.database):
+        is_set_up = _is_set_up(settings, current_place(settings))
+        output.say("Nothing is remembered yet." if is_set_up else "hardwon is not set up yet.")
+        step = _first_step(settings) if is_set_up else _INIT
+    else:
+        ctx = open_context()
+        here = scope.chosen(ctx, "", every=False)
+        narrowed = here.narrowed(ctx)
+        result = status(narrowed)
+        output.fields({"Project": project(ctx, here), "Capture": capture(result["capture"])} | memory(narrowed, result))
+        step = next_step(narrowed, result)
+    output.say(f"\nNext: {step}")
+    output.note("`hardwon --help` lists the commands.")
+
+
+def project(ctx: Context, covered: scope.Scope) -> str:
+    number = len(projects.every(ctx))
+    return covered.name or (f"all ({counted(number, 'project')})" if number else "none yet")
+
+
+def capture(report: Json) -> str:
+    if not report["on"] or report["off_here"]:
+        return f"{'off here' if report['on'] else 'off'}: conversations are not recorded"
+    heard = [f"{name} ({output.ago(time)})" for name, time in report["last_event"].items()]
+    return f"on; last heard from {', '.join(heard)}" if heard else "on, but no coding agent has been heard from yet"
+
+
+def memory(ctx: Context, result: Json) -> Json:
+    """Return what is remembered, and what waits for the person, as labelled values."""
+    traces, waiting = result["traces"], result["review"]
+    tasks = traces["total"] - traces["conversations"]
+    by_kind = Counter(results.kind_of(lesson) for lesson in lessons.select(ctx, None))
+    reasons = {
+        f"{counted(waiting['held'], 'lesson')} to approve": waiting["held"],
+        f"{counted(waiting['clashing'], 'contradiction')} to settle": waiting["clashing"],
+        f"{counted(waiting['stale'], 'lesson')} that may be out of date": waiting["stale"],
+    }
+    return {
+        "Recorded": [counted(traces["conversations"], "conversation"), *[counted(tasks, "task")] * bool(tasks)],
+        "Lessons": [counted(number, name) for name, number in by_kind.most_common()] or "none yet",
+        "To review": [words for words, number in reasons.items() if number],
+    }
+
+
+def next_step(ctx: Context, result: Json) -> str:
+    """Return what keeps hardwon from working, else what waits for the person, else the next thing to try."""
+    report = result["capture"]
+    if not report["on"] or report["off_here"]:
+        setting = "`capture_off`" if report["on"] else "HARDWON_CAPTURE, or `capture`"
+        return f"to record conversations again, change {setting} in {os.path.join(ctx.settings.home, 'config.toml')}."
+    last_heard = max(map(clock.parse, report["last_event"].values()), default=0)
+    if any(clock.parse(trouble["time"]) > clock.now() - clock.DAY for trouble in report["trouble"]):
+        return "run `hardwon doctor`, since recording has had errors in the last day."
+    if remedies := result["pre_tool_hook_missing"]:
+        return f"run `{remedies[0]}`. Until then, your instructions cannot stop a command."
+    if last_heard < clock.now() - clock.DAY and not _is_set_up(ctx.settings, ctx.place):
+        return _INIT
+    for loop in lifecycle.described(ctx, lifecycle.existing(ctx, ctx.narrow(None))[:_LATEST_LOOPS]):
+        if loop.get("blockers"):
+            answer = f'hardwon loop resume {loop["session_id"]} "ANSWER"'
+            return f'your agent asks "{loop["blockers"][0]}" Reply with `{answer}`.'
+    if any(result["review"].values()):
+        return "run `hardwon review` to decide on the lessons that wait for you."
+    if not last_heard:
+        return _first_step(ctx.settings) if not result["traces"]["total"] else _RESTART
+    if not lessons.count(ctx, None, kinds.in_section("instructions"), 0):
+        return 'tell your agent a lasting instruction, or give one here: `hardwon remember "TEXT"`.'
+    return 'nothing waits for you. To look something up, run `hardwon ask "QUESTION"`.'
+
+
+def _first_step(settings: Settings) -> str:
+    if found := recordings.installed(settings.user_home, os.environ):
+        return f"run `hardwon learn` to read the {counted(len(found), 'past conversation')} on this machine."
+    return _RESTART
+
+
+def _is_set_up(settings: Settings, place: Place | None) -> bool:
+    destinations = [Destination(settings, os.environ, where) for where in {None, place}]
+    setups = (client.setup_of(name, dest) for dest in destinations for name in clients.names())
+    try:
+        return any(setup.is_registered() or setup.has_plugin() for setup in setups)
+    except InvalidInput:  # `init` names the file that cannot be read
+        return False
