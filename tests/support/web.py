@@ -59,6 +59,10 @@ class Reader:
         fields = {name: html.unescape(value) for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form)}
         return self.post(html.unescape(re.search(r'action="([^"]+)"', form)[1]), status, **fields | typed)
 
+    def follow(self, page, label):
+        """Open the first link of `page` that has these words."""
+        return self.get(html.unescape(re.search(rf'href="([^"]+)"[^>]*>{re.escape(label)}</a>', page)[1]))
+
     def address(self, path):
         return urljoin(f"/{KEY}/", path)
 

@@ -30,15 +30,17 @@ def test_a_blank_edit_is_refused(machine, ui, scene):
     assert stored(machine, scene.stale).text == "Deploy from the release branch"
 
 
-def test_a_lesson_is_shared_retired_approved_and_forgotten(machine, ui, scene):
+def test_a_lesson_is_shared_retired_restored_approved_and_forgotten(machine, ui, scene):
     def press(label):
         ui.press(ui.get(f"lessons/{scene.personal}"), label)
         return stored(machine, scene.personal)
 
     assert press("Share").audience == "team"
     assert press("Retire").state == "retired"
-    assert press("Approve").state == "active"
-    assert press("Forget for good") is None
+    assert press("Bring it back").state == "active"
+    assert press("Approve").confidence == 2
+    ui.press(ui.follow(ui.get(f"lessons/{scene.personal}"), "Forget…"), "Forget for good")
+    assert stored(machine, scene.personal) is None
     assert "may have been forgotten" in ui.read(f"lessons/{scene.personal}", 404)
 
 
@@ -61,7 +63,8 @@ def test_a_guard_declines_the_command_until_it_is_removed(machine, ui, scene):
 
 
 def test_merging_adds_the_counts_and_leads_the_old_id_to_the_kept_lesson(machine, ui, scene):
-    assert "count of 2" in ui.press(ui.get(f"lessons/{scene.held}/merge", q="release"), "Merge into this")
+    preview = ui.follow(ui.get(f"lessons/{scene.held}/merge", q="release"), "Merge into this…")
+    assert "count of 2" in ui.press(preview, "Merge for good")
     kept = stored(machine, scene.held)
     assert (kept.id, kept.text, kept.state) == (scene.stale, "Deploy from the release branch", "active")
 
@@ -86,11 +89,11 @@ def test_one_press_settles_each_item_and_returns_to_its_queue(machine, ui, scene
     for queue, label in (
         ("held", "Approve"),
         ("clashing", "This is right"),
-        ("duplicated", "Merge"),
         ("stale", "Still true"),
         ("insights", "Dismiss"),
     ):
         assert "Nothing waits for you" in ui.press(ui.get("review", queue=queue), label), queue
+    assert "Nothing waits for you" in ui.press(ui.follow(ui.get("review"), "Merge…"), "Merge for good")
     assert "Nothing waits for you" in ui.read("review")
     assert stored(machine, scene.held).state == "active"
     assert stored(machine, "fix:stale-lockfiles").confidence == 2

@@ -10,7 +10,7 @@ import pytest
 from support import web
 from support.filled import contents
 
-from hardwon.web import actions
+from hardwon.web import actions, pages
 
 
 def test_nothing_is_served_without_the_key(ui):
@@ -43,7 +43,13 @@ def test_reading_changes_nothing(machine, ui, scene):
         for path in web.every_page(scene):
             ui.get(path)
         for path in actions.ROUTES:
-            ui.get(path[1:].format(id=scene.fix), 405, decision="retire", text="Changed", on=1)
+            ui.get(
+                path[1:].format(id=scene.fix),
+                200 if path in pages.ROUTES else 405,
+                decision="retire",
+                text="Changed",
+                on=1,
+            )
         assert contents(ctx.db) == before
 
 

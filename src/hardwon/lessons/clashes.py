@@ -61,6 +61,11 @@ def judge(ctx: Context, rivals: Sequence[Lesson], project: str | None) -> list[C
     return found
 
 
+def loses(ctx: Context, lesson: Lesson, topics: Iterable[Sequence[Lesson]], project: str) -> bool:
+    """Whether another lesson leads over this one in `project`. `topics` is as `on_same_topics` gives it."""
+    return any(clash.loser.id == lesson.id for rivals in topics for clash in judge(ctx, rivals, project))
+
+
 def is_disputed(ctx: Context, clash: Clash) -> bool:
     """Whether the person chose the leader, and the loser has been supported since."""
     choice = _choices(ctx, [clash.leader, clash.loser], None).get(clash.leader.id)

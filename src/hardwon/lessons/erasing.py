@@ -9,7 +9,7 @@ from hardwon.model.errors import Refused
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL
 from hardwon.model.text import full_stop, quoted
-from hardwon.store import forgetting, notices, projects, running, tombstones
+from hardwon.store import aliases, forgetting, notices, projects, running, tombstones
 from hardwon.store.context import Context
 
 
@@ -17,8 +17,11 @@ def forget(ctx: Context, lesson: Lesson) -> None:
     """Erase a lesson, or raise Refused if the person decided on it and someone else asks. Follow it with a scrub."""
     if ctx.origin == "user":
         with ctx.db.write():
+            # Its other wordings too: those that it was edited to, and those that were merged into it.
+            names = [lesson.identity.id, *aliases.of(ctx, lesson.id)]
             forgetting.forget(ctx, lesson)
-            tombstones.mark_as_the_persons(ctx, lesson.identity.id)
+            for name in names:
+                tombstones.mark_as_the_persons(ctx, name)
         return
     here = (projects.find(ctx, ctx.place) if ctx.place else None) or GLOBAL
     if forgetting.is_spared(ctx, lesson, "agent", clock.now()):

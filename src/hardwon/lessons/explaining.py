@@ -74,6 +74,11 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
         return f"{verdict}{f' ({reason})' if reason else ''}, and agents are not told it."
     if doubt := lesson.doubt:
         return f"Agents are not told it, since {doubt}."
+    if not lesson.is_usable:
+        return "It is paused, and agents are not told it."
+    topics = clashes.on_same_topics(ctx, [lesson])
+    if all(clashes.loses(ctx, lesson, topics, project) for project in lesson.reach):
+        return "It is overruled by a lesson that contradicts it, and agents are not told it."
     levels = {
         RAW: f"raw: agents are told it where it is relevant. At {ctx.settings.mature_at} it becomes mature",
         MATURE: f"mature: the `suggest` tool lists it too. At {ctx.settings.rule_at} it becomes a rule",

@@ -8,7 +8,7 @@ from hardwon.model import clock
 from hardwon.model.errors import Refused
 from hardwon.model.lessons import DEFAULT_RATING, DISCREDITED, TRUSTED, Entry, Lesson
 from hardwon.model.text import counted
-from hardwon.store import insights, ledger, listings
+from hardwon.store import insights, ledger, listings, notices
 from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
 
@@ -30,12 +30,12 @@ def worth_a_decision(ctx: Context, scope: Scope) -> list[Lesson]:
     return [lesson for lesson in found if lesson.id not in left_out]
 
 
-def held_count(ctx: Context) -> int:
-    return listings.of_held_lessons(ctx, None, Window(1, 1)).total
+def held_count(ctx: Context, scope: Scope = None) -> int:
+    return listings.of_held_lessons(ctx, scope, Window(1, 1)).total
 
 
-def held_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson, str]]:
-    page = window.of(worth_a_decision(ctx, scope))
+def held_page(ctx: Context, scope: Scope, window: Window, *, every: bool = False) -> Page[tuple[Lesson, str]]:
+    page = listings.of_held_lessons(ctx, scope, window) if every else window.of(worth_a_decision(ctx, scope))
     return page.holding([(lesson, _why_held(ctx, lesson)) for lesson in page.rows])
 
 
@@ -43,6 +43,11 @@ def clashing(ctx: Context, scope: Scope) -> list[Clash]:
     """Those that nobody has settled or dismissed, and those whose loser has been supported since the person chose."""
     found = (clash for clash in clashes.find(ctx) if scope is None or clash.project in scope)
     return [clash for clash in found if not _is_dismissed(ctx, clash) or clashes.is_disputed(ctx, clash)]
+
+
+def why_waiting(ctx: Context, lesson: Lesson) -> str:
+    """Return what the person is asked about a lesson that is held, questioned or has a proposal, or else ""."""
+    return _why_held(ctx, lesson) if lesson.state == "held" or lesson.proposal else lesson.question
 
 
 def stale(ctx: Context, scope: Scope) -> list[tuple[Lesson, str]]:
@@ -87,6 +92,17 @@ def retire(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """It is no longer delivered, and keeps its history."""
     with ctx.db.write():
         lesson = ledger.append(ctx, lesson, Entry("retired", lesson.projects[0], note=note))
+        clashes.report(ctx)
+    return lesson
+
+
+def restore(ctx: Context, lesson: Lesson, note: str) -> Lesson:
+    """Undo its retirement. Unlike an approval, this confirms nothing and lifts no hold."""
+    if lesson.state != "retired":
+        raise Refused("This lesson is not retired, so there is nothing to undo.")
+    with ctx.db.write():
+        lesson = ledger.append(ctx, lesson, Entry("restored", lesson.projects[0], note=note))
+        notices.withdraw_retirement(ctx, lesson.id)
         clashes.report(ctx)
     return lesson
 

@@ -9,6 +9,7 @@ from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, Identity, Lesson, normalise
 from hardwon.model.records import Json, Trace
+from hardwon.parsing import requests
 from hardwon.store import aliases, gate, lessons
 from hardwon.store.context import Context
 
@@ -48,15 +49,22 @@ def reword(ctx: Context, lesson: Lesson, text: str, condition: str = "") -> Less
     statement = pattern(lesson.project, text, condition)
     changes = {name: value for name, value in statement.content.items() if getattr(lesson, name) != value}
     with ctx.db.write():
-        twin = statement.identity._replace(kind=lesson.kind)
-        if (
-            "text" in changes
-            and lesson.kind in (kinds.PATTERN.name, kinds.ANTI_PATTERN.name)
-            and not lessons.stored(ctx, twin.id)
-        ):
-            aliases.add(ctx, twin.id, lesson.id)
+        if "text" in changes:
+            know_by(ctx, lesson, text)
         edit = Entry("edited", lesson.project, content=changes)
         return (safety.record(ctx, lesson.identity, edit) if changes else None) or lesson
+
+
+def know_by(ctx: Context, lesson: Lesson, text: str) -> None:
+    """Have a lesson's new words lead to it. Otherwise whoever repeats them starts a twin, which outlives it."""
+    identities = {
+        kinds.PATTERN.name: pattern(lesson.project, text).identity,
+        kinds.ANTI_PATTERN.name: anti_pattern(lesson.project, text).identity,
+        kinds.CORRECTION.name: correction(lesson.project, kinds.CORRECTION.detail(lesson).wrong, text).identity,
+        kinds.PREFERENCE.name: lessons.cleaned(kinds.PREFERENCE.identity(requests.key(text), lesson.project)),
+    }
+    if (twin := identities.get(lesson.kind)) and not lessons.stored(ctx, twin.id):
+        aliases.add(ctx, twin.id, lesson.id)
 
 
 def _key(text: str) -> str:

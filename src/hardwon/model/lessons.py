@@ -31,7 +31,7 @@ EntryKind = Literal[
     "held",
     "approved",
     "retired",
-    "restored",  # brought back from retirement by a teammate, which lifts no hold
+    "restored",  # its retirement was undone, which lifts no hold
     "exported",  # written to a rule file
     "checked",  # its check applied to a call; note: the outcome
     "questioned",  # note: what a person should look at; with no note, or from the person, it is withdrawn
@@ -215,7 +215,8 @@ def fold(lesson_id: str, identity: Identity, entries: Iterable[Entry], settings:
     support = [entry for entry, _ in changes if entry.kind != "decayed"]
     decisions, score = Decisions(ledger), _score(ledger)
     if decisions.is_shielded and score < DISCREDITED:
-        decisions.questions["score"] = f"it has mostly not helped (score {score})"
+        if not decisions.is_score_accepted:
+            decisions.questions["score"] = f"it has mostly not helped (score {score})"
         score = DISCREDITED
     content = decisions.content
     if decisions.questions:
@@ -277,7 +278,10 @@ class Decisions:
         self.is_vouched = False
         self.is_shielded = False
         """Other sources' bad ratings do not silence it: the person vouched, and has not rated it badly since."""
+        self.is_score_accepted = False
+        """The person has dismissed its questions, and it has not been rated since."""
         self._retired_by: int | None = None
+        self._before_retiring: tuple[bool, bool, dict[str, str], Json] | None = None
         self._held_by: set[str] = set()
         self._locks: dict[str, int] = {}
         """The least rank that may change each field."""
@@ -285,6 +289,7 @@ class Decisions:
         self._overruled: list[object] = []
         for entry in ledger:
             self._take_content(entry)
+            self._take_undo(entry)
             self._take_state(entry)
             self._take_question(entry)
 
@@ -314,6 +319,15 @@ class Decisions:
                 # Agents explain a habit anew each time that they see it, which disputes no mere approval.
                 if is_edit or lock == PERSON:
                     self._ask(entry, f'would change its {key} to "{value}"')
+
+    def _take_undo(self, entry: Entry) -> None:
+        """Give back the approval, questions and proposal that retiring dropped, when the person undoes it."""
+        if entry.kind == "retired" and self._retired_by is None:
+            proposed = {key: value for key, value in self.content.items() if key == "proposal"}
+            self._before_retiring = self.is_vouched, self.is_shielded, dict(self.questions), proposed
+        elif entry.kind == "restored" and entry.origin == "user" and self.state == "retired" and self._before_retiring:
+            self.is_vouched, self.is_shielded, self.questions, proposed = self._before_retiring
+            self.content |= proposed
 
     def _take_state(self, entry: Entry) -> None:
         rank = rank_of(entry)
@@ -349,6 +363,10 @@ class Decisions:
             self.questions[entry.origin] = entry.note
         elif entry.kind == "questioned" and "proposal" not in (entry.content or {}):
             self.questions.pop(entry.origin, None)
+        if entry.kind in ("rated", "outcome", "refuted"):
+            self.is_score_accepted = False
+        elif entry.kind == "questioned" and entry.origin == "user":
+            self.is_score_accepted = True
         if entry.kind == "approved" and entry.origin == "user":
             self._approved_content = dict(self.content)
             for key in filter(self.content.get, _WORDS):

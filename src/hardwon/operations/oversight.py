@@ -19,7 +19,8 @@ from hardwon.store.context import Context
 from hardwon.store.records import require_writable
 
 Decision = Annotated[
-    Literal["approve", "retire", "share", "dismiss"], Arg(spellings=(("keep", "approve"), ("reject", "retire")))
+    Literal["approve", "retire", "share", "dismiss", "restore"],
+    Arg(spellings=(("keep", "approve"), ("reject", "retire"))),
 ]
 
 
@@ -79,13 +80,20 @@ def written_instructions(ctx: Context) -> list[Json]:
 def settle(ctx: Context, id: str, decision: Decision, note: str = "") -> Json:
     """Approve a lesson (release it, confirm it, let it lead a clash), retire it or share it. Returns its record.
 
-    `dismiss` drops a question or a proposal, and leaves the lesson as it is. Only the person settles anything.
+    `dismiss` drops a question or a proposal, and leaves the lesson as it is. `restore` undoes a retirement.
+    Only the person settles anything.
     """
     review.require_person(ctx, f"{decision} a lesson")
     with ctx.db.write():
         lesson = _require(ctx, id)
         require_writable(ctx, lesson)
-        decide = {"approve": review.approve, "retire": review.retire, "share": review.share, "dismiss": review.dismiss}
+        decide = {
+            "approve": review.approve,
+            "retire": review.retire,
+            "share": review.share,
+            "dismiss": review.dismiss,
+            "restore": review.restore,
+        }
         return records.as_record(ctx, decide[decision](ctx, lesson, note))
 
 

@@ -76,7 +76,7 @@ def of_lessons(
         ctx,
         lessons.COLUMNS,
         f"lessons WHERE :kind IN ('', kind) AND :state IN ('', state) AND :level IN (-1, level) AND {lessons.IN_SCOPE}",
-        f"{_ORDERS[order]}, id",
+        f"state = 'retired', {_ORDERS[order]}, id",
         window,
         {"kind": kind, "state": state, "level": level, **in_scope(ctx.narrow(scope))},
         search=(_LESSON_WORDS, words),

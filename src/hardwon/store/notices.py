@@ -1,11 +1,16 @@
 """What the person is yet to be told about a change that they did not see being made. Hooks and commands say it."""
 
+from collections.abc import Sequence
+from typing import Literal, get_args
+
 from hardwon.model import clock, limits
 from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL
 from hardwon.store import gate, running
 from hardwon.store.context import Context
 from hardwon.store.database import Database
+
+Change = Literal["edited", "retired", "forgotten"]
 
 UPGRADED = "hardwon has been upgraded. To finish, run `hardwon init` in a terminal, then restart this client."
 _UPGRADED_ID = "upgraded"
@@ -46,12 +51,36 @@ def drop_about(ctx: Context, record_id: str) -> None:
     ctx.db.execute(sql, id=record_id, named=f"%{record_id}%")
 
 
-def of_rule_files(ctx: Context, lesson_id: str, change: str) -> None:
+def of_rule_files(ctx: Context, lesson_id: str, change: Change) -> None:
     """Say which rule files were given a lesson that has now been edited, retired or forgotten."""
+    for project, name in _exports(ctx, lesson_id):
+        add(ctx, project, _about_file(project, name, change))
+
+
+def withdraw_retirement(ctx: Context, lesson_id: str) -> None:
+    """Drop the notices that `of_rule_files` queued when this lesson was retired."""
+    _withdraw(ctx, _exports(ctx, lesson_id), ["retired"])
+
+
+def withdraw_for_file(ctx: Context, project: str, name: str) -> None:
+    """Drop the notices that ask for a rule file to be rewritten, now that it has been."""
+    _withdraw(ctx, [(project, name)], get_args(Change))
+
+
+def _exports(ctx: Context, lesson_id: str) -> list[tuple[str, str]]:
     sql = "SELECT DISTINCT project, note FROM evidence WHERE lesson = :id AND kind = 'exported' ORDER BY note"
-    for project, name in ctx.db.all(sql, id=lesson_id):
-        rewrite = f"hardwon export-platform {name} --write" + ("" if project else " --user")
-        add(ctx, project, f"A lesson that was written to {name} has been {change}. To rewrite the file: `{rewrite}`")
+    return ctx.db.all(sql, id=lesson_id)
+
+
+def _about_file(project: str, name: str, change: Change) -> str:
+    rewrite = f"hardwon export-platform {name} --write" + ("" if project else " --user")
+    return f"A lesson that was written to {name} has been {change}. To rewrite the file: `{rewrite}`"
+
+
+def _withdraw(ctx: Context, files: list[tuple[str, str]], changes: Sequence[Change]) -> None:
+    for project, name in files:
+        texts = [_about_file(project, name, change) for change in changes]
+        ctx.db.execute("DELETE FROM notices WHERE project = :project AND text IN :texts", project=project, texts=texts)
 
 
 def of_upgrade(db: Database) -> None:

@@ -1,6 +1,7 @@
 """The application: its routes, each run in a thread on a database connection of its own."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -79,7 +80,7 @@ def build(store: Store, key: str, locate: Callable[[], Place | None]) -> ASGIApp
 
     routes = [
         *(route(path, page, "GET") for path, page in pages.ROUTES.items()),
-        *(route(path, action, "POST") for path, action in actions.ROUTES.items()),
+        *(route(path, partial(PageRequest.act, action=action), "POST") for path, action in actions.ROUTES.items()),
         Mount(f"{state.root}/static", StaticFiles(packages=[("hardwon.web", "static")])),
     ]
     return AuthMiddleware(Starlette(routes=routes, exception_handlers={HTTPException: refuse}), key)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hardwon.model.ids import derived_id
+from hardwon.operations.browsing.rule_files import FoundFile
 
 
 class Offer(NamedTuple):
@@ -17,6 +18,8 @@ class Offer(NamedTuple):
 class Done(NamedTuple):
     notices: tuple[str, ...] = ()
     offer: Offer | None = None
+    outdated: tuple[FoundFile, ...] = ()
+    """The rule files that the change has left out of date."""
 
 
 class Refusal:

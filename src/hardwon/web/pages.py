@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from hardwon.operations.browsing import knowledge, lessons, review, work
+from hardwon.operations.browsing import knowledge, lessons, merges, review, rule_files, work
 from hardwon.web import drawing, history_pages, home, instructions
 from hardwon.web.request import PageRequest
 
@@ -16,15 +16,21 @@ def lesson(request: PageRequest) -> Response:
 
 
 def merge_choice(request: PageRequest) -> Response:
-    return request.render("merge", **request.call(lessons.merge_candidates))
+    if request.query.get("target"):
+        return request.render("merge_preview", **request.call(merges.preview_merge))
+    return request.render("merge", **request.call(merges.merge_candidates))
+
+
+def forgetting(request: PageRequest) -> Response:
+    return request.render("forget", **request.call(lessons.preview_forgetting))
 
 
 def review_queues(request: PageRequest) -> Response:
-    return request.render("review", **request.call(review.review_queues))
+    return request.render("review", **request.call(review.review_queues), outdated=request.call(review.outdated_files))
 
 
 def rule_file(request: PageRequest) -> Response:
-    return request.render("rules", **request.call(review.preview_rules))
+    return request.render("rules", **request.call(rule_files.preview_rules))
 
 
 def work_in_progress(request: PageRequest) -> Response:
@@ -56,6 +62,7 @@ ROUTES = {
     "/lessons": lesson_list,
     "/lessons/{id}": lesson,
     "/lessons/{id}/merge": merge_choice,
+    "/lessons/{id}/forget": forgetting,
     "/review": review_queues,
     "/review/rules": rule_file,
     **history_pages.ROUTES,

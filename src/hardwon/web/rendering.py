@@ -12,6 +12,8 @@ from markupsafe import Markup, escape
 
 from hardwon import kinds
 from hardwon.model import clock
+from hardwon.model.checks import Check
+from hardwon.model.ids import derived_id
 from hardwon.model.lessons import LEVELS
 from hardwon.model.text import counted, one_line
 from hardwon.web.forms import form_id
@@ -96,6 +98,9 @@ def _milliseconds(moment: int | str) -> int:
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+    # A wide table scrolls sideways by itself, and the keyboard must be able to reach it to do so.
+    parser.add_render_rule("table_open", lambda *_: '<div class="scrolls" tabindex="0"><table>')
+    parser.add_render_rule("table_close", lambda *_: "</table></div>")
     return parser.disable(["link", "image", "autolink", "reference"])
 
 
@@ -111,9 +116,11 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "ago": ago,
+        "check_words": lambda stored: Check.of(stored).describe(),
         "code": with_code,
         "counted": counted,
         "date": date,
+        "fingerprint": derived_id,
         "instruction": kinds.instruction,
         "line": one_line,
         "local": local,

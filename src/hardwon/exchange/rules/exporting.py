@@ -13,7 +13,8 @@ from hardwon.lessons.relevant import proven
 from hardwon.model.files import TextFile, read_text, replace_file
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import RULE, Entry, Lesson
-from hardwon.store import ledger, projects
+from hardwon.model.records import GLOBAL
+from hardwon.store import ledger, notices, projects
 from hardwon.store.context import Context
 
 HEADING = ("## Learned rules", "", "Kept by hardwon, which rewrites this block. Write your own rules outside it.", "")
@@ -66,6 +67,8 @@ def write(ctx: Context, location: Location) -> Draft:
         done = draft(ctx, location)
         if done.rules:
             _note_export(ctx._replace(place=location.place), location, done.rules)
+        project = projects.find(ctx, location.place) if location.place else None
+        notices.withdraw_for_file(ctx, project or GLOBAL, os.path.basename(location.path))
         if done.changed and done.text is None:
             os.unlink(os.path.realpath(location.path))
         elif done.changed:

@@ -5,25 +5,23 @@ from typing import Annotated, Literal
 from hardwon import kinds
 from hardwon.clients.setup import plans
 from hardwon.delivery import guards
-from hardwon.lessons import clashes, explaining, habits
-from hardwon.model.errors import InvalidInput, Refused
+from hardwon.exchange.sync.shared import is_for_the_team
+from hardwon.lessons import clashes, erasing, explaining, review, statements
+from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import LEVELS, Entry, Lesson, State
 from hardwon.model.records import Json
 from hardwon.operations.arguments import Arg
+from hardwon.operations.browsing import merges, rule_files
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, require_lesson
 from hardwon.operations.declare import Name, operation
-from hardwon.operations.oversight import why
-from hardwon.operations.tools.lesson_feedback import forget
-from hardwon.store import ledger, listings, merging, projects
+from hardwon.operations.oversight import Decision, settle, why
+from hardwon.store import aliases, forgetting, ledger, listings, projects
 from hardwon.store.context import Context
 from hardwon.store.listings import LessonOrder, Page, Window
 from hardwon.store.records import require_writable
+from hardwon.store.sync import every_link
 
 Level = Literal["raw", "mature", "rule", "universal"]
-
-_MERGEABLE = (*kinds.in_section("rules"), kinds.PREFERENCE.name)
-"""The others are known by their error or command, so their miner would part them again."""
-_CANDIDATES = 8
 
 
 @operation
@@ -37,7 +35,7 @@ def find_lessons(
     order: LessonOrder = "proven",
     page: PageNumber = 1,
 ) -> Page[Lesson]:
-    """Those that hold every word of `q`, whatever their state."""
+    """Those that hold every word of `q`, whatever their state. The retired come last."""
     if kind and kind not in kinds.BY_NAME:
         raise InvalidInput(f"kind must be one of {', '.join(kinds.BY_NAME)}, not {kind!r}.")
     return listings.of_lessons(
@@ -71,7 +69,9 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
         "briefed": len(entries) - len(telling),
         "can_guard": lesson.state == "active" and guards.can_guard(lesson),
         "can_share": lesson.audience != "team" and kinds.of(lesson).can_be_shared,
-        "can_merge": lesson.kind in _MERGEABLE,
+        "can_merge": merges.can_merge(lesson),
+        "question": review.why_waiting(ctx, lesson),
+        "mentions": rule_files.mentions(ctx, lesson),
     }
 
 
@@ -89,48 +89,57 @@ def edit_lesson(
             raise InvalidInput("A lesson needs a text. To stop it being delivered, retire it.")
         if changes := {name: value for name, value in words.items() if value != getattr(lesson, name)}:
             lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
+            statements.know_by(ctx, lesson, lesson.text)
             clashes.report(ctx)
     return lesson
 
 
 @operation
-def guard_lesson(ctx: Context, id: Name, on: bool) -> list[str]:
+def settle_lesson(ctx: Context, id: Name, decision: Decision, note: str = "", version: Name = "") -> Lesson:
+    """As `oversight.settle`, for the lesson as it was shown."""
+    with ctx.db.write():
+        return require_lesson(ctx, settle(ctx, require_lesson(ctx, id, version).id, decision, note)["id"])
+
+
+@operation
+def guard_lesson(ctx: Context, id: Name, on: bool, version: Name = "") -> list[str]:
     """Switch its guard, and add the pre-tool hook where it lacks. Returns what to tell the person of the hooks."""
-    lesson = require_lesson(ctx, id)
-    require_writable(ctx, lesson)
-    guards.switch(ctx, lesson, on)
+    with ctx.db.write():
+        lesson = require_lesson(ctx, id, version)
+        require_writable(ctx, lesson)
+        guards.switch(ctx, lesson, on)
     return plans.add_pre_tool_hooks(inside(ctx, lesson.project) if lesson.project else ctx) if on else []
 
 
 @operation
-def merge_candidates(ctx: Context, id: Name, q: Name = "") -> Json:
-    """The active lessons of its kind that hold the words of `q`."""
+def overruled_by(ctx: Context, id: Name) -> list[Lesson]:
+    """The lessons that lose a clash to this one, and so may be delivered once it is gone."""
     lesson = require_lesson(ctx, id)
-    found = listings.of_lessons(ctx, None, Window(1, _CANDIDATES + 1), words=q, kind=lesson.kind, state="active")
-    return {"lesson": lesson, "candidates": [other for other in found.rows if other.id != lesson.id][:_CANDIDATES]}
+    losers = (clash.loser for clash in clashes.find(ctx, [lesson]) if clash.leader.id == lesson.id)
+    return list({loser.id: loser for loser in losers}.values())
 
 
 @operation
-def merge_lessons(ctx: Context, id: Name, target: Name) -> Lesson:
-    """Give a lesson's evidence to `target`, whose words stay. Its id then leads there."""
-    with ctx.db.write():
-        old, kept = require_lesson(ctx, id), require_lesson(ctx, target)
-        if old.id == kept.id:
-            raise InvalidInput("These are one lesson already.")
-        if old.kind != kept.kind or old.kind not in _MERGEABLE:
-            raise Refused("Only habits, patterns, corrections and preferences are merged, each with its own kind.")
-        if kinds.stance(old).contradicts(kinds.stance(kept)):
-            raise Refused("These contradict each other, so they stay apart. Retire the one that is wrong.")
-        merged = habits.alias(ctx, old.key, kept.id) if kinds.HABIT.includes(old) else merging.merge(ctx, old, kept)
-        # The moved entries may speak of these too, and a merge must not share or guard a lesson unasked.
-        settings = {name: getattr(kept, name) for name in ("audience", "trigger", "guard")}
-        if undone := {name: value for name, value in settings.items() if value != getattr(merged, name)}:
-            merged = ledger.append(ctx, merged, Entry("edited", kept.projects[0], content=undone))
-        clashes.report(ctx)
-    return merged
+def preview_forgetting(ctx: Context, id: Name) -> Json:
+    """What forgetting a lesson would erase, whom it would reach, and what it would leave."""
+    lesson = require_lesson(ctx, id)
+    linked = {link.project for link in every_link(ctx)}
+    return {
+        "lesson": lesson,
+        "entries": len(ledger.entries(ctx, lesson.id)),
+        "aliases": aliases.old_keys(ctx, lesson.id),
+        "synced": [project for project in lesson.projects if project in linked and is_for_the_team(lesson)],
+        "mentions": rule_files.mentions(ctx, lesson),
+        "successors": overruled_by(ctx, lesson.id),
+    }
 
 
 @operation
-def forget_lesson(ctx: Context, id: Name) -> Json:
+def forget_lesson(ctx: Context, id: Name, version: Name = "") -> None:
     """As `forget`, but never a record of another kind."""
-    return forget(ctx, require_lesson(ctx, id).id)
+    with ctx.db.write():
+        lesson = require_lesson(ctx, id, version)
+        require_writable(ctx, lesson)
+        erasing.forget(ctx, lesson)
+        clashes.report(ctx)
+    forgetting.scrub(ctx)

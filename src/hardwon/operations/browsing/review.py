@@ -1,20 +1,18 @@
-"""The queues of what waits for a person, and the preview of a rule file."""
+"""The queues of what waits for a person."""
 
 from collections.abc import Callable
 from typing import Any, Literal
 
-from hardwon.exchange.rules import exporting, locations
 from hardwon.learn.habits import duplicates
 from hardwon.learn.habits.duplicates import Duplicate
 from hardwon.lessons import clashes, review
 from hardwon.model import clock
-from hardwon.model.errors import Refused
 from hardwon.model.ids import derived_id
 from hardwon.model.records import GLOBAL, Insight, Json
-from hardwon.operations.browsing import duplicate_cache
-from hardwon.operations.browsing.common import ROWS, PageNumber, inside
+from hardwon.operations.browsing import duplicate_cache, rule_files
+from hardwon.operations.browsing.common import ROWS, PageNumber, require_lesson, require_version
 from hardwon.operations.declare import Name, operation
-from hardwon.operations.tools.rule_files import Target, write_platform
+from hardwon.operations.tools.memory_insights import mem_dismiss_insight
 from hardwon.store import insights, lessons, listings, projects
 from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
@@ -26,26 +24,37 @@ _KEPT_APART = "duplicate"
 
 
 @operation
-def review_queues(ctx: Context, project: Name = "", queue: Queue | None = None, page: PageNumber = 1) -> Json:
-    """A page of one queue, or the start of each."""
+def review_queues(
+    ctx: Context, project: Name = "", queue: Queue | None = None, page: PageNumber = 1, every: bool = False
+) -> Json:
+    """A page of one queue, or the start of each. `left_out` counts the held lessons that only `every` lists."""
     scope = projects.anywhere(ctx, project)
     window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
     pairs, uncompared = duplicate_cache.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
     finders: dict[Queue, Callable[[], Page[Any]]] = {
-        "held": lambda: review.held_page(ctx, scope, window),
+        "held": lambda: review.held_page(ctx, scope, window, every=every),
         "clashing": lambda: window.of(review.clashing(ctx, scope)),
         "duplicated": lambda: _duplicated(ctx, scope, window, pairs),
         "stale": lambda: review.stale_page(ctx, scope, window),
         "insights": lambda: window.of(insights.active(ctx, scope, besides=clashes.SOURCE)),
     }
     queues = {name: find() for name, find in finders.items() if queue in (None, name)}
-    return {"queues": queues, "uncompared": uncompared}
+    left_out = review.held_count(ctx, scope) - queues["held"].total if "held" in queues else 0
+    return {"queues": queues, "uncompared": uncompared, "left_out": left_out}
 
 
 @operation
-def keep_apart(ctx: Context, id: Name, target: Name) -> None:
+def outdated_files(ctx: Context, project: Name = "") -> list[rule_files.FoundFile]:
+    """The project's rule files, and the person's own, that a rewrite would change."""
+    return list(rule_files.outdated(ctx, projects.only(ctx, project)))
+
+
+@operation
+def keep_apart(ctx: Context, id: Name, target: Name, version: Name = "") -> None:
     """Stop listing two habits as duplicates. The decision is stored as a dismissed insight."""
-    pair = lessons.require(ctx, id).id, lessons.require(ctx, target, "target").id
+    habit, other = require_lesson(ctx, id), require_lesson(ctx, target)
+    require_version(version, habit.version + other.version, "Nothing was changed, because one of the two has changed.")
+    pair = habit.id, other.id
     content = "[drift] Two habits look alike, and a person has kept them apart."
     decision_id = derived_id(_KEPT_APART, *sorted(pair))
     decision = Insight(decision_id, "drift", "I", GLOBAL, content, list(pair), _KEPT_APART, clock.now())
@@ -53,36 +62,13 @@ def keep_apart(ctx: Context, id: Name, target: Name) -> None:
 
 
 @operation
-def preview_rules(ctx: Context, project: Name = "", target: Target = "claude", personal: bool = False) -> Json:
-    """A rule file as it is and as it would be. `path` is "" where this machine has no place for such a file."""
-    ctx = inside(ctx, project)
-    file = locations.target_named(target)
-    choices = {"targets": locations.targets(), "target": file, "personal": personal}
-    if not (locations.user_level(file) if personal else ctx.place):
-        return choices | {"path": ""}
-    location = locations.of_target(ctx, target, personal=personal)
-    draft = exporting.draft(ctx, location)
-    before, after = draft.saved.text if draft.saved else "", draft.text or ""
-    return choices | {
-        "path": location.path,
-        "before": before,
-        "after": after,
-        "rules": len(draft.rules),
-        "rule_at": ctx.settings.rule_at,
-        "warnings": draft.warnings,
-        "seen": derived_id("preview", location.path, before, after),
-    }
-
-
-@operation
-def write_rules(
-    ctx: Context, seen: Name, project: Name = "", target: Target = "claude", personal: bool = False
-) -> Json:
-    """Write the change that `preview_rules` gave with the mark `seen`, and no other."""
+def dismiss_insight(ctx: Context, id: Name, version: Name = "") -> None:
+    """As `mem_dismiss_insight`, for the insight as it was shown."""
     with ctx.db.write():
-        if preview_rules(ctx, project, target, personal).get("seen") != seen:
-            raise Refused("The file or its rules have changed since that preview. Nothing was written: look again.")
-        return write_platform(inside(ctx, project), target, personal)
+        if insight := insights.get(ctx, id):
+            message = "It was not dismissed, because it says something new since you opened the page."
+            require_version(version, derived_id(insight.content), message)
+        mem_dismiss_insight(ctx, id)
 
 
 def _duplicated(ctx: Context, scope: Scope, window: Window, pairs: list[Duplicate]) -> Page[Duplicate]:
