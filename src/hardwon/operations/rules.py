@@ -4,7 +4,7 @@ from collections import Counter
 from typing import get_args
 
 from hardwon import kinds
-from hardwon.lessons import clashes, records, review
+from hardwon.lessons import clashes, records, review, statements
 from hardwon.lessons.checks import past, validation
 from hardwon.model import clock
 from hardwon.model.checks import Check
@@ -95,6 +95,7 @@ def _change(ctx: Context, lesson: Lesson, verb: str, content: Json) -> Json:
     with ctx.db.write():
         if changes := {name: value for name, value in content.items() if value != now[name]}:
             lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
+            statements.know_by(ctx, lesson, lesson.text)
             clashes.report(ctx)
         return _described(ctx, [lesson])[0]
 
