@@ -36,6 +36,8 @@ class Arg(NamedTuple):
     """A number's highest value, a text's most characters, or a list's most items."""
     properties: Mapping[str, object] | None = None
     """For a dict that the function validates itself: the schemas of its fields, to show to the model."""
+    wanted: str = ""
+    """What an error asks for, where the type does not say enough."""
 
 
 class Field(NamedTuple):
@@ -100,6 +102,8 @@ def _described(value: object) -> str:
 
 def wanted(kind: Any, arg: Arg) -> str:
     """What would be accepted, in words."""
+    if arg.wanted:
+        return arg.wanted
     convert = _converter(kind)
     if convert is _choice:
         first_spelling = {value: f" ({other})" for other, value in reversed(arg.spellings)}

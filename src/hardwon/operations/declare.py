@@ -146,7 +146,14 @@ EntityCode = Literal["T", "P", "E", "S", "J", "C", "R", "X", "I", "W"]
 RelationCode = Literal["RB", "DP", "CB", "IB", "FB", "TF", "EF", "UI"]
 
 Id = Annotated[str, Arg(most=limits.NAME)]
-TaskId = Annotated[str, Arg(synonyms=("task_id", "trace_id"), most=limits.NAME)]
+TaskId = Annotated[
+    str,
+    Arg(
+        synonyms=("task_id", "trace_id"),
+        most=limits.NAME,
+        wanted="the task id that mem_start_task or init_loop returned",
+    ),
+]
 Project = Annotated[str, Arg("project", synonyms=("project",), most=limits.NAME)]
 Task = Annotated[str, Arg("the task", synonyms=("description", "task"), most=limits.TEXT)]
 Outcome = Annotated[TraceOutcome, Arg(spellings=OUTCOME_NAMES)]

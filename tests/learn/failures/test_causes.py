@@ -360,6 +360,7 @@ def test_three_failures_bring_no_reminder_unless_they_are_one_specific_error(sho
         ("cat a.json | python -m json.tool", True),
         ("python - <<EOF\nprint(1)\nEOF", True),
         ("python a.py | tail", False),
+        ("python a.py && git commit -F - <<EOF\nAdd a\nEOF", False),
     ],
 )
 def test_a_hint_says_when_its_command_needs_the_input_of_the_failed_one(shop, line, has_input):

@@ -105,7 +105,7 @@ def _node(text: str, start: int, depth: int) -> Node:
     try:
         return Node(json.loads(scalar[0]), start, scalar.end())
     except ValueError:
-        _fail("Not a valid value", text, start)
+        _fail("Expecting a value", text, start)
 
 
 def _container(text: str, start: int, depth: int) -> Node:

@@ -17,7 +17,7 @@ from hardwon.model.files import read_text
 from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
 from hardwon.model.text import one_line
-from hardwon.parsing import commands, folders, rewrites
+from hardwon.parsing import commands, folders, rewrites, shell
 from hardwon.parsing.signatures import Problem
 from hardwon.store import failures, lessons
 from hardwon.store.context import Context, Scope
@@ -53,8 +53,14 @@ def best_fix(
 
 def _loses_input(failure: Failure, proposal: str) -> bool:
     """Whether the failed command read from a pipe, a file or a here-document that the proposal does not show."""
-    is_piped = any(command.joint == "|" for command in failure.ahead[-1:])
-    return is_piped or ("<" in failure.step.action and "<" not in proposal)
+    if any(command.joint == "|" for command in failure.ahead[-1:]):
+        return True
+    if "<" not in failure.step.action or "<" in proposal:
+        return False
+    # Another command of the line may be the one that reads, as with the message in `git add . && git commit`.
+    words = tuple(map(shell.unquote, failure.command.words[:2]))
+    own = (part for part in shell.simple_commands(failure.step.action) if part.words[:2] == words)
+    return any("<" in operator for part in own for operator, _ in part.redirects)
 
 
 def hint(

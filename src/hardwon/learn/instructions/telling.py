@@ -19,9 +19,9 @@ def of(outcome: Outcome, record: str = "", *, only_its_check: bool = False) -> l
     if lesson.state == "retired":
         return [f"Not remembered, since you retired it: {words} To bring it back: {approve}"]
     if lesson.state == "held":
-        reason = f", since {proposal.reason}" if proposal else ""
+        reason = full_stop(f"It waits because {proposal.reason}") if proposal else ""
         undo = f"To approve: {approve}. To discard: `hardwon forget {lesson.id}`"
-        return [" ".join(filter(None, (f"Held for your approval{reason}: {words}", about, undo)))]
+        return [" ".join(filter(None, (f"Held for your approval: {words}", reason, about, undo)))]
     where = "for all projects" if GLOBAL in lesson.projects else "for this project"
     undo = f"`hardwon rules edit {lesson.id} --no-check`" if only_its_check else f"`hardwon forget {lesson.id}`"
     lines = [" ".join(filter(None, (f"Remembered {where}: {words}", about, f"To undo: {undo}")))]

@@ -202,7 +202,7 @@ def instinct_suggestions(
     """Have the agent follow the proven habits that fit a task."""
     found = suggestions.choose(ctx, relevant.proven(ctx, project), project, task, ctx.settings.max_rules)
     if not found:
-        return "No proven habit fits yet. Call observe when you notice one."
+        return "No proven habit fits this task yet. Call observe when you notice a habit."
     return _instructions("These habits have proven themselves here. Follow those that fit:", found)
 
 

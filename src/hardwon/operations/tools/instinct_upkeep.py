@@ -52,7 +52,7 @@ def detect_chains(
 
     A pair counts when one observer saw its habits next to each other in one project. It becomes a chain if the second
     follows the first at least half of the time, and more often than the other way round. Each occurrence counts once,
-    however often this runs. A chain that was seen in one burst only is recorded but not delivered.
+    however often this runs. A chain seen only in one short stretch of work is saved, but not suggested.
     """
     found = chains.detect(ctx, window_minutes, min_occurrences)
     created, reinforced = chains.record(ctx, found)

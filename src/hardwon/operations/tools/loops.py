@@ -140,7 +140,7 @@ def get_tool_suggestions(ctx: Context, session_id: Name = "") -> str:
     failures = retries.unresolved(ctx, editor.trace)
     return replies.paragraphs(
         replies.listed("These failed and have not passed since:", retries.tried(failures))
-        or "No failure of this loop is unresolved.",
+        or "This loop has no unsolved failure.",
         replies.listed("From memory:", tasks.advice_when_stuck(ctx, editor.trace, failures)),
         replies.ANOTHER_ROUTE,
     )
