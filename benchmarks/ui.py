@@ -22,7 +22,9 @@ from benchmarks import report
 from benchmarks.common import data, read_lines, scratch_home
 from hardwon.clients.recordings import Recording
 from hardwon.events import flow
+from hardwon.learn.instructions import remembering
 from hardwon.model import clock
+from hardwon.model.checks import Check
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import upkeep
@@ -78,6 +80,18 @@ def state_lessons(ctx, phrase, chance):
         ledger.record(ctx, identity, *entries, *([Entry("held", project)] if n % 50 == 1 else []))
 
 
+def give_instructions(ctx, phrase, chance):
+    """Twenty, whose checks applied to 500 commands each."""
+    project = projects.for_write(ctx)
+    commands = ctx.db.all("SELECT trace, id, time FROM steps WHERE kind = 'command'")
+    for _ in range(20):
+        request = remembering.Request(phrase(8), project, Check(never_run=(phrase(2),)))
+        lesson = remembering.for_person(ctx._replace(origin="user"), request).lesson
+        for trace, step, moment in chance.sample(commands, 500):
+            outcome = chance.choice(("kept", "kept", "stopped", "broken"))
+            ledger.add_passive(ctx, [lesson.id], Entry("checked", project, 0, trace, step, outcome, time=moment))
+
+
 def add_knowledge(ctx, phrase, chance):
     nodes = [memory_graph.mem_store_entity(ctx, "C", phrase(3), obs=[phrase(12)])["id"] for _ in range(1_000)]
     for node in nodes[1:]:
@@ -102,19 +116,31 @@ def fill(ctx):
     play(ctx)
     with ctx.db.write():
         multiply(ctx)
+        give_instructions(ctx, phrase, chance)
         state_lessons(ctx, phrase, chance)
     add_knowledge(ctx, phrase, chance)
 
 
 def addresses(ctx):
     """Of each kind of page the heaviest."""
-    lesson = ctx.db.value("SELECT lesson FROM evidence GROUP BY lesson ORDER BY count(*) DESC")
+    lesson = ctx.db.value("SELECT lesson FROM evidence WHERE kind <> 'checked' GROUP BY lesson ORDER BY count(*) DESC")
     trace = ctx.db.value("SELECT id FROM traces ORDER BY step_count DESC")
     noted = ctx.db.value("SELECT trace FROM evidence WHERE trace <> '' GROUP BY trace ORDER BY count(*) DESC")
     node = ctx.db.value("SELECT target FROM edges GROUP BY target ORDER BY count(*) DESC")
     page = ctx.db.value("SELECT id FROM wiki_pages ORDER BY version DESC")
+    instruction = ctx.db.value("SELECT lesson FROM evidence WHERE kind = 'checked'")
     return {
-        "Overview": "?days=90",
+        "Overview": "",
+        "Errors": "errors",
+        "Failed commands": "errors/failures?page=50",
+        "Fixes given": "errors/hints",
+        "Instructions": "instructions",
+        "An instruction": f"instructions/{instruction}",
+        "Its form": f"instructions/{instruction}/change",
+        "Their record": "instructions/record?page=100",
+        "Trying a forbidden command": "instructions/trial?never_run=git+commit&on_branch=main",
+        "Trying a forbidden file": "instructions/trial?never_edit=*.md",
+        "Trying a condition": "instructions/trial?before=git+push&run_first=mise+run+test",
         "Lessons": "lessons",
         "Lessons, the last page": "lessons?page=400",
         "Lessons, searched": "lessons?q=test+fail",
