@@ -73,8 +73,10 @@ def test_for_all_projects_the_briefing_names_its_own(ui):
 def test_errors_that_come_back_are_listed_with_or_without_a_fix_and_add_up(ui):
     page = web.words(section(ui.get(""), "errors"))
     assert "Of 5 failed commands : 2 Came back, no fix 2 Came back, has a fix 1 Other failures" in page
-    assert re.search(r"No rule to make target.*? 2 failures in 2 conversations last just now no fix", page)
-    assert re.search(r"ModuleNotFoundError.*? Fix: run PYTHONPATH=src .*? 2 conversations last just now has a", page)
+    assert re.search(r"No rule to make target.*? 2 failures in 2 conversations last met just now no fix", page)
+    assert re.search(
+        r"ModuleNotFoundError.*? Fix: run PYTHONPATH=src .*? 2 conversations last met just now has a", page
+    )
     assert "1 Helped 0 Did not help 0 Not seen to be used" in ui.read("errors")
     assert "ModuleNotFoundError" not in ui.read("errors", outcome="unfixed")
 
@@ -99,5 +101,5 @@ def test_old_conversations_stay_in_sight_beside_new_ones(machine, ui, clock):
 
 def test_what_waits_includes_a_blocked_loop(ui):
     waiting = web.words(section(ui.get(""), "waiting"))
-    assert "upload/v2 needs your answer Which bucket may the load test use?" in waiting
+    assert "upload/v2 needs your answer : Which bucket may the load test use?" in waiting
     assert "1 contradiction to settle" in waiting

@@ -22,10 +22,15 @@ _SOURCES = {"user": "you", "team": "a teammate", "agent": "an agent", "mined": "
 @operation
 def list_rules(ctx: Context, project: Name = "") -> list[Json]:
     """The instructions that apply or wait for review, and the guards, each with its source, check and record."""
+    return _described(ctx, applying(ctx, project))
+
+
+def applying(ctx: Context, project: str) -> list[Lesson]:
+    """Return the lessons of `list_rules`."""
     scope = projects.nearby(ctx, project)
     found = lessons.select(ctx, scope, kinds=kinds.in_section("instructions"), states=("active", "held"))
     guarded = [one for one in lessons.guarded(ctx) if one not in found and (scope is None or {*scope} & {*one.reach})]
-    return _described(ctx, sorted(found, key=lambda lesson: (lesson.first_seen, lesson.id)) + guarded)
+    return sorted(found, key=lambda lesson: (lesson.first_seen, lesson.id)) + guarded
 
 
 @operation
@@ -105,18 +110,23 @@ def _described(ctx: Context, found: list[Lesson]) -> list[Json]:
     latest: dict[str, int] = {}
     for lesson_id, outcome, count, last in checks.tallies(ctx, list(counts)):
         counts[lesson_id][outcome], latest[lesson_id] = count, max(last, latest.get(lesson_id, 0))
-    labels = projects.labels(ctx)
     return [
-        _rule(lesson)
+        rule
         | {
-            "projects": sorted(
-                labels.get(project, project) for project in lesson.reach if project and ctx.sees(project)
-            ),
-            "source": _source(ctx, lesson),
+            "source": source_of(ctx, lesson),
             "applied": counts[lesson.id].total(),
             **{outcome: counts[lesson.id][outcome] for outcome in get_args(checks.Outcome)},
             "last_applied": clock.iso(latest[lesson.id]) if lesson.id in latest else "",
         }
+        for lesson, rule in zip(found, as_rules(ctx, found), strict=True)
+    ]
+
+
+def as_rules(ctx: Context, found: list[Lesson]) -> list[Json]:
+    """Return what each instruction says and where it applies, without its source and its record."""
+    labels = projects.labels(ctx)
+    return [
+        _rule(lesson) | {"projects": sorted(labels.get(one, one) for one in lesson.reach if one and ctx.sees(one))}
         for lesson in found
     ]
 
@@ -138,7 +148,7 @@ def _rule(lesson: Lesson) -> Json:
     }
 
 
-def _source(ctx: Context, lesson: Lesson) -> Json:
+def source_of(ctx: Context, lesson: Lesson) -> Json:
     """Return who first gave the instruction, when, and in which conversation."""
     entries = ledger.entries(ctx, lesson.id, ("observed", "imported", "verified", "edited"))
     # hardwon may have noticed the words in a prompt just before someone stated them as an instruction.

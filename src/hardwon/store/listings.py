@@ -225,10 +225,14 @@ def _page(
     if tests:
         source += f" AND (({' AND '.join(tests)}) OR id IN :also)"
         parameters = parameters | patterns | {"also": list(also)}
+    sql = f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT :limit OFFSET :offset"
+    rows = ctx.db.all(sql, limit=window.size, offset=window.offset, **parameters)
+    # A page that is not full is the last, which spares a second scan to count.
+    if len(rows) < window.size and (rows or window.number == 1):
+        return Page(rows, window.offset + len(rows), *window)
     total = ctx.db.value(f"SELECT count(*) FROM {source}", **parameters)
     window = window.within(total)
-    sql = f"SELECT {columns} FROM {source} ORDER BY {order} LIMIT :limit OFFSET :offset"
-    return Page(ctx.db.all(sql, limit=window.size, offset=window.offset, **parameters), total, *window)
+    return Page(rows or ctx.db.all(sql, limit=window.size, offset=window.offset, **parameters), total, *window)
 
 
 def _tests(searched: str, pieces: Sequence[str]) -> tuple[list[str], dict[str, object]]:

@@ -8,8 +8,9 @@ from hardwon.web.request import PageRequest
 
 
 def first_page(request: PageRequest) -> Response:
-    found, told = request.call(overview.overview), request.call(overview.read_briefing)
-    return request.render("overview", **found, told=told, bars=charts.bars)
+    # First, since making the briefing may find that a fix no longer holds.
+    told = request.call(overview.read_briefing)
+    return request.render("overview", **request.call(overview.overview), told=told, bars=charts.bars)
 
 
 def error_list(request: PageRequest) -> Response:

@@ -20,7 +20,7 @@ _FIELD_NAME = re.compile("`[^`]*`|" + "|".join(rf"\b({name})\b" for name in Chec
 
 
 def instruction_list(request: PageRequest) -> Response:
-    return request.render("instructions", **request.call(instructions.find_instructions))
+    return request.render("instructions", **request.call(instructions.find_instructions, with_sources=True))
 
 
 def instruction(request: PageRequest) -> Response:

@@ -63,6 +63,11 @@ def marked(pieces: list[str]) -> Markup:
     return _alternating(pieces, Markup("<mark>%s</mark>"))
 
 
+def sentence(clause: str) -> str:
+    """Give a clause a capital and a full stop."""
+    return clause[:1].upper() + clause[1:].rstrip(".") + "."
+
+
 def diff(before: str, after: str) -> Iterator[tuple[str, str]]:
     """Yield the changed lines and those around them, each with what happened to it."""
     lines = islice(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""), 2, None)
@@ -126,6 +131,7 @@ def _environment() -> Environment:
         "local": local,
         "markdown": markdown,
         "marked": marked,
+        "sentence": sentence,
         "number": "{:,}".format,
     }
     choices = sorted((kind.name, kind.label) for kind in kinds.ALL)

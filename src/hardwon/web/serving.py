@@ -19,7 +19,12 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import app
 
-CHORES = (*upkeep.QUICK, "knowledge.analysis.run_if_due", "operations.browsing.duplicate_cache.compare_all")
+CHORES = (
+    *upkeep.QUICK,
+    "knowledge.analysis.run_if_due",
+    "operations.browsing.duplicate_cache.compare_all",
+    "operations.browsing.errors.read_ahead",
+)
 _CHORE_SECONDS = 20
 _HOST = "127.0.0.1"
 

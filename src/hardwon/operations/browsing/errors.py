@@ -103,6 +103,11 @@ def find_hints(
     return _page(ctx, _hints(ctx, project, days), outcome, since, until, page)
 
 
+def read_ahead(ctx: Context) -> None:
+    """The chore: read the output of the errors that come back, so that no page waits for that."""
+    _sorted_out(ctx, projects.EVERY, "all")
+
+
 def _page(
     ctx: Context, found: list[Occurrence], outcome: str | None, since: int, until: int, page: int
 ) -> Page[Behind]:

@@ -6,6 +6,7 @@ from typing import Annotated, get_args
 from hardwon import kinds
 from hardwon.learn.instructions import remembering
 from hardwon.learn.instructions.remembering import Outcome, Request
+from hardwon.lessons import review
 from hardwon.lessons.checks import past, validation
 from hardwon.model import limits
 from hardwon.model.errors import InvalidInput, Refused
@@ -15,41 +16,42 @@ from hardwon.model.text import one_line, quoted
 from hardwon.operations import rules
 from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing import figures
-from hardwon.operations.browsing.common import ROWS, PageNumber, inside, require_lesson
+from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing, require_lesson
 from hardwon.operations.browsing.figures import NEVER, Days, Time
 from hardwon.operations.declare import Name, operation
-from hardwon.store import checks, gate, ledger, lessons, projects, traces, trends
+from hardwon.store import checks, gate, ledger, projects, traces, trends
 from hardwon.store.context import Context
 from hardwon.store.listings import Window
 from hardwon.store.trends import Occurrence
 
 Words = Annotated[str, Arg(least=0)]
 
-_LATEST = 5
+_LATEST = 3
 
 
 @operation
-def find_instructions(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -> Json:
+def find_instructions(
+    ctx: Context, project: Name = projects.EVERY, days: Days = "all", with_sources: bool = True
+) -> Json:
     """The `rules` of `list_rules`, each with its `counts` in the project and period, and the `record` of them all."""
-    return _with_records(ctx, rules.list_rules(ctx, project), project, days)
+    return _with_records(ctx, rules.applying(ctx, project), project, days, with_sources=with_sources)
 
 
 @operation
 def read_instruction(ctx: Context, id: Name, project: Name = projects.EVERY) -> Json:
     """One instruction with its `record`, its `latest` occasions, and the `step` and `trace` that it came from."""
-    rule, project = _require(ctx, id, project)
-    lesson = lessons.require(ctx, rule["id"])
-    found, is_stated = _with_records(ctx, [rule], project, "all"), kinds.PREFERENCE.includes(lesson)
-    scope = projects.only(ctx, project)
+    lesson, project = _require(ctx, id, project)
+    found, is_stated = _with_records(ctx, [lesson], project, "all"), kinds.PREFERENCE.includes(lesson)
+    [rule], scope = found["rules"], projects.only(ctx, project)
     latest = trends.checked(ctx, scope, [lesson.id], Window(1, _LATEST), outcome="", since=0, until=NEVER)
     return {
-        "rule": found["rules"][0],
+        "rule": rule,
         "lesson": lesson,
         "is_stated": is_stated,
         "record": found["record"],
         "counted_in": project,
         "latest": figures.behind(ctx, latest),
-        "words": _first_words(ctx, lesson),
+        "words": _first_words(ctx, lesson) if is_stated else "",
         "step": traces.get_step(ctx, rule["source"]["step"]),
         "trace": traces.get(ctx, rule["source"]["trace"]),
         "written_in": kinds.PREFERENCE.detail(lesson).source if is_stated else "",
@@ -67,12 +69,12 @@ def find_occasions(
     until: Time = NEVER,
     page: PageNumber = 1,
 ) -> Json:
-    """The times that a check applied, behind a figure of `find_instructions`, or with `id` those of one `rule`."""
-    rule, project = _require(ctx, id, project) if id else (None, project)
-    ids = [one["id"] for one in ([rule] if rule else rules.list_rules(ctx, project))]
+    """The times that a check applied, behind a figure of `find_instructions`, or with `id` of one `lesson`."""
+    lesson, project = _require(ctx, id, project) if id else (None, project)
+    ids = [one.id for one in ([lesson] if lesson else rules.applying(ctx, project))]
     scope, since = projects.only(ctx, project), max(since, figures.start_of(days))
     found = trends.checked(ctx, scope, ids, Window(page, ROWS), outcome=outcome or "", since=since, until=until)
-    return {"found": figures.behind(ctx, found), "rule": rule}
+    return {"found": figures.behind(ctx, found), "lesson": lesson}
 
 
 @operation
@@ -147,14 +149,16 @@ def _words(text: str) -> str:
     return words
 
 
-def _require(ctx: Context, reference: str, project: str) -> tuple[Json, str]:
+def _require(ctx: Context, reference: str, project: str) -> tuple[Lesson, str]:
     """Return an instruction and the project to count its record in: the chosen one, unless it does not apply there."""
     lesson = require_lesson(ctx, reference)
-    return rules.read_rule(ctx, lesson.id, 0), project if {project, GLOBAL} & set(lesson.reach) else projects.EVERY
+    if kinds.of(lesson).section != "instructions" and not lesson.guard:
+        raise missing("instruction", reference)
+    return lesson, project if {project, GLOBAL} & set(lesson.reach) else projects.EVERY
 
 
-def _with_records(ctx: Context, found: list[Json], project: str, days: Days) -> Json:
-    scope, ids = projects.only(ctx, project), [rule["id"] for rule in found]
+def _with_records(ctx: Context, found: list[Lesson], project: str, days: Days, *, with_sources: bool = True) -> Json:
+    scope, ids = projects.only(ctx, project), [lesson.id for lesson in found]
     with ctx.db.snapshot():
         period = figures.period_of(days, trends.checked_between(ctx, scope, ids))
         rows = trends.checked_counts(ctx, scope, ids, period)
@@ -162,11 +166,19 @@ def _with_records(ctx: Context, found: list[Json], project: str, days: Days) -> 
     for lesson_id, outcome, _, count in rows:
         counts[lesson_id][outcome] += count
     replaced = checks.overridden(ctx, project)
-    found = [rule | {"state": "replaced here"} if rule["id"] in replaced else rule for rule in found]
-    versions = {lesson.id: lesson.version for lesson in lessons.many(ctx, ids)}
-    found = [rule | {"counts": counts[rule["id"]], "version": versions.get(rule["id"], "")} for rule in found]
+    described = [
+        rule
+        | {
+            "counts": counts[lesson.id],
+            "version": lesson.version,
+            "waiting": review.why_waiting(ctx, lesson) or lesson.doubt,
+        }
+        | ({"state": "replaced here"} if lesson.id in replaced else {})
+        | ({"source": rules.source_of(ctx, lesson)} if with_sources else {})
+        for lesson, rule in zip(found, rules.as_rules(ctx, found), strict=True)
+    ]
     return {
-        "rules": sorted(found, key=_most_telling_first),
+        "rules": sorted(described, key=_most_telling_first),
         "record": figures.tally(period, get_args(checks.Outcome), (row[1:] for row in rows)),
     }
 

@@ -29,7 +29,7 @@ def overview(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -
         "empty": not active and not listings.of_lessons(ctx, projects.anywhere(ctx, project), Window(1, 1)).total,
         "active": active,
         "conversations": listings.of_traces(ctx, scope, Window(1, 1), kind="conversation").total,
-        **instructions.find_instructions(ctx, project, days),
+        **instructions.find_instructions(ctx, project, days, with_sources=False),
         **errors.find_errors(ctx, project, days),
         "waiting": {name: queue.total for name, queue in review.review_queues(ctx, project)["queues"].items()},
         "blocked": [loop for loop in loops if loop.get("blockers")],
@@ -38,13 +38,13 @@ def overview(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -
 
 
 @operation
-def read_briefing(ctx: Context, project: Name = projects.EVERY, subagent: bool = False, whole: bool = False) -> Json:
+def read_briefing(ctx: Context, project: Name = projects.EVERY, subagent: bool = False) -> Json:
     """What the next conversation in a `project` will be told. For all projects, that is the one last worked in."""
     if project == projects.EVERY:
         project = next((trace.project for trace in traces.latest(ctx, None, 1) if trace.project), project)
     ctx = inside(ctx, project)
     folder = ctx.place.folder if ctx.place else ""
-    return next_briefing(ctx, project, folder, "", subagent=subagent, whole=whole) | {"project": project}
+    return next_briefing(ctx, project, folder, "", subagent=subagent, whole=False) | {"project": project}
 
 
 def _capture(ctx: Context) -> Json:

@@ -4,7 +4,7 @@
 
 {
   const PAUSE_MILLISECONDS = 300;
-  const ROWS = 4;
+  const ROWS = 3;
   const region = document.getElementById("trial");
   const form = region?.closest("form");
   const page = document.currentScript.dataset.address;
