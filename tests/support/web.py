@@ -226,6 +226,7 @@ def every_page(scene):
     return [
         *("", "lessons", f"lessons/{scene.fix}", f"lessons/{scene.stale}/merge", "review", "review/rules"),
         *(f"lessons/{scene.stale}/forget", f"lessons/{scene.stale}/merge?target={scene.held}"),
+        *("instructions", f"instructions/{scene.personal}", f"instructions/{scene.personal}/change", "errors/failures"),
         *("search?q=tests", "traces", f"traces/{scene.trace}", "work", "work/loop?session_id=upload%2Fv2", "knowledge"),
         *(f"knowledge/wiki/{scene.page}", f"knowledge/wiki/{scene.page}?changes=1", f"knowledge/graph/{scene.entity}"),
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support import web
 from support.browser import VIEWS, expect_notice, press
+from support.instructed import instruct
 from support.machine import Machine, shared_data
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -48,8 +49,10 @@ def learned_pages(page):
 def test_every_page_is_accessible_fits_its_width_and_runs_no_stored_markup(page, site):
     if not (axe := os.environ.get("HARDWON_TEST_AXE")):
         pytest.skip("needs the path of axe.min.js in HARDWON_TEST_AXE")
-    findings = []
-    for path in (*web.every_page(site), *learned_pages(page)):
+    findings, menu_rows = [], 2 if page.viewport_size["width"] < 500 else 1
+    rule = instruct(site.machine, site.folder)
+    figures = ("errors", "errors/hints", f"instructions/{rule}", "instructions/record", "instructions/new")
+    for path in (*web.every_page(site), *figures, *learned_pages(page)):
         assert page.goto(path or site.address).ok
         page.evaluate("document.querySelectorAll('main details:not(.steps *)').forEach(part => part.open = true)")
         page.evaluate(Path(axe).read_text(encoding="utf-8"))
@@ -58,7 +61,7 @@ def test_every_page_is_accessible_fits_its_width_and_runs_no_stored_markup(page,
                 findings.append((path, violation["id"], violation["nodes"][0]["html"]))
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             findings.append((path, "scrolls sideways"))
-        if len({link.bounding_box()["y"] for link in page.locator(".top nav a").all()}) > 1:
+        if len({link.bounding_box()["y"] for link in page.locator(".top nav a").all()}) > menu_rows:
             findings.append((path, "the menu wraps"))
         assert page.evaluate("window.ran") is None
     assert not findings

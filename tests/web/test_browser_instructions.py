@@ -1,6 +1,7 @@
 """Each change that a person can make to an instruction, in Chromium."""
 
 import pytest
+from support.browser import press
 from support.instructed import SAID, instruct
 
 from hardwon.events import flow
@@ -14,9 +15,9 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.browser
 
 
-def press(page, name, role="button"):
+def go(page, name, role="button"):
     with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).first.click()
+        press(page, name, role)
 
 
 def refusal(site, command):
@@ -32,7 +33,7 @@ def stored(site):
 
 
 def test_a_check_is_tried_as_it_is_typed_and_then_enforced_and_edited(page, site):
-    press(page, "Add an instruction", "link")
+    go(page, "Add an instruction", "link")
     page.get_by_label("What should your agent do").fill("Leave the docs to CI")
     page.get_by_label("On branch").fill("main")
     expect(page.locator("#trial")).to_contain_text("“On branch” needs “Never run”")
@@ -40,43 +41,43 @@ def test_a_check_is_tried_as_it_is_typed_and_then_enforced_and_edited(page, site
     expect(page.locator("#trial")).to_contain_text("It would have stopped 2 calls in 2 of 2")
     expect(page.get_by_label("Never run")).to_be_focused()
     assert not refusal(site, "make docs")
-    press(page, "Add it")
+    go(page, "Add it")
     expect(page.locator("#trial")).to_contain_text("It would have stopped 2 calls")
     assert "Leave the docs to CI" in refusal(site, "make docs")
 
-    press(page, "Edit", "link")
+    go(page, "Edit", "link")
     page.get_by_label("Never run").fill("make site\nmake pdf")
     page.get_by_label("Strict").check()
-    press(page, "Save")
+    go(page, "Save")
     expect(page.locator("#check")).to_contain_text("Declines make site or make pdf on main, every time.")
     assert "Sending it again will not help" in refusal(site, "make pdf") and not refusal(site, "make docs")
 
 
 def test_an_instruction_is_paused_resumed_shared_and_forgotten(page, site):
     rule = instruct(site.machine, site.folder)
-    press(page, "Instructions", "link")
-    press(page, "Work on a branch", "link")
+    go(page, "Instructions", "link")
+    go(page, "Work on a branch", "link")
     expect(page.locator("#origin")).to_contain_text(SAID)
-    press(page, "Pause")
+    go(page, "Pause")
     assert not refusal(site, "git commit")
-    press(page, "Resume")
+    go(page, "Resume")
     assert SAID in refusal(site, "git commit")
     page.get_by_text("Share it").click()
-    press(page, "Share with the team")
+    go(page, "Share with the team")
     assert stored(site)[rule]["shared"]
-    press(page, "Forget…", "link")
-    press(page, "Forget for good")
+    go(page, "Forget…", "link")
+    go(page, "Forget for good")
     expect(page.locator("h1")).to_contain_text("Instructions")
     assert rule not in stored(site) and not refusal(site, "git commit")
 
 
-def test_possible_instructions_are_approved_and_turned_down(page, site):
+def test_possible_instructions_are_approved_and_retired(page, site):
     with site.machine.context(site.folder) as ctx:
         agent = ctx._replace(origin="agent")
         wanted = remember(agent, "Leave the docs to CI", check={"never_run": "make docs"})["id"]
         unwanted = remember(agent, "Write in Latin")["id"]
-    press(page, "Instructions", "link")
-    for text, button in (("Leave the docs to CI", "Approve"), ("Write in Latin", "Turn down")):
+    go(page, "Instructions", "link")
+    for text, button in (("Leave the docs to CI", "Approve"), ("Write in Latin", "Retire")):
         with page.expect_navigation():
             page.locator("#proposed li", has_text=text).get_by_role("button", name=button).click()
     assert stored(site)[wanted]["state"] == "active" and unwanted not in stored(site)
@@ -86,7 +87,7 @@ def test_possible_instructions_are_approved_and_turned_down(page, site):
 def test_a_figure_on_the_first_page_leads_to_its_step(page, site):
     instruct(site.machine, site.folder)
     page.reload()
-    press(page, "broken 1", "link")
+    go(page, "broken 1", "link")
     expect(page.locator(".rows > li")).to_have_count(1)
     page.locator(".rows .meta a").click()
     expect(page.locator(":target")).to_contain_text("git commit -m tax")

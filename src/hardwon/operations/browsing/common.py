@@ -31,12 +31,8 @@ def choose_project(ctx: Context, project: Name = "") -> str:
 
 
 def project_names(ctx: Context) -> dict[str, str]:
-    """By id. Projects of one name are told apart by the start of their ids."""
-    labels = projects.labels(ctx)
-    return {
-        project.id: project.name if labels[project.id] == project.name else f"{project.name} ({project.id[:4]})"
-        for project in projects.every(ctx)
-    }
+    """By id. Projects of one name are told apart by their remotes or folders."""
+    return {project: name for project, name in projects.names(ctx).items() if project != GLOBAL}
 
 
 def inside(ctx: Context, project: str) -> Context:

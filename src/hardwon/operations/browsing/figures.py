@@ -8,6 +8,7 @@ from hardwon.model import clock
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.operations.arguments import Arg
+from hardwon.operations.browsing.titles import titled
 from hardwon.store import lessons, traces
 from hardwon.store.context import Context
 from hardwon.store.listings import Page
@@ -71,10 +72,10 @@ def of(days: Days, outcomes: Iterable[str], found: Sequence[Occurrence]) -> Figu
 
 def behind(ctx: Context, page: Page[Occurrence]) -> Page[Behind]:
     steps = traces.steps_with_ids(ctx, [one.step for one in page.rows])
-    stored = {trace: traces.get(ctx, trace) for trace in {one.trace for one in page.rows}}
+    stored = {trace.id: trace for trace in titled(ctx, traces.many(ctx, sorted({one.trace for one in page.rows})))}
     named = {lesson.id: lesson for lesson in lessons.many(ctx, sorted({one.subject for one in page.rows}))}
     return page.holding(
-        [Behind(one, steps.get(one.step), stored[one.trace], named.get(one.subject)) for one in page.rows]
+        [Behind(one, steps.get(one.step), stored.get(one.trace), named.get(one.subject)) for one in page.rows]
     )
 
 

@@ -18,6 +18,7 @@ from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing import figures
 from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing, require_lesson
 from hardwon.operations.browsing.figures import NEVER, Days, Time
+from hardwon.operations.browsing.titles import titled
 from hardwon.operations.declare import Name, operation
 from hardwon.store import checks, gate, ledger, projects, traces, trends
 from hardwon.store.context import Context
@@ -53,7 +54,7 @@ def read_instruction(ctx: Context, id: Name, project: Name = projects.EVERY) -> 
         "latest": figures.behind(ctx, latest),
         "words": _first_words(ctx, lesson) if is_stated else "",
         "step": traces.get_step(ctx, rule["source"]["step"]),
-        "trace": traces.get(ctx, rule["source"]["trace"]),
+        "trace": next(iter(titled(ctx, traces.many(ctx, [rule["source"]["trace"]]))), None),
         "written_in": kinds.PREFERENCE.detail(lesson).source if is_stated else "",
     }
 
@@ -170,7 +171,7 @@ def _with_records(ctx: Context, found: list[Lesson], project: str, days: Days, *
         rule
         | {
             "counts": counts[lesson.id],
-            "version": lesson.version,
+            "lesson": lesson,
             "waiting": review.why_waiting(ctx, lesson) or lesson.doubt,
         }
         | ({"state": "replaced here"} if lesson.id in replaced else {})

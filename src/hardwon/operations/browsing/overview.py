@@ -24,6 +24,7 @@ def overview(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -
     """What the first page shows. `days` limits the records of instructions and the failures."""
     scope = projects.only(ctx, project)
     active = trends.activity(ctx, scope)
+    queues, _ = review.read_queues(ctx, projects.anywhere(ctx, project), Window(1, 1))
     loops = lifecycle.described(ctx, lifecycle.existing(ctx, scope))
     return {
         "empty": not active and not listings.of_lessons(ctx, projects.anywhere(ctx, project), Window(1, 1)).total,
@@ -31,7 +32,8 @@ def overview(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -
         "conversations": listings.of_traces(ctx, scope, Window(1, 1), kind="conversation").total,
         **instructions.find_instructions(ctx, project, days, with_sources=False),
         **errors.find_errors(ctx, project, days),
-        "waiting": {name: queue.total for name, queue in review.review_queues(ctx, project)["queues"].items()},
+        "waiting": {name: queue.total for name, queue in queues.items()},
+        "outdated": review.outdated_files(ctx, project),
         "blocked": [loop for loop in loops if loop.get("blockers")],
         "capture": _capture(ctx),
     }

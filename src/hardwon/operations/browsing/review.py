@@ -29,7 +29,15 @@ def review_queues(
 ) -> Json:
     """A page of one queue, or the start of each. `left_out` counts the held lessons that only `every` lists."""
     scope = projects.anywhere(ctx, project)
-    window = Window(page, ROWS) if queue else Window(1, _GLIMPSE)
+    queues, uncompared = read_queues(ctx, scope, Window(page, ROWS) if queue else Window(1, _GLIMPSE), queue, every)
+    left_out = review.held_count(ctx, scope) - queues["held"].total if "held" in queues else 0
+    return {"queues": queues, "uncompared": uncompared, "left_out": left_out}
+
+
+def read_queues(
+    ctx: Context, scope: Scope, window: Window, queue: Queue | None = None, every: bool = False
+) -> tuple[dict[Queue, Page[Any]], int]:
+    """Return a page of one queue or of each, and how many habits are yet to be searched for duplicates."""
     pairs, uncompared = duplicate_cache.so_far(ctx) if queue in (None, "duplicated") else ([], 0)
     finders: dict[Queue, Callable[[], Page[Any]]] = {
         "held": lambda: review.held_page(ctx, scope, window, every=every),
@@ -38,9 +46,7 @@ def review_queues(
         "stale": lambda: review.stale_page(ctx, scope, window),
         "insights": lambda: window.of(insights.active(ctx, scope, besides=clashes.SOURCE)),
     }
-    queues = {name: find() for name, find in finders.items() if queue in (None, name)}
-    left_out = review.held_count(ctx, scope) - queues["held"].total if "held" in queues else 0
-    return {"queues": queues, "uncompared": uncompared, "left_out": left_out}
+    return {name: find() for name, find in finders.items() if queue in (None, name)}, uncompared
 
 
 @operation
