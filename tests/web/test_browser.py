@@ -70,7 +70,6 @@ def test_every_page_is_accessible_fits_its_width_and_runs_no_stored_markup(page,
 def test_a_real_lesson_is_followed_to_its_step_and_corrected(page):
     page.locator(".chooser summary").click()
     press(page, "entireio/cli", "link")
-    press(page, "All", "link")
     expect(page.locator(".chart rect").first).to_be_visible()
     press(page, "Lessons", "link")
     page.get_by_label("Kind").select_option("fix")
