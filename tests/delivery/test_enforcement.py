@@ -36,6 +36,13 @@ def test_a_call_is_declined_once_with_the_persons_words_and_they_are_shown_if_th
     assert not project.agent().may_run("git push")
 
 
+def test_why_says_what_a_check_has_done(project, machine):
+    lesson, agent = project.instruct(never_run="git push"), project.agent()
+    assert not agent.may_run("git push") and not agent.may_run("git push origin") and agent.may_run("git push")
+    told = machine.run("why", lesson, cwd=project.folder).stdout
+    assert "So far, its check stopped the agent 2 times; the agent broke it once." in told
+
+
 def test_another_edit_of_the_same_file_is_not_insisting(project):
     project.instruct(never_edit="CHANGELOG.md")
     agent = project.agent()

@@ -70,7 +70,7 @@ def test_a_check_is_tried_on_the_recorded_conversations(machine):
         on_main = (
             "It would have stopped 1 call in 1 of 2 recorded conversations, because it runs `git commit` on `main`."
         )
-        assert trial(never_run="git commit", on_branch="main") == (3, 1, 2, on_main)
+        assert trial(never_run="git commit", on_branch="main")[:4] == (3, 1, 2, on_main)
         assert trial(never_edit="*.py")[:2] == (1, 1)
         assert trial(never_commit="plans/")[:2] == (3, 1)
         assert trial(before="git commit", run_first="make test")[:2] == (3, 2)

@@ -8,8 +8,8 @@ from hardwon.lessons import activity, clashes, records
 from hardwon.model import clock
 from hardwon.model.lessons import DISCREDITED, MATURE, RAW, RULE, Entry, Lesson, count_changes
 from hardwon.model.records import GLOBAL, Json
-from hardwon.model.text import counted, one_line
-from hardwon.store import aliases, ledger, projects, traces
+from hardwon.model.text import counted, how_often, one_line
+from hardwon.store import aliases, checks, ledger, projects, traces
 from hardwon.store.context import Context
 
 _WORDS = {
@@ -25,6 +25,12 @@ _OBSERVERS = {"user": "stated by the user", "team": "stated by a teammate", "age
 _AUDIENCES = {
     "me": "It is not shared with a team, unless you share it with `hardwon review --share`.",
     "machine": "It stays on this machine.",
+}
+_CHECKED = {
+    "kept": "the agent kept to it",
+    "stopped": "its check stopped the agent",
+    "broken": "the agent broke it",
+    "reminded": "the agent was reminded of it",
 }
 _QUOTED_CHARS = 200
 
@@ -43,7 +49,7 @@ def explain(ctx: Context, lesson: Lesson, limit: int, record: Sequence[str] = ()
         "All of its evidence comes from one short stretch of work, so it may not last."
         if records.is_burst(ctx, lesson)
         else "",
-        *(record or [_worth(lesson, entries)]),
+        *(record or [_enforcement(ctx, lesson) or _worth(lesson, entries)]),
         *(clashes.describe(clash, labels) for clash in disputed),
     ]
     shown = entries[max(len(entries) - limit, 0) :]
@@ -86,7 +92,7 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
     }
     if kinds.of(lesson).section == "instructions":
         # Levels do not govern what the person has asked for.
-        return f"It is in force, and was stated {counted(lesson.confidence, 'time')}."
+        return f"It is in force, and was stated {how_often(lesson.confidence)}."
     level = levels.get(lesson.level, "universal: a rule that has held in several projects")
     return f"Its count (times stated or seen) is {lesson.confidence:,}, so it is {level}."
 
@@ -98,10 +104,17 @@ def _reach(lesson: Lesson, labels: dict[str, str]) -> str:
     return f"It applies in {names}." if names else ""
 
 
+def _enforcement(ctx: Context, lesson: Lesson) -> str:
+    """Return what a lesson's check has done, or "" if it has never applied."""
+    counts = {outcome: count for _, outcome, count, _ in checks.tallies(ctx, [lesson.id])}
+    told = [f"{words} {how_often(counts[outcome])}" for outcome, words in _CHECKED.items() if outcome in counts]
+    return f"So far, {'; '.join(told)}." if told else ""
+
+
 def _worth(lesson: Lesson, entries: list[Entry]) -> str:
     shown = [entry.time for entry in entries if activity.is_delivery(entry)]
     verdicts = Counter(map(activity.verdict, entries))
-    opening = f"It was shown {counted(len(shown), 'time')}" if shown else "It has not been shown to an agent"
+    opening = f"It was shown {how_often(len(shown))}" if shown else "It has not been shown to an agent"
     if not verdicts["helped"] and not verdicts["failed"]:
         return f"{opening}, and nothing says yet whether it helps."
     outcomes = f"It helped {counted(verdicts['helped'], 'time')} and failed {counted(verdicts['failed'], 'time')}"

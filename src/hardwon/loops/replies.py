@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from hardwon.loops import retries
 from hardwon.loops.entries import Entry
-from hardwon.model.text import counted, one_line
+from hardwon.model.text import how_often, one_line
 
 ANOTHER_ROUTE = (
     "Do not repeat the action as it was. Look over your other available tools and try another route: "
@@ -49,7 +49,7 @@ def seen_before(step: Entry, earlier: list[Entry]) -> str:
             "A third time will be refused: change the strategy, or call report_blocker."
         )
     else:
-        opening = f"This action has failed the same way {counted(len(earlier), 'time')} before."
+        opening = f"This action has failed the same way {how_often(len(earlier))} before."
     return "\n".join([f"{opening} Already tried:", *retries.tried(earlier)])
 
 

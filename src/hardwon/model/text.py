@@ -23,6 +23,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('sh', 'x')) else 's'}"
 
 
+def how_often(times: int) -> str:
+    """`once`, `2 times`"""
+    return "once" if times == 1 else counted(times, "time")
+
+
 def full_stop(text: str) -> str:
     """Add a full stop, unless the text or the quotation that ends it has one."""
     return text if text.rstrip("\"')*").endswith(tuple(".!?:…。！？")) else f"{text}."

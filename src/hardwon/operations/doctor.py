@@ -6,7 +6,7 @@ from contextlib import closing
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Check
 from hardwon.model.settings import Settings, unknown_keys
-from hardwon.model.text import counted
+from hardwon.model.text import counted, how_often
 from hardwon.operations import redacting
 from hardwon.operations.status import capture_report
 from hardwon.store import counts, repair
@@ -72,5 +72,5 @@ def of_capture(settings: Settings) -> Iterator[Check]:
         detail = f"{counted(report['spooled'], 'event')} could not be stored yet."
         yield Check("hardwon", "capture", "warning", detail, "Run `hardwon status`, which stores them.")
     for trouble in report["trouble"]:
-        detail = f"{trouble['message']} ({counted(trouble['count'], 'time')}, last at {trouble['time']})"
+        detail = f"{trouble['message']} ({how_often(trouble['count'])}, last at {trouble['time']})"
         yield Check("hardwon", "hook", "warning", detail, f"See {report['log']}.")

@@ -16,7 +16,7 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import one_line
+from hardwon.model.text import how_often, one_line
 from hardwon.parsing import commands, folders, rewrites, shell
 from hardwon.parsing.signatures import Problem
 from hardwon.store import failures, lessons
@@ -69,7 +69,7 @@ def hint(
     """Word a fix as a hint: the error, what to do, and how often that has worked."""
     lesson, fix = known
     worked, failed = (len(evidence.traces_with(ctx, lesson, each)) for each in (evidence.WORKED, ("refuted",)))
-    record = f"{worked} of {worked + failed} times" if failed else "once" if worked <= 1 else f"{worked} times"
+    record = f"{worked} of {worked + failed} times" if failed else how_often(max(worked, 1))
     if lesson.project != trace.project:
         record = f"in {fixes.PROJECTS_TO_GENERALISE} or more other projects"
     ending = f" This has worked {record} ({lesson.id})."

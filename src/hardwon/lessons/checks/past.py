@@ -10,7 +10,7 @@ from hardwon.lessons.checks.judging import Call, Finding
 from hardwon.lessons.checks.workspace import Site, Workspace, slashed
 from hardwon.model.checks import FINISH, Check
 from hardwon.model.records import GLOBAL, Step, Trace
-from hardwon.model.text import counted
+from hardwon.model.text import counted, how_often
 from hardwon.parsing import command_patterns
 from hardwon.parsing.acts import Act
 from hardwon.store import checks
@@ -52,7 +52,7 @@ def try_on(ctx: Context, check: Check, project: str) -> Trial:
         why = "because" if times == len(broken) else "for example because"
         sentence = f"It would have stopped {counted(len(broken), noun)} in {where} of {of_all}, {why} {what}."
     else:
-        kept = f" It applied {counted(len(found), 'time')} and was never broken." if found else ""
+        kept = f" It applied {how_often(len(found))} and was never broken." if found else ""
         sentence = f"It would have stopped nothing in {of_all}.{kept}"
     sentence = f"{sentence} {_NO_RECORD}" if check.never_write else sentence
     return Trial(len(found), len(broken), len(recorded), sentence, broken)

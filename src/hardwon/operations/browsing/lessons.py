@@ -86,7 +86,7 @@ def edit_lesson(
         # A browser sends every line end as CRLF.
         words = {"text": "\n".join(text.strip().splitlines()), "reason": "\n".join(reason.strip().splitlines())}
         if not words["text"] and not kinds.of(lesson).is_named_by_key:
-            raise InvalidInput("A lesson needs a text. To stop it being delivered, retire it.")
+            raise InvalidInput("A lesson needs a text. To stop agents being told it, retire it.")
         if changes := {name: value for name, value in words.items() if value != getattr(lesson, name)}:
             lesson = ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], content=changes))
             statements.know_by(ctx, lesson, lesson.text)
