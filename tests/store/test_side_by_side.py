@@ -1,5 +1,6 @@
-"""On PostgreSQL, steps of different projects are written side by side, in few round trips."""
+"""On PostgreSQL, steps, entities and wiki pages of different projects are written side by side, in few round trips."""
 
+import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,11 @@ def held_up(db, threads, call, *, by, **parameters):
     waiting.result()
 
 
+def write_knowledge(memory, project, words):
+    memory.call("mem_commit_wiki", sections=[{"sec": "pat", "j": project, "x": words}])
+    return memory.call("mem_store_entity", t="C", nm="parser", j=project, obs=[words], tags=[words])["id"]
+
+
 def work_in(memory, project):
     tid = memory.start_task(d="Work", j=project)["tid"]
     memory.record_step(tid=tid, action="pytest -q", result="bash: pytest: command not found", ok=False)
@@ -61,6 +67,7 @@ def work_in(memory, project):
     memory.call("init_loop", session_id=tid, objective="Work", project=project)
     memory.call("log_step", session_id=tid, action="make", result="Fine", failed=False)
     memory.observe(pattern="pref:pm=pnpm", project=project)
+    write_knowledge(memory, project, tid)
     memory.end_task(tid=tid)
     return tid
 
@@ -75,12 +82,61 @@ def test_a_step_that_is_held_up_delays_no_write_in_another_project(memory, db):
         threads.submit(work_in, memory, "blog").result(timeout=15)
 
 
-def test_a_lesson_that_is_held_up_delays_no_step(memory, db):
+@pytest.mark.parametrize("kind", ["entity", "wiki"])
+def test_an_entity_or_a_page_that_is_held_up_delays_no_write_in_another_project(memory, db, kind):
+    write_knowledge(memory, "shop", "First")
+    tool, arguments = {
+        "entity": ("mem_store_entity", {"t": "C", "nm": "parser", "j": "shop", "d": "New"}),
+        "wiki": ("mem_commit_wiki", {"sections": [{"sec": "pat", "j": "shop", "x": "New"}]}),
+    }[kind]
+    by = "SELECT 1 FROM search_documents WHERE kind = :kind FOR UPDATE"
+    with (
+        ThreadPoolExecutor() as threads,
+        held_up(db, threads, lambda: memory.call(tool, **arguments), by=by, kind=kind),
+    ):
+        threads.submit(work_in, memory, "blog").result(timeout=15)
+
+
+@pytest.mark.parametrize("tool", ["mem_end_task", "init_loop", "compact_memory"])
+def test_a_write_that_waits_behind_a_held_up_step_delays_no_write_in_another_project(memory, db, tool):
+    tid = memory.start_task(d="Wait", j="shop")["tid"]
+    memory.call("init_loop", session_id="old", objective="Work", project="shop")
+    memory.call("log_step", session_id="old", action="make", result="Fine", failed=False)
+    arguments = {
+        "mem_end_task": {"tid": tid},
+        "init_loop": {"session_id": "new", "objective": "Work", "project": "shop"},
+        "compact_memory": {"session_id": "old", "context_summary": "It builds"},
+    }[tool]
+    row = "SELECT 1 FROM traces WHERE id = :id FOR UPDATE"
+    with ThreadPoolExecutor() as threads:
+        with held_up(db, threads, lambda: memory.record_step(tid=tid, action="ls"), by=row, id=tid):
+            behind = threads.submit(memory.call, tool, **arguments)
+            while db.value("SELECT count(*) FROM pg_locks WHERE NOT granted") < 2:
+                assert not behind.done(), behind.result()
+            threads.submit(work_in, memory, "blog").result(timeout=15)
+        behind.result()
+
+
+def test_an_entity_that_is_forgotten_while_others_add_to_it_leaves_a_sound_index(machine, memory, db):
+    def write(n):
+        entity = write_knowledge(memory, "shop", f"Fact {n}")
+        if n % 3 == 0:
+            with suppress(NotFound):
+                memory.forget(id=entity)
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(write, range(48)))
+    assert reindex.is_sound(Context(db, machine.settings))
+    assert db.column("SELECT version FROM wiki_pages ORDER BY version") == list(range(1, 49))
+
+
+def test_a_lesson_that_is_held_up_delays_no_step_entity_or_page(memory, db):
     memory.observe(pattern="pref:pm=pnpm", project="shop")
     memory.start_task(d="First", j="blog")
 
     def record():
-        return memory.record_step(tid=memory.start_task(d="Work", j="blog")["tid"], action="Read the notes")
+        memory.record_step(tid=memory.start_task(d="Work", j="blog")["tid"], action="Read the notes")
+        write_knowledge(memory, "blog", "It parses")
 
     def observe():
         memory.observe(pattern="pref:pm=pnpm", project="shop")
@@ -127,11 +183,13 @@ def test_many_writers_lose_nothing_and_a_reader_of_revisions_misses_none(machine
     assert [writer.exception() for writer in writers] == [None] * 24
     assert seen == dict(db.all("SELECT id, revision FROM lessons")) != {}
     assert db.column("SELECT number FROM steps WHERE trace = :id ORDER BY number", id=shared) == list(range(1, 25))
+    assert db.value("SELECT count(*) FROM observations") == db.value("SELECT count(*) FROM wiki_pages") == 24
+    assert [len(json.loads(tags)) for tags in db.column("SELECT tags FROM entities")] == [6] * 4
     assert reindex.is_sound(ctx)
     assert db.value("SELECT sum(documents) FROM search_totals WHERE kind = 'step'") == 24 + 20 * 2 + 24
 
 
-@pytest.mark.parametrize("action", ["Read the notes", "git status"])
+@pytest.mark.parametrize("action", ["Read the notes", "git status", "npm run lint && npm test"])
 def test_a_step_and_the_check_of_its_token_take_at_most_five_round_trips(machine, open_memory, postgres_url, action):
     with counting_round_trips(postgres_url) as (url, trips), open_memory(url) as memory:
         tid = memory.start_task(d="Work", j="shop")["tid"]

@@ -15,7 +15,7 @@ def close(ctx: Context, trace: Trace, outcome: TraceOutcome, summary: str) -> tu
     """End a task. Returns its trace, and whether this call ended it."""
     if trace.kind == "conversation":
         raise Refused(f"{trace.id} is a conversation, which has no outcome. Give the tid that mem_start_task returned.")
-    with ctx.db.write():
+    with ctx.db.write(project=trace.project):
         trace = traces.require(ctx, trace.id)
         if trace.outcome == outcome:
             return trace, False

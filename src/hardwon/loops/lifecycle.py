@@ -20,7 +20,7 @@ from hardwon.store.loops import Loop
 def start(ctx: Context, session_id: str, objective: str, project_name: str) -> Trace | None:
     """Start a loop, or return None if the id is taken. A file that a crash leaves behind is adopted later."""
     storage.check_id(session_id)
-    with storage.lock(ctx), ctx.db.write():
+    with storage.lock(ctx), ctx.db.write(project=projects.for_read(ctx, project_name)):
         importing.adopt_stray(ctx, session_id)
         if (known := loops.find(ctx, session_id)) and not storage.is_gone(ctx, known):
             return None

@@ -87,8 +87,8 @@ class Database:
     ) -> Iterator[None]:
         """All or nothing, and one writer at a time. Nested, a failure undoes only the inner part.
 
-        The exception is `side_by_side`. So a write to a project's traces or steps names the `project`, or a `trace` of
-        it, and one that may change those of any project is made `alone`.
+        The exception is `side_by_side`. So a write to a project's traces, steps, entities or wiki names the `project`,
+        or a `trace` of it, and one that may change those of any project is made `alone`.
         """
         locks, savepoint = Locks(project, trace, alone or migrating), ""
         if self._depth:

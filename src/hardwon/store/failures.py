@@ -19,7 +19,7 @@ _RECENT_PASSES = 100
 
 def add(ctx: Context, trace: Trace, step: Step, *, error: str, goal: str, obstacle: str) -> None:
     place = {"step": step.id, "trace": trace.id, "project": trace.project, "agent": step.agent, "number": step.number}
-    ctx.db.insert(
+    ctx.db.add(
         "failures", place | {"time": step.time, "error": error, "goal": goal, "obstacle": obstacle, "recovery": 0}
     )
 
@@ -56,7 +56,7 @@ def steps(ctx: Context, trace: Trace, ids: list[str]) -> list[Step]:
 def close(ctx: Context, failed: Step, steps_taken: int, error: str) -> None:
     """Record that a failure was resolved, in how many steps, and under which error its fix is kept, if any."""
     sql = "UPDATE failures SET recovery = :steps, error = coalesce(nullif(:error, ''), error) WHERE step = :step"
-    ctx.db.execute(sql, steps=steps_taken, error=error, step=failed.id)
+    ctx.db.send(sql, steps=steps_taken, error=error, step=failed.id)
 
 
 def settle(ctx: Context, step: Step) -> Step:

@@ -5,6 +5,7 @@ on fixes and dead ends are partial: a query uses one only if it spells their con
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from hardwon import kinds
 from hardwon.model.lessons import EntryKind, Lesson
@@ -12,7 +13,11 @@ from hardwon.model.records import Trace
 from hardwon.store import lessons
 from hardwon.store.context import Context
 
-_MOST_REPLACEMENTS = 10
+_REPLACEMENTS: Final = (
+    f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = 'fix' AND state = 'active'"
+    " AND substr(key, 17, 7) = 'instead' AND trigger = :trigger AND project = :project"
+    " ORDER BY last_seen DESC LIMIT 10"
+)
 
 
 def any_active(ctx: Context) -> bool:
@@ -33,15 +38,13 @@ def of_older_versions(ctx: Context, version: int, *, after: str, limit: int) -> 
 
 def replacements_for(ctx: Context, project: str, goal: str) -> list[Lesson]:
     """Return the project's latest active fixes that run something else in place of a goal."""
-    rows = ctx.db.all(
-        f"SELECT {lessons.COLUMNS} FROM lessons WHERE kind = 'fix' AND state = 'active'"
-        " AND substr(key, 17, 7) = 'instead' AND trigger = :trigger AND project = :project"
-        " ORDER BY last_seen DESC LIMIT :most",
-        trigger=f"command:{goal}",
-        project=project,
-        most=_MOST_REPLACEMENTS,
-    )
+    rows = ctx.db.all(_REPLACEMENTS, trigger=f"command:{goal}", project=project)
     return [lessons.from_row(row) for row in rows]
+
+
+def expect_replacements_for(ctx: Context, project: str, goal: str) -> None:
+    """Announce a call of `replacements_for`, so that it can share a round trip."""
+    ctx.db.read_ahead(_REPLACEMENTS, trigger=f"command:{goal}", project=project)
 
 
 def for_errors(ctx: Context, error_ids: Sequence[str], version: int) -> list[Lesson]:

@@ -104,6 +104,8 @@ def erase(ctx: Context, record: Record) -> list[str]:
     """Without a tombstone. Returns every id that the record went by."""
     if isinstance(record, Trace | Step):
         ctx.db.lock(Locks(trace=record.trace if isinstance(record, Step) else record.id))
+    elif isinstance(record, Entity | Observation | WikiPage):
+        ctx.db.lock(Locks(project=records.projects_of(ctx, record)[0]))
     ids = [record.id, *aliases.of(ctx, record.id)]
     if isinstance(record, Trace | Step | Passage):
         for project in records.projects_of(ctx, record):

@@ -42,7 +42,7 @@ def merge(ctx: Context, entity: Entity) -> Entity:
         metadata=gate.clean_json(entity.metadata, limits.PROSE),
         tags=list(dict.fromkeys(gate.clean(tag.strip(), limits.NAME) for tag in entity.tags if tag.strip())),
     )
-    with ctx.db.write():
+    with ctx.db.write(project=entity.project):
         row = ctx.db.one(
             f"SELECT {COLUMNS} FROM entities WHERE name = :name AND type = :type AND project = :project",
             name=name,
@@ -67,7 +67,7 @@ def merge(ctx: Context, entity: Entity) -> Entity:
 def observe(ctx: Context, entity: Entity, content: str, *, keep_id: str = "", time: int = 0) -> bool:
     """Returns whether the observation is new."""
     content = gate.clean(content, limits.PROSE)
-    with ctx.db.write():
+    with ctx.db.write(project=entity.project):
         last = ctx.db.value("SELECT max(time) FROM observations WHERE entity = :id", id=entity.id) or 0
         seen_id = keep_id or derived_id("observation", entity.id, content)
         seen = Observation(seen_id, entity.id, content, time or max(clock.now(), last + 1))

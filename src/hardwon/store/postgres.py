@@ -1,8 +1,8 @@
 """PostgreSQL behind the seam.
 
 Writers take turns under one lock, as on SQLite, so the same queries keep the same promises and revisions become visible
-in order. Only a write that records steps runs beside them, under its project's lock. It never waits for the common
-lock while it holds that one, so the two kinds cannot deadlock.
+in order. Only a write of one project's steps, entities or wiki runs beside them, under that project's lock. It never
+waits for the common lock while it holds that one, so the two kinds cannot deadlock.
 
 Inside a write, statements whose results are not needed wait in a queue, and travel with the next whose result is.
 """
@@ -142,10 +142,16 @@ class PostgresDatabase(Database):
         if self._is_beside:
             self._take(f"SELECT pg_advisory_xact_lock_shared({_BESIDE_LOCK})")
         else:
+            if _names_a_project(locks):
+                # Wait for the project first, and let it go again: waiting in our turn would hold up all other projects.
+                waiting = ("SAVEPOINT waiting", self._project_lock(locks), "ROLLBACK TO SAVEPOINT waiting")
+                self._queue += [(statement, None) for statement in (*waiting, "RELEASE SAVEPOINT waiting")]
             self._take(f"SELECT pg_advisory_xact_lock({_COMMON_LOCK})")
         self.lock(locks)
 
     def lock(self, locks: Locks) -> None:
+        if not _names_a_project(locks):
+            self._read.clear()  # Such a write may change anything that was read ahead.
         if self._is_beside and not _names_a_project(locks):
             trying = f"SELECT pg_try_advisory_xact_lock({_COMMON_LOCK})"
             if locks.alone or not (trying in self._held or self.run(trying, {})[0][0][0]):
@@ -153,10 +159,8 @@ class PostgresDatabase(Database):
             self._held.add(trying)
         elif locks.alone:
             self._take(f"SELECT pg_advisory_xact_lock({_BESIDE_LOCK})")
-        elif locks.project is not None:
-            self._take(_PROJECT_LOCK.format(self._literal(locks.project)))
-        elif locks.trace is not None:
-            self._take(f"{_PROJECT_LOCK.format('project')} FROM traces WHERE id = {self._literal(locks.trace)}")
+        elif _names_a_project(locks):
+            self._take(self._project_lock(locks))
 
     def check_format(self) -> None:
         if self._is_beside:
@@ -214,6 +218,11 @@ class PostgresDatabase(Database):
 
     def close(self) -> None:
         self.connection.close()
+
+    def _project_lock(self, locks: Locks) -> str:
+        if locks.project is not None:
+            return _PROJECT_LOCK.format(self._literal(locks.project))
+        return f"{_PROJECT_LOCK.format('project')} FROM traces WHERE id = {self._literal(locks.trace)}"
 
     def _take(self, statement: str) -> None:
         if statement not in self._held:

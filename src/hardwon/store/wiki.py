@@ -15,7 +15,7 @@ COLUMNS: Final = "id, section, project, content, version, created"
 def save(ctx: Context, section: str, project: str, content: str, *, keep_id: str = "", created: int = 0) -> WikiPage:
     """Add the section's next version."""
     section, content = gate.clean(section.strip(), limits.NAME), gate.clean(content, limits.TEXT)
-    with ctx.db.write():
+    with ctx.db.write(project=project):
         last = ctx.db.one(
             "SELECT id, version FROM wiki_pages WHERE project = :project AND section = :section"
             " ORDER BY version DESC LIMIT 1",

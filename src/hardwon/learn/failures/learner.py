@@ -21,6 +21,8 @@ def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list
         step = failures.settle(ctx, step)
     goals = {goal for part in split(step.action) for goal in commands.goals_served(part)}
     failures.expect_still_open(ctx, step)
+    for goal in _goals_reached(step):
+        stored_fixes.expect_replacements_for(ctx, trace.project, goal)
     pending, dead_ends = stored_fixes.pending_and_dead_ends(ctx, trace, goals, ignoring_note=evidence.TO_PERSON)
     failed = failures.still_open(ctx, step)
     if failed and _may_resolve(step, goals, set(failed.values())):
@@ -67,19 +69,27 @@ def _mine(ctx: Context, trace: Trace, step: Step, open_steps: list[str], pending
 
 def _verify(ctx: Context, trace: Trace, step: Step, shown: list[Lesson], blocked: list[Lesson]) -> None:
     """Update the fixes and dead ends on which this step gives evidence."""
-    tried = [part for part in split(step.action) if commands.role(part) == "work" or commands.is_query(part)]
-    goals = {goal for part in tried[-2:] for goal in commands.goals_served(part) if step.outcome != "failed"}
-    replacements = [each for goal in sorted(goals) for each in stored_fixes.replacements_for(ctx, trace.project, goal)]
+    goals = _goals_reached(step)
+    replacements = [each for goal in goals for each in stored_fixes.replacements_for(ctx, trace.project, goal)]
     if not (shown or blocked or replacements):
         return
     from hardwon.learn.failures import attempts, dead_ends, verification
 
     verification.record_outcomes(ctx, trace, step, shown)
     verification.doubt_unneeded(ctx, trace, step, replacements)
-    reached = {f"command:{commands.goal(part)}" for part in tried if attempts.passed(step, part)}
+    reached = {f"command:{commands.goal(part)}" for part in _tried(step) if attempts.passed(step, part)}
     for lesson in blocked:
         if lesson.trigger in reached:
             dead_ends.clear(ctx, trace, step, lesson)
+
+
+def _tried(step: Step) -> list[Command]:
+    return [part for part in split(step.action) if commands.role(part) == "work" or commands.is_query(part)]
+
+
+def _goals_reached(step: Step) -> list[str]:
+    parts = _tried(step)[-2:] if step.outcome != "failed" else []
+    return sorted({goal for part in parts for goal in commands.goals_served(part)})
 
 
 def _goals_of(lesson: Lesson) -> list[str]:

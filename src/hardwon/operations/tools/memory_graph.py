@@ -46,12 +46,16 @@ def mem_store_entity(
 
     An entity of the same type, name and project gains the new observations and tags, and a new description.
     """
-    now = clock.now()
-    with ctx.db.write():
-        entity = graph.merge(ctx, Entity("", t, nm, projects.for_write(ctx, j), d, {}, tags or [], now, now))
-        for content in filter(str.strip, obs or []):
-            graph.observe(ctx, entity, content)
-    return {"id": entity.id, "ok": True}
+    project, now = projects.for_write(ctx, j), clock.now()
+
+    def store() -> Entity:
+        with ctx.db.write(project=project):
+            entity = graph.merge(ctx, Entity("", t, nm, project, d, {}, tags or [], now, now))
+            for content in filter(str.strip, obs or []):
+                graph.observe(ctx, entity, content)
+        return entity
+
+    return {"id": ctx.db.side_by_side(store).id, "ok": True}
 
 
 @tool("memory")

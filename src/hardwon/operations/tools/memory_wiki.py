@@ -46,8 +46,15 @@ def mem_get_wiki(ctx: Context, j: Project = "", sec: Annotated[str, Arg("section
 @tool("memory")
 def mem_commit_wiki(ctx: Context, sections: list[Section]) -> Json:
     """Save the wiki sections that you wrote, each as a new version."""
-    with ctx.db.write():
-        pages = [wiki.save(ctx, item.sec, projects.for_write(ctx, item.j), item.x) for item in sections]
+    placed = [(item, projects.for_write(ctx, item.j)) for item in sections]
+    named = {project for _, project in placed}
+
+    def save() -> list[WikiPage]:
+        # Two writers that each held one project and waited for another would deadlock, so these take turns.
+        with ctx.db.write(project=min(named) if len(named) == 1 else None):
+            return [wiki.save(ctx, item.sec, project, item.x) for item, project in placed]
+
+    pages = ctx.db.side_by_side(save)
     return {"ok": True, "saved": len(pages), "ids": [page.id for page in pages]}
 
 
