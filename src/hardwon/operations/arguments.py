@@ -76,7 +76,8 @@ def bind(declared: Callable[..., object], given: Mapping[str, object], prefix: s
         blank = isinstance(value, str) and not value.strip()
         if field.default is REQUIRED and (value is None or (blank and field.arg.least != 0)):
             fault = "is required, and cannot be blank" if blank else "is required"
-            raise InvalidInput(f"{where} {fault}: give {wanted(field.type, field.arg)}.")
+            meaning = f" It means: {field.arg.doc}." if field.arg.doc else ""
+            raise InvalidInput(f"{where} {fault}: give {wanted(field.type, field.arg)}.{meaning}")
         if value is not None and not (blank and field.type is not str):
             values[field.name] = coerce(value, field.type, field.arg, where)
     return values
