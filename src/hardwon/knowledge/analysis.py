@@ -14,7 +14,7 @@ from hardwon.model.ids import derived_id
 from hardwon.model.lessons import DISCREDITED, Lesson
 from hardwon.model.records import GLOBAL, Insight, InsightType, Severity
 from hardwon.model.text import counted, one_line
-from hardwon.parsing.tokenizer import content_terms
+from hardwon.parsing.tokenizer import content_terms, terms
 from hardwon.store import counts, insights, leases, lessons, projects, traces
 from hardwon.store.context import Context
 
@@ -69,14 +69,15 @@ SHARED_FROM = 0.25
 
 def detect(ctx: Context) -> Iterator[Insight]:
     names = projects.names(ctx)
-    patterns = lessons.select(ctx, None, kinds=[kinds.PATTERN.name])
-    by_project: dict[str, list[Lesson]] = defaultdict(list)
-    for pattern in patterns:
-        by_project[pattern.project].append(pattern)
+    # Only their texts are read, since a server keeps the memory that thousands of whole lessons would take.
+    by_project: dict[str, list[str]] = defaultdict(list)
+    for project, text in lessons.texts(ctx, kinds.PATTERN.name):
+        by_project[project].append(text)
     by_project.pop(GLOBAL, None)
-    words = {project: content_terms(" ".join(p.text for p in own)) for project, own in by_project.items()}
+    words = {project: {term for text in own for term in terms(text)} for project, own in by_project.items()}
 
-    yield from staleness(ctx, patterns)
+    yield from _stale(ctx, lessons.longest_unconfirmed(ctx, kinds.PATTERN.name, MOST_STALE))
+    yield from _doubted(lessons.lowest_scored(ctx, kinds.PATTERN.name, ENOUGH, MOST_DOUBTED))
     yield from _drifting(ctx, names, by_project, words)
     yield from _often_corrected(ctx, names)
     yield from _by_outcomes(ctx, names, by_project)
@@ -115,7 +116,7 @@ def _doubted(patterns: list[Lesson]) -> Iterator[Insight]:
 
 
 def _drifting(
-    ctx: Context, names: dict[str, str], by_project: dict[str, list[Lesson]], words: dict[str, set[str]]
+    ctx: Context, names: dict[str, str], by_project: dict[str, list[str]], words: dict[str, set[str]]
 ) -> Iterator[Insight]:
     work: dict[str, list[str]] = defaultdict(list)
     for trace in traces.last_ended(ctx, DRIFT_TASKS):
@@ -148,7 +149,7 @@ def _often_corrected(ctx: Context, names: dict[str, str]) -> Iterator[Insight]:
             yield _insight("risk", "W", project, "corrections", message)
 
 
-def _by_outcomes(ctx: Context, names: dict[str, str], by_project: dict[str, list[Lesson]]) -> Iterator[Insight]:
+def _by_outcomes(ctx: Context, names: dict[str, str], by_project: dict[str, list[str]]) -> Iterator[Insight]:
     for project, ended, succeeded in counts.outcomes_by_project(ctx):
         if ended >= ENOUGH and 100 * succeeded < FAILING_BELOW * ended:
             message = f"In {names.get(project)}, {1 - succeeded / ended:.0%} of {ended} ended tasks did not succeed."
@@ -159,13 +160,13 @@ def _by_outcomes(ctx: Context, names: dict[str, str], by_project: dict[str, list
 
 
 def _transferable(
-    names: dict[str, str], by_project: dict[str, list[Lesson]], words: dict[str, set[str]]
+    names: dict[str, str], by_project: dict[str, list[str]], words: dict[str, set[str]]
 ) -> Iterator[Insight]:
     seasoned = sorted(project for project, own in by_project.items() if len(own) >= 2 and words[project])
     for one, other in combinations(seasoned, 2):
         shared = words[one] & words[other]
         if (overlap := len(shared) / len(words[one] | words[other])) >= SHARED_FROM:
-            written = (word.strip(".,:;") for pattern in by_project[one] for word in pattern.text.lower().split())
+            written = (word.strip(".,:;") for text in by_project[one] for word in text.lower().split())
             examples = list(dict.fromkeys(word for word in written if content_terms(word) & shared))[:5]
             message = (
                 f"The patterns of {names.get(one)} and {names.get(other)} overlap by {overlap:.0%}"

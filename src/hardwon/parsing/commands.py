@@ -56,7 +56,7 @@ def work_in(line: str) -> tuple[Command, ...]:
     return tuple(command for command in split(line) if role(command) == "work")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def role(command: Command) -> Role:
     """Return whether a command only reads (`look`), sets the shell up, edits a file, or does other work."""
     words = core(command)
@@ -97,13 +97,13 @@ def program(word: str) -> str:
     return name[:_LONGEST_NAME]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def core(command: Command) -> tuple[str, ...]:
     """Return a command's words without its launchers: `pytest -q` for `timeout 60 uv run python -m pytest -q`."""
     return command.words[program_index([unquote(word) for word in command.words]) :]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def goal(command: Command) -> str:
     """Return the program and its subcommand or script, without options and operands: `git push`, `pytest`."""
     words = list(core(command))
@@ -160,7 +160,7 @@ def is_operand(word: str) -> bool:
     return not word.startswith("-") and not is_assignment(word) and any(mark in word for mark in "/.\\'\"{")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def purpose(command: Command) -> Purpose:
     """Return the kind of job that a command's name and options suggest, or "" if they suggest none."""
     name = goal(command)

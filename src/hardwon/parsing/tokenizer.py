@@ -45,7 +45,7 @@ def _split(word: str) -> tuple[str, ...]:
     return tuple(chain.from_iterable(map(_run_terms, re.findall(_RUN, word))))
 
 
-_remembered = lru_cache(maxsize=8192)(_split)
+_remembered = lru_cache(maxsize=4096)(_split)
 
 
 def _plain(word: str) -> tuple[str, ...]:
@@ -73,7 +73,7 @@ def _name_terms(name: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-_remembered_name = lru_cache(maxsize=8192)(_name_terms)
+_remembered_name = lru_cache(maxsize=4096)(_name_terms)
 
 
 def _symbolic(name: str, parts: list[str]) -> str:

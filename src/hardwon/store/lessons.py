@@ -22,6 +22,8 @@ IN_SCOPE: Final = (
 )
 """Takes the parameters of `context.in_scope`."""
 _BATCH = 500
+_RANK: Final = "confidence DESC, score DESC, last_seen DESC, id"
+_ACTIVE: Final = "kind = :kind AND state = 'active'"
 _CONTESTED: Final = (
     "SELECT one.topic FROM lessons one WHERE one.topic <> '' AND EXISTS"
     " (SELECT 1 FROM lessons other WHERE other.topic = one.topic AND other.id <> one.id AND other.state = 'active')"
@@ -99,7 +101,7 @@ def select(
     """Lessons at `level` or above that apply in `scope`, best proven first."""
     rows = ctx.db.all(
         f"SELECT {COLUMNS} FROM lessons WHERE kind IN :kinds AND state IN :states AND level >= :level AND {IN_SCOPE}"
-        " ORDER BY confidence DESC, score DESC, last_seen DESC, id LIMIT :limit OFFSET :offset",
+        f" ORDER BY {_RANK} LIMIT :limit OFFSET :offset",
         kinds=list(kinds),
         states=list(states),
         level=level,
@@ -114,6 +116,23 @@ def count(ctx: Context, scope: Scope, kinds: Sequence[str], level: int) -> int:
     """Count the active lessons that `select` would find."""
     sql = f"SELECT count(*) FROM lessons WHERE kind IN :kinds AND state = 'active' AND level >= :level AND {IN_SCOPE}"
     return int(ctx.db.value(sql, kinds=list(kinds), level=level, **in_scope(ctx.narrow(scope))))
+
+
+def texts(ctx: Context, kind: str) -> list[tuple[str, str]]:
+    """Return the project and text of each active lesson of a kind in the whole store, best proven first."""
+    return ctx.db.all(f"SELECT project, text FROM lessons WHERE {_ACTIVE} ORDER BY {_RANK}", kind=kind)
+
+
+def longest_unconfirmed(ctx: Context, kind: str, limit: int) -> list[Lesson]:
+    """Return the active lessons of a kind in the whole store that were last confirmed the longest ago."""
+    sql = f"SELECT {COLUMNS} FROM lessons WHERE {_ACTIVE} ORDER BY last_seen, {_RANK} LIMIT :limit"
+    return list(map(from_row, ctx.db.all(sql, kind=kind, limit=limit)))
+
+
+def lowest_scored(ctx: Context, kind: str, hits: int, limit: int) -> list[Lesson]:
+    """Return the active lessons of a kind in the whole store that have the lowest score after at least `hits`."""
+    sql = f"SELECT {COLUMNS} FROM lessons WHERE {_ACTIVE} AND hits >= :hits ORDER BY score, {_RANK} LIMIT :limit"
+    return list(map(from_row, ctx.db.all(sql, kind=kind, hits=hits, limit=limit)))
 
 
 def file_triggers(ctx: Context, scope: Scope, name: str) -> list[tuple[str, str]]:

@@ -4,9 +4,6 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA, Indel
-
 from hardwon import kinds
 from hardwon.kinds import habit_keys
 from hardwon.lessons.records import category_of
@@ -40,6 +37,10 @@ class Comparison:
         return habit_id in self._added
 
     def add(self, habit: Lesson) -> None:
+        # Every server loads this module, and few compare habits. The library takes 4 MB.
+        from rapidfuzz import process
+        from rapidfuzz.distance import Indel
+
         peers, plain = self._targets[_shape(habit)], _plain(habit)
         alike = process.extract(plain, list(peers), scorer=Indel.normalized_similarity, score_cutoff=self._threshold)
         pairs = [
@@ -122,6 +123,8 @@ def _spelt_alike(one: Lesson, other: Lesson) -> bool:
 
 def _same_word(one: str, other: str) -> bool:
     """Whether two words differ at most by a plural or a typo. A changed letter, or one added in front, is no typo."""
+    from rapidfuzz.distance import OSA
+
     short, long = sorted((one, other), key=len)
     # Only a word that can be spoken has a plural: `https` is not several `http`.
     if short == long or (long == f"{short}s" and len(short) > 2 and re.search("[aeiouy]", short)):
