@@ -95,10 +95,10 @@ def test_a_lesson_stays_away_under_each_wording_that_it_had(ui, state):
 
 
 def test_the_loser_of_a_clash_is_shown_as_overruled_until_the_leader_is_retired(ui):
-    assert "use npm. It is what CI does. overruled" in ui.read("lessons", q="pm=")
+    assert "npm. It is what CI does. overruled" in ui.read("lessons", q="pm=")
     assert ui.read("lessons", q="pm=").count("overruled") == 1
     assert "It is overruled by a lesson that contradicts it" in ui.read("lessons/pref:pm=npm")
-    assert "now applies instead: For pm, use npm" in ui.press(ui.get("lessons/pref:pm=pnpm"), "Retire")
+    assert "now applies instead: Preferred pm: npm" in ui.press(ui.get("lessons/pref:pm=pnpm"), "Retire")
     assert "overruled" not in ui.read("lessons", q="pm=")
 
 
