@@ -157,6 +157,10 @@ def _what(entry: Entry) -> str:
             return "put up for review" if is_raised else "taken out of review"
         case "imported":
             return f"imported with a count of {entry.value:,}"
+        case "decayed" if (entry.content or {}).get("withheld"):
+            return "withheld from agents"
+        case "restored":
+            return "brought back from retirement"
         case "decayed":
             return f"lost {counted(entry.value, 'point')} for going unused" if entry.value else "checked again"
         case "shown" if not activity.is_delivery(entry):

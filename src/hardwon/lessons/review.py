@@ -23,10 +23,14 @@ def held(ctx: Context, scope: Scope, *, every: bool = False) -> list[tuple[Lesso
 
 
 def worth_a_decision(ctx: Context, scope: Scope) -> list[Lesson]:
-    """Return the held lessons. Those that hardwon noticed and has little evidence for only fill up a handful."""
+    """Return the held lessons. Those that hardwon noticed and has little evidence for only fill up a handful.
+
+    What the person has settled this week takes up its place still, or the queue would refill as they work through it.
+    """
     found = listings.of_held_lessons(ctx, scope, _ALL).rows
     slight = [lesson.id for lesson in found if _is_slight(ctx, lesson)]
-    left_out = set(slight[max(HANDFUL - (len(found) - len(slight)), 0) :])
+    taken = len(found) - len(slight) + listings.settled_count(ctx, scope, since=clock.now() - 7 * clock.DAY)
+    left_out = set(slight[max(HANDFUL - taken, 0) :])
     return [lesson for lesson in found if lesson.id not in left_out]
 
 

@@ -104,6 +104,18 @@ def of_held_lessons(ctx: Context, scope: Scope, window: Window) -> Page[Lesson]:
     return page.holding([lessons.as_seen(ctx, lessons.from_row(row)) for row in page.rows])
 
 
+def settled_count(ctx: Context, scope: Scope, *, since: int) -> int:
+    """Count the lessons that were once held, and that the person has approved or retired since a time."""
+    count: int = ctx.db.value(
+        f"SELECT count(*) FROM lessons WHERE state <> 'held' AND {lessons.IN_SCOPE} AND id IN"
+        " (SELECT lesson FROM evidence WHERE kind IN ('approved', 'retired') AND time >= :since AND origin = 'user')"
+        " AND EXISTS (SELECT 1 FROM evidence WHERE lesson = lessons.id AND kind = 'held')",
+        since=since,
+        **in_scope(ctx.narrow(scope)),
+    )
+    return count
+
+
 def of_doubted_lessons(
     ctx: Context, scope: Scope, window: Window, *, seen_before: int, score_below: int
 ) -> Page[Lesson]:

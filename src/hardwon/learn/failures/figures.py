@@ -80,4 +80,4 @@ def in_words(figures: Json) -> list[str]:
         if seen := figures[f"recoveries_{period}"]:
             steps, of = f"{figures[f'steps_{period}']:g}", f" (the median of {seen} cases)" if seen > 1 else ""
             lines.append(f"Steps needed to get past the error {period} the fix was learned: {steps}{of}.")
-    return lines + ([f"It is withheld from agents, since {figures['withheld']}."] if figures["withheld"] else [])
+    return lines

@@ -69,6 +69,7 @@ def read_lesson(ctx: Context, id: Name, page: PageNumber = 1, briefings: bool = 
         "briefed": len(entries) - len(telling),
         "can_guard": lesson.state == "active" and guards.can_guard(lesson),
         "can_share": lesson.audience != "team" and kinds.of(lesson).can_be_shared,
+        "uses_reason": kinds.instruction(lesson._replace(reason="so")) != kinds.instruction(lesson._replace(reason="")),
         "can_merge": merges.can_merge(lesson),
         "question": review.why_waiting(ctx, lesson),
         "mentions": rule_files.mentions(ctx, lesson),
