@@ -28,7 +28,7 @@ from hardwon.model.checks import Check
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import upkeep
-from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki
+from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki, rule_files
 from hardwon.store import ledger, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
@@ -129,6 +129,7 @@ def addresses(ctx):
     node = ctx.db.value("SELECT target FROM edges GROUP BY target ORDER BY count(*) DESC")
     page = ctx.db.value("SELECT id FROM wiki_pages ORDER BY version DESC")
     instruction = ctx.db.value("SELECT lesson FROM evidence WHERE kind = 'checked'")
+    old, kept = lessons.select(ctx, None, kinds=["pattern"], limit=2)
     return {
         "Overview": "",
         "Errors": "errors",
@@ -146,7 +147,9 @@ def addresses(ctx):
         "Lessons, searched": "lessons?q=test+fail",
         "The lesson with most evidence": f"lessons/{lesson}",
         "Its oldest evidence": f"lessons/{lesson}?page=1000",
-        "Merging": f"lessons/{lessons.select(ctx, None, kinds=['pattern'], limit=1)[0].id}/merge",
+        "Merging": f"lessons/{old.id}/merge",
+        "The effect of a merge": f"lessons/{old.id}/merge?target={kept.id}",
+        "Forgetting": f"lessons/{lesson}/forget",
         "Review": "review",
         "Review, stale": "review?queue=stale",
         "Rule file": "review/rules?personal=1",
@@ -180,6 +183,8 @@ def run(folder):
             if not db.value("SELECT count(*) FROM steps"):
                 fill(ctx)
             pages = addresses(ctx)
+            # The review compares each rule file that holds our block with what it should hold.
+            rule_files.write_platform(ctx._replace(origin="user"), "claude", personal=True)
             chores = cpu_ms(upkeep.run, ctx, serving.CHORES)
             print(*(f"{db.value(f'SELECT count(*) FROM {name}'):,} {name}" for name in ("steps", "lessons")), sep=", ")
         with closing(TestClient(app.build(store, "key", lambda: PLACE), "http://127.0.0.1/key/")) as client:

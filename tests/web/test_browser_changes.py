@@ -44,7 +44,7 @@ def test_a_lesson_is_guarded_shared_retired_brought_back_and_merged(page, site):
     page.keyboard.press("Enter")
     page.wait_for_url("**/merge?*q=release")
     press(page, "Merge into this…", "link")
-    expect(page.locator("main")).to_contain_text("Its count goes from 1 to 2")
+    expect(page.locator("main")).to_contain_text("goes from 1 to 2")
     press(page, "Merge for good")
     expect(page.locator("h1")).to_contain_text("Deploy from the release branch")
 
@@ -76,10 +76,12 @@ def test_the_review_is_emptied(page, site):
         ("clashing", "This is right"),
         ("duplicated", "Keep apart"),
         ("stale", "Still true"),
-        ("insights", "Dismiss"),
     ):
         with page.expect_navigation():
             press(page.locator(f"#{queue}"), button)
+    for _ in range(page.locator("#insights li").count()):
+        with page.expect_navigation():
+            press(page.locator("#insights"), "Dismiss")
     expect(page.locator("main")).to_contain_text("Nothing waits for you")
 
 

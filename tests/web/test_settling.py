@@ -83,6 +83,23 @@ def test_a_question_and_a_proposal_are_dismissed_and_the_lessons_stay_as_they_ar
     assert "Skip lint" in ui.read("review")
 
 
+def test_the_held_queue_does_not_refill_while_it_is_settled(machine, clock):
+    with machine.context() as ctx:
+        for number in range(8):
+            identity, content = statements.pattern("", f"Guess number {number}")
+            ledger.record(
+                ctx, identity, Entry("observed", content=content, origin="mined"), Entry("held", origin="mined")
+            )
+    with web.reader(machine) as ui:
+        for left in range(5, 0, -1):
+            assert f"Held {left} " in ui.read("review")
+            page = ui.press(ui.get("review"), "Retire" if left % 2 else "Approve")
+        assert "Nothing waits for you" in page and "lack of evidence: 3 held lessons" in page
+        assert "Held 3 " in web.words(ui.follow(ui.last, "Show all held lessons"))
+        clock.advance(days=8)
+        assert "Held 3 " in ui.read("review")
+
+
 def test_a_lesson_stays_away_under_each_wording_that_it_had(ui, state):
     first, twin = state("Seed the database first"), state("Seed the test database first")
     ui.post(f"lessons/{twin.id}/merge-into", target=first.id)

@@ -87,7 +87,7 @@ def _still_told(request: PageRequest, mentions: list[rule_files.Mention], overru
 
 
 def _briefly(lesson: Lesson) -> str:
-    return one_line(kinds.instruction(lesson), 120)
+    return one_line(kinds.instruction(lesson), 90)
 
 
 ROUTES = {

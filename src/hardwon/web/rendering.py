@@ -1,6 +1,7 @@
 """Stored text into HTML. Templates escape all that they are given, and Markdown yields no link, image or raw HTML."""
 
 import difflib
+import re
 import time
 from collections.abc import Iterator
 from functools import cache
@@ -20,6 +21,7 @@ from hardwon.web.forms import form_id
 
 _DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap", " ": "same"}
 _MOST_DIFF_LINES = 1_000
+_FLAG = r"(?<!\S)(-[\w-]{1,24})(?!\S)"
 
 
 def render(template: str, **values: object) -> str:
@@ -55,6 +57,10 @@ def with_code(text: str) -> Markup:
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         pieces[-2:] = ["`".join(pieces[-2:])]
+    # A browser would break a line between the dashes of `--force`.
+    pieces[1::2] = [
+        _alternating(re.split(_FLAG, code), Markup('<span class="flag">%s</span>')) for code in pieces[1::2]
+    ]
     return _alternating(pieces, Markup("<code>%s</code>"))
 
 

@@ -67,7 +67,6 @@ for (const notice of document.querySelectorAll("#notices .notice")) {
   notice.append(close);
   notices.classList.add("pinned");
 }
-returnToForm();
 
 // Live updates. A region is replaced only when the server's version of it changes and nothing in it would be lost.
 
@@ -132,3 +131,6 @@ if (served.size) {
   report("Updating live");
   setTimeout(poll, POLL_MILLISECONDS);
 }
+
+// Last, since a browser that blocks storage raises an error in it.
+returnToForm();
