@@ -77,5 +77,6 @@ def test_projects_of_one_name_are_told_apart_in_words(machine, invoke):
 
 
 def test_long_work_shows_progress_only_on_a_terminal(machine):
-    assert "Writing the archive" in machine.on_terminal("export", "memory.jsonl")
+    machine.run("observe", "fix:x")
+    assert "Records written" in machine.on_terminal("export", "memory.jsonl")
     assert machine.run("import", "memory.jsonl").stderr == ""

@@ -74,6 +74,7 @@ def test_a_part_of_a_text_is_enough_to_look_but_not_to_erase(run, remember):
     lesson = remember("Write British spelling in all comments")
     assert lesson in run("why", "British", "spelling").stdout
     assert lesson in run("show", "Write British spell…").stdout
+    assert "--yes" in run("review", "--retire", "British", status=2).stderr
     assert "--yes" in run("forget", "British", status=2).stderr and texts(run)
     run("forget", "British", "--yes")
     assert not texts(run)
@@ -111,7 +112,7 @@ def test_every_id_of_a_conversation_opens_and_says_what_can_be_done(machine, run
     for one in others:
         assert run("show", one).stdout == run("show", one[:6]).stdout != ""
         assert "hardwon " in run("why", one).stdout
-        assert "not a lesson. `hardwon show" in run("edit", one, "Other words", status=1).stderr
+        assert "not a lesson. `hardwon show" in run("edit", one[:6], "Other words", status=1).stderr
     assert fix in run("why", conversation.id).stdout
     assert "Forgot the commit" in run("forget", commit).stdout
     assert f"came from it stay: {fix}" in run("forget", conversation.id).stdout
@@ -135,6 +136,9 @@ def test_a_loop_a_clash_a_token_and_a_project_say_what_to_do_instead(machine, ru
     for one, command in advice.items():
         assert run("show", one).stdout and run("why", one).stdout
         assert f"`hardwon {command}" in run("edit", one, "Other words", status=1).stderr
+    assert "Mend the upload" in run("loop", "show", "fix-up").stdout
+    assert "`hardwon loop list" in run("loop", "show", "nothing", status=1).stderr
+    assert "--yes" in run("loop", "delete", "fix", status=2).stderr
     assert "pref:pm=npm" in run("why", clash).stdout
     assert "nothing was erased" in run("forget", project, status=1).stderr
     assert "Forgot the loop" in run("forget", "fix-upload").stdout and not run("loop", "list").stdout

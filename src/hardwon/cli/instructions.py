@@ -26,7 +26,7 @@ def report(rule: Json, as_json: bool = False) -> None:
         _STATES.get(rule["state"], "").format(id=rule["id"]),
         f'Said as: "{quote}"' if quote and quote != rule["text"] else "",
         origin + ("; shared with the team." if rule["shared"] else "."),
-        rule["effect"] or "No check: it is told to the agent, and not enforced.",
+        rule["effect"] or "No check: it is told to the agent, and not enforced." * (rule["state"] == "active"),
         _record(rule),
         rule.get("past", ""),
     ]

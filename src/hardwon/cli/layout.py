@@ -20,12 +20,12 @@ def width_of(text: str) -> int:
     return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)
 
 
-def wrapped(text: str, width: int) -> str:
-    """Break long lines at spaces. A line goes on under its own indent, bullet or `>`. No word is cut."""
+def wrapped(text: str, width: int, hang: int = 0) -> str:
+    """Break long lines at spaces. A line goes on under its own indent, bullet or `>`, else `hang` columns in."""
     lines = []
     for line in text.split("\n"):
         opening = found[0] if (found := _MARGIN.match(line)) else ""
-        margin = re.sub(r"[^>\s]", " ", opening)
+        margin = re.sub(r"[^>\s]", " ", opening) or " " * hang
         lines += hanging(opening, line[len(opening) :], width, margin) if width_of(line) > width else [line]
     return "\n".join(lines)
 

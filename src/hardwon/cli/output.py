@@ -34,9 +34,9 @@ def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2))
 
 
-def say(text: str = "", *, wrap: bool = True) -> None:
+def say(text: str = "", *, wrap: bool = True, hang: int = 0) -> None:
     """Print a result for people, on stdout. What will be copied, such as a path or code, is not to be wrapped."""
-    click.echo(_fitted(text, sys.stdout) if wrap else harmless(text))
+    click.echo(_fitted(text, sys.stdout, hang) if wrap else harmless(text))
 
 
 def note(text: str) -> None:
@@ -86,7 +86,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: st
         return
     columns = [column for column in zip(headers, *cells, strict=True) if any(column[1:])]
     titles, *body = layout.table(list(zip(*columns, strict=True)), _width(sys.stdout))
-    click.echo(_bold("\n".join(titles)))
+    click.echo(_bold(titles[0]))
     click.echo("\n".join(line for lines in body for line in lines))
 
 
@@ -103,6 +103,18 @@ def progress(label: str, total: int | None = None, *, after: float = 0) -> Itera
 
     with Display(harmless(label), total, after) as display:
         yield display.advance
+
+
+@contextmanager
+def stages(label: str) -> Iterator[Callable[[str, int, int], None]]:
+    """As `progress`, for work that reports its own stages. Yields the `on_progress` of a Context."""
+    if not sys.stderr.isatty():
+        yield lambda _stage, _done, _total: None
+        return
+    from hardwon.cli.progress import Display
+
+    with Display(harmless(label), None, 0) as display:
+        yield display.report
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -145,9 +157,9 @@ def _bold(text: str) -> str:
     return text if os.environ.get("NO_COLOR") else click.style(text, bold=True)
 
 
-def _fitted(text: str, stream: TextIO) -> str:
+def _fitted(text: str, stream: TextIO, hang: int = 0) -> str:
     width = _width(stream)
-    return layout.wrapped(harmless(text), width) if width else harmless(text)
+    return layout.wrapped(harmless(text), width, hang) if width else harmless(text)
 
 
 def _width(stream: TextIO) -> int | None:

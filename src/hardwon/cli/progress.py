@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_EVERY = 100
+
 
 class Display:
     def __init__(self, label: str, total: int | None, after: float) -> None:
@@ -33,6 +35,15 @@ class Display:
             self._done += amount
             if self._shown:
                 self._shown.update(self._shown.task_ids[0], completed=self._done)
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        """Show a stage of the work. A `total` of 0 is unknown."""
+        if self._shown and (stage != self._label or done % _EVERY == 0):
+            self._label, task = stage, self._shown.tasks[0]
+            task.total = total or None
+            self._shown.update(
+                task.id, description=stage if total or not done else f"{stage}: {done:,}", completed=done
+            )
 
     def _start(self) -> None:
         from rich import progress

@@ -12,6 +12,7 @@ from hardwon.store import lessons
 from hardwon.store.context import Context
 
 _FILES_NAMED = 10
+_SLOTS = {"{args}": "the command's own arguments", "{root}": "the project's folder", "{branch}": "the branch"}
 
 
 def print_lessons(ctx: Context, found: Sequence[Json], empty: str = "", *, with_projects: bool = False) -> None:
@@ -23,6 +24,14 @@ def print_lessons(ctx: Context, found: Sequence[Json], empty: str = "", *, with_
         if (lesson := stored.get(record["id"]))
     )
     output.table(("ID", "KIND", "SEEN", "PROJECT", "LESSON"), rows, empty=empty)
+    explain_slots(*(lesson.text for lesson in stored.values() if kinds.FIX.includes(lesson)))
+
+
+def explain_slots(*fixes: str) -> None:
+    if meanings := [
+        f"{slot} with {meaning}" for slot, meaning in _SLOTS.items() if any(slot in text for text in fixes)
+    ]:
+        output.note(f"In a fix, hardwon fills in {' and '.join(meanings)}.")
 
 
 def print_stored(found: Sequence[Lesson]) -> None:
@@ -30,12 +39,13 @@ def print_stored(found: Sequence[Lesson]) -> None:
 
 
 def kind_of(lesson: Lesson) -> str:
-    return "instruction" if kinds.PREFERENCE.includes(lesson) else kinds.of(lesson).label.lower()
+    return kinds.of(lesson).label.lower()
 
 
 def text_of(lesson: Lesson) -> str:
     """Word a lesson for a list. A habit goes by its key, and one that agents are not told says so first."""
-    if kinds.of(lesson).is_named_by_key:
+    # A key with spaces was made by hardwon, and nobody types it.
+    if kinds.of(lesson).is_named_by_key and " " not in lesson.key:
         text = f"{lesson.key} ({lesson.text})" if lesson.text else lesson.key
     else:
         text = lesson.text if kinds.PREFERENCE.includes(lesson) else kinds.instruction(lesson)
@@ -52,7 +62,7 @@ def standing_of(record: Json, settings: Settings) -> str:
         "rule": "It is a rule: agents are told, and rule files get it.",
         "universal": "It is a rule in every project.",
     }[record["level"]]
-    return standing + " It was seen only within a few minutes, so it may not last." * record["burst"]
+    return standing + " It was seen only within a few minutes, so it may not last." * bool(record["burst"])
 
 
 def reach_of(record: Json) -> str:

@@ -11,6 +11,17 @@ Fate = Literal["imported", "updated", "forgotten"]
 HELD = "Held until the user approves them with `hardwon review`: {:,}."
 
 _MOST_NOTES = 50
+_TABLES = {
+    "projects": "projects",
+    "lessons": "lessons",
+    "traces": "conversations and tasks",
+    "steps": "steps",
+    "loops": "loops",
+    "entities": "notes",
+    "wiki_pages": "wiki pages",
+}
+"""The tables of our own archives that a reader knows."""
+_OTHER = "supporting records"
 
 
 class Report:
@@ -57,9 +68,13 @@ class Report:
 
     def lines(self) -> list[str]:
         words = {"imported": "new", "updated": "already here", "forgotten": "forgotten here", "errors": "skipped"}
+        named: dict[str, Counter[str]] = {}
+        for kind, counts in self.counts.items():
+            name = _TABLES.get(kind, _OTHER) if self.source.startswith("hardwon") else kind
+            named[name] = named.get(name, Counter()) + counts
         tallies = [
             f"  {kind}: " + ", ".join(f"{counts[fate]:,} {word}" for fate, word in words.items() if counts[fate])
-            for kind, counts in self.counts.items()
+            for kind, counts in sorted(named.items(), key=lambda pair: pair[0] == _OTHER)
             if counts.total()
         ]
         return [f"Read {self.path} ({self.source}).", *(tallies or ["  Nothing to import."]), *self._first_notes()]

@@ -24,12 +24,12 @@ def export(ctx: Context, path: str) -> Counter[str]:
 def import_archive(ctx: Context, path: str) -> Report:
     """Merge an archive into the store. A damaged archive changes nothing."""
     report = Report("hardwon archive", path)
-    ahead = _read_through(path, report)
+    ahead, total = _read_through(ctx, path, report)
     for tombstone in ahead["tombstones"]:
         forgotten = well_formed(tombstone["id"])
         if tombstones.forgotten_at(ctx, forgotten) < tombstone["time"]:
             erase_notes(ctx, records.find(ctx, forgotten))
-    merging.merge(ctx, path, ahead["project_keys"], report)
+    merging.merge(ctx, path, ahead["project_keys"], total, report)
     for row in ahead["loops"]:
         count_loop(report, _import_loop(ctx, row))
     return report
@@ -44,13 +44,15 @@ def count_loop(report: Report, loop: Imported) -> None:
         report.notes.append(f"Took the newer notes of the loop {loop.name}.")
 
 
-def _read_through(path: str, report: Report) -> dict[str, list[Json]]:
-    """Find what is wrong before anything is changed, and gather the rows that are needed outside the one write."""
+def _read_through(ctx: Context, path: str, report: Report) -> tuple[dict[str, list[Json]], int]:
+    """Find what is wrong before anything is changed. Returns the rows needed outside the one write, and a count."""
     ahead: dict[str, list[Json]] = {"tombstones": [], "project_keys": [], "loops": []}
-    for table, row, _ in format.records(path, report):
+    total = 0
+    for total, (table, row, _) in enumerate(format.records(path, report), 1):
+        ctx.on_progress("Records checked", total, 0)
         if table.name in ahead:
             ahead[table.name].append(row)
-    return ahead
+    return ahead, total
 
 
 def _import_loop(ctx: Context, row: Json) -> Imported:

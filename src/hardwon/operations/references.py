@@ -38,7 +38,7 @@ class Found(NamedTuple):
         return f"{self.id} is {'an' if self.noun[0] in 'aeiou' else 'a'} {self.noun}"
 
 
-def find(ctx: Context, reference: str, *, only_lessons: bool = False) -> Found:
+def find(ctx: Context, reference: str, *, prefer_lessons: bool = False) -> Found:
     """Return the one record that is meant. Raises InvalidInput if there are several, and lists them."""
     typed = well_formed(reference).strip()
     # Ids are printed in brackets, and at the end of sentences.
@@ -49,8 +49,9 @@ def find(ctx: Context, reference: str, *, only_lessons: bool = False) -> Found:
         return found
     candidates = _by_words(ctx, typed, whole=True)
     if not candidates:
-        starting = [one for one in _by_start(ctx, bare.lower()) if isinstance(one.record, Lesson) or not only_lessons]
-        candidates = list({one.id: one for one in _by_words(ctx, typed, whole=False) + starting}.values())
+        partly = _by_words(ctx, typed, whole=False) + _by_start(ctx, bare.lower())
+        preferred = [one for one in partly if prefer_lessons and isinstance(one.record, Lesson)]
+        candidates = list({one.id: one for one in preferred or partly}.values())
     if not candidates:
         raise NotFound(
             f"Nothing has the id {typed!r}, and no lesson has those words. It may have expired or been forgotten."
@@ -63,7 +64,7 @@ def find(ctx: Context, reference: str, *, only_lessons: bool = False) -> Found:
 
 def lesson(ctx: Context, reference: str) -> Lesson:
     """As `find`. For another kind of record, the error says what can be done with that."""
-    found = find(ctx, reference, only_lessons=True)
+    found = find(ctx, reference, prefer_lessons=True)
     if isinstance(found.record, Lesson):
         return found.record
     raise InvalidInput(f"{found.described}, not a lesson. {what_to_do(ctx, found)}")
@@ -175,4 +176,4 @@ def _ambiguity(ctx: Context, typed: str, candidates: list[Found]) -> str:
         where = ", ".join(filter(None, map(names.get, homes[one.id])))
         lines.append("  " + one_line(f"{one.id} {state}{one.noun}{where and f' in {where}'}: {one.title}", 77))
     more = [f"  and {len(candidates) - _MOST_LISTED:,} more"] * (len(candidates) > _MOST_LISTED)
-    return "\n".join([f"{typed!r} fits several records, so nothing was done. Give the id of one:", *lines, *more])
+    return "\n".join([f"{typed!r} could mean any of these, so nothing was done. Give an id:", *lines, *more])

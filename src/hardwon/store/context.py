@@ -38,6 +38,8 @@ class Context(NamedTuple):
     """When, by `time.monotonic`, the hook that waits for this work gives up."""
     on_no_project: Callable[[], None] = lambda: None
     """Called when a write becomes global only because no project is known."""
+    on_progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    """Called by long work with its stage, the records done and their total, which is 0 if unknown."""
 
     def offers(self, tool: str) -> bool:
         return self.tools is None or tool in self.tools

@@ -12,7 +12,7 @@ from hardwon.operations.tools.memory_recall import mem_get_briefing
 from hardwon.store.projects import EVERY
 
 _TITLES = {
-    "habits": "Habits",
+    "habits": "Instructions and habits",
     "pat": "What works",
     "fixes": "Known fixes",
     "cor": "Corrections",

@@ -21,8 +21,8 @@ def command(path: str, as_json: bool) -> None:
     if path == "-":
         raise click.BadParameter("give a file name: an archive is not written to stdout", param_hint="PATH")
     ctx = open_context()
-    with output.progress("Writing the archive"):
-        counts = export(ctx, path)
+    with output.stages("Writing the archive") as on_progress:
+        counts = export(ctx._replace(on_progress=on_progress), path)
     if as_json:
         output.print_json({"path": path, "records": counts.total(), "by_table": counts})
     else:

@@ -44,7 +44,8 @@ def command(path: str | None, mappings: list[tuple[str, str]], as_json: bool) ->
     for fingerprint, project in mappings:
         folder = os.path.expanduser(project)
         instinct.assign_fingerprint(ctx, fingerprint, os.path.abspath(folder) if os.path.isdir(folder) else project)
-    with output.progress("Importing"):
+    with output.stages("Importing") as on_progress:
+        ctx = ctx._replace(on_progress=on_progress)
         report = import_memories(ctx) if path is None else import_path(ctx, path)
     if as_json:
         output.print_json(report.as_json())

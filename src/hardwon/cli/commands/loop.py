@@ -4,8 +4,12 @@ import click
 
 from hardwon.cli import groups, options, output, scope
 from hardwon.cli.options import open_context
+from hardwon.loops import lifecycle
 from hardwon.model import limits
+from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.operations.tools import loops
+from hardwon.store import loops as stored_loops
+from hardwon.store.context import Context
 
 _loop_argument = click.argument("session_id", metavar="LOOP")
 
@@ -76,7 +80,9 @@ def show(session_id: str, as_json: bool) -> None:
     Example:
       hardwon loop show fix-upload
     """
-    markdown = loops.read_loop(open_context(), session_id)
+    ctx = open_context()
+    session_id = _name_of(ctx, session_id)
+    markdown = loops.read_loop(ctx, session_id)
     if as_json:
         output.print_json({"session_id": session_id, "markdown": markdown})
     else:
@@ -94,7 +100,9 @@ def resume(session_id: str, answer: tuple[str, ...], as_json: bool) -> None:
     Example:
       hardwon loop resume fix-upload "Make one with make sample"
     """
-    loops.resume_loop(open_context(), session_id, " ".join(answer))
+    ctx = open_context()
+    session_id = _name_of(ctx, session_id)
+    loops.resume_loop(ctx, session_id, " ".join(answer))
     if as_json:
         output.print_json({"session_id": session_id, "status": "IN_PROGRESS"})
     else:
@@ -113,7 +121,9 @@ def complete(session_id: str, summary: str, outcome: str, as_json: bool) -> None
     Example:
       hardwon loop complete fix-upload --outcome partial --summary "Up to 1 GB"
     """
-    ended = loops.complete_loop.run(open_context(), {"session_id": session_id, "summary": summary, "outcome": outcome})
+    ctx = open_context()
+    session_id = _name_of(ctx, session_id)
+    ended = loops.complete_loop.run(ctx, {"session_id": session_id, "summary": summary, "outcome": outcome})
     if as_json:
         output.print_json(ended)
     else:
@@ -133,10 +143,28 @@ def delete(session_id: str, yes: bool, as_json: bool) -> None:
     Example:
       hardwon loop delete fix-upload --yes
     """
-    # A script that names one loop means it, as with `hardwon forget`.
-    output.confirm(f"Erase the loop {session_id} and its steps for good?", yes or not sys.stdin.isatty())
-    deleted = loops.delete_loop(open_context(), session_id)
+    ctx, typed = open_context(), session_id
+    session_id = _name_of(ctx, typed)
+    # A script that names one loop in full means it, as with `hardwon forget`.
+    is_meant = session_id == typed and not sys.stdin.isatty()
+    output.confirm(f"Erase the loop {session_id} and its steps for good?", yes or is_meant)
+    deleted = loops.delete_loop(ctx, session_id)
     if as_json:
         output.print_json(deleted)
     else:
         output.say(f"Deleted loop {session_id}.")
+
+
+def _name_of(ctx: Context, typed: str) -> str:
+    """Return the name of the loop that is given by its name or id, or by the start of either."""
+    if stored_loops.find(ctx, typed):
+        return typed
+    known = lifecycle.existing(ctx, None)
+    names = [
+        one.session_id for one in known if typed and (one.session_id.startswith(typed) or one.trace.startswith(typed))
+    ]
+    if not names:
+        raise NotFound(f"No loop is named {typed!r}. `hardwon loop list --all` lists them.")
+    if typed not in names and names[1:]:
+        raise InvalidInput(f"{typed!r} could mean any of these loops, so nothing was done: {', '.join(names)}.")
+    return typed if typed in names else names[0]

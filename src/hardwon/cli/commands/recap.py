@@ -26,7 +26,8 @@ def command(branch: str | None, project: str, everything: bool, as_json: bool) -
         output.print_json({"branches": recaps})
     elif not recaps:
         where = f"on {branch}" if branch else "in this project" if everything else "on an open branch of this project"
-        output.note(f"No work is recorded {where}.")
+        wider = "" if branch or everything else " `--all` includes merged, deleted and old branches."
+        output.note(f"No work is recorded {where}.{wider}")
     else:
         for number, each in enumerate(recaps):
             if number:
@@ -38,4 +39,4 @@ def _show(recap: Json) -> None:
     when = f"{output.local_date(recap['time'])} ({output.ago(recap['time'])})"
     output.heading(f"{recap['branch'] or '(no branch)'}: {recap['standing']}, {when}, {recap['client']}")
     # The first line says only what the heading has said.
-    output.say(recap["text"].partition("\n")[2] or "Nothing was asked or edited.")
+    output.say(recap["text"].partition("\n")[2] or "Nothing was asked or edited.", hang=2)

@@ -59,9 +59,9 @@ def command(
         approve += _confirmed(written_instructions(ctx), yes, as_json, besides=retire + dismiss)
     decisions: dict[Decision, Named] = {"approve": approve, "share": share, "retire": retire, "dismiss": dismiss}
     if instructions or any(decisions.values()):
+        chosen = [(_meant(ctx, one, decision, yes), decision) for decision, named in decisions.items() for one in named]
         with ctx.db.write():
-            chosen = [(references.lesson(ctx, one), decision) for decision, named in decisions.items() for one in named]
-            settled = [settle(ctx, lesson.id, decision, note) for lesson, decision in chosen]
+            settled = [settle(ctx, lesson, decision, note) for lesson, decision in chosen]
         if as_json:
             output.print_json({"settled": settled})
         else:
@@ -81,6 +81,14 @@ def command(
         output.note(
             f"Left out for lack of evidence: {counted(waiting['left_out'], 'lesson')}. `{wider}` includes them."
         )
+
+
+def _meant(ctx: Context, reference: str, decision: Decision, yes: bool) -> str:
+    """Return a lesson's id. A few words could release the wrong one, so the person is shown it first."""
+    found = references.find(ctx, reference, prefer_lessons=True)
+    lesson = references.lesson(ctx, found.id)
+    output.confirm(f'{decision.capitalize()} {lesson.id}, "{found.title}"?', yes or not found.is_guess)
+    return lesson.id
 
 
 def _confirmed(waiting: list[Json], yes: bool, as_json: bool, besides: Named) -> Named:

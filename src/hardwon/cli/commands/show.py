@@ -42,7 +42,16 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
         output.beside(found.id, [found.title, "You have dismissed it." * bool(found.record.dismissed)])
         results.print_stored(references.lessons_from(ctx, found))
     else:
-        output.say(asking.show(ctx, found.id)["text"], wrap=found.noun not in ("command", "step", "edit"))
+        _print_quotes(asking.show(ctx, found.id)["text"], is_command=found.noun == "command")
+
+
+def _print_quotes(text: str, is_command: bool) -> None:
+    """The record is the second block. A command in it is left whole, so that it can be copied."""
+    for number, block in enumerate(text.split("\n\n")):
+        if number:
+            output.say()
+        for line in block.split("\n"):
+            output.say(line, wrap=not (is_command and number == 1 and line.startswith(">")))
 
 
 def _print_lesson(ctx: Context, lesson: Lesson) -> None:
@@ -51,6 +60,7 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
     fix = kinds.FIX.detail(lesson) if kinds.FIX.includes(lesson) else kinds.FIX.blank
     check = Check.of(kinds.PREFERENCE.detail(lesson).check) if kinds.PREFERENCE.includes(lesson) else None
     output.heading(record["instruction"])
+    output.say()
     output.fields(
         {
             "Id": lesson.id,
@@ -68,6 +78,7 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
             "Seen": [counted(lesson.confidence, "time"), f"on {last}" if first == last else f"{first} to {last}"],
         }
     )
+    results.explain_slots(fix.failed, fix.command)
     output.note(f"`hardwon why {lesson.id}` shows where it came from.")
 
 

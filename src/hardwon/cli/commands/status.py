@@ -8,6 +8,8 @@ from hardwon.model.text import counted
 from hardwon.operations.status import installation, status
 from hardwon.store.opening import load_settings
 
+_MOST_REMINDERS = 2
+
 
 @click.command()
 @scope.scope_options
@@ -40,8 +42,10 @@ def command(project: str, every: bool, as_json: bool) -> None:
         return
     memory = {"Project": state.project(ctx, covered)} | state.memory(narrowed, result)
     output.fields(memory | _use(result) | _installation(result))
-    for reminder in result["reminders"]:
+    for reminder in result["reminders"][:_MOST_REMINDERS]:
         output.say(f"\n{reminder['message']}")
+    if more := result["reminders"][_MOST_REMINDERS:]:
+        output.say(f"\nOther errors that keep coming back: {', '.join(one['id'] for one in more)}.")
     for remedy in result["pre_tool_hook_missing"]:
         output.say(f"\nAn older set-up lacks the hook that lets your instructions stop a command. Run `{remedy}`.")
     if not result["pre_tool_hook_missing"]:
@@ -68,12 +72,12 @@ def _installation(result: Json) -> Json:
 
 def _use(result: Json) -> Json:
     advice, added = result["advice"], result["characters_a_day"]
-    told = f"{counted(advice['suggested'], 'lesson')} in the last {advice['days']} days, counting repeats"
+    told = f"agents were told a lesson {counted(advice['suggested'], 'time')} in the last {advice['days']} days"
     if advice["helped"] or advice["failed"]:
-        told += f"; {advice['helped']:,} helped and {advice['failed']:,} did not"
+        told += f"; it helped {counted(advice['helped'], 'time')} and misled {advice['failed']:,}"
     return {
         "Warnings": f"{result['insights']:,}, which `hardwon insights` lists" if result["insights"] else None,
         "Fixes": results.fix_figures(result["fixes"]),
-        "Agents told": told if advice["suggested"] else f"no lesson in the last {advice['days']} days",
+        "Use": told if advice["suggested"] else f"agents were told no lesson in the last {advice['days']} days",
         "Cost": f"about {counted(added, 'character')} a day added to your agent's context" if added else None,
     }

@@ -24,6 +24,7 @@ def command(project: str, every: bool, days: int, limit: int, as_json: bool) -> 
     if as_json:
         output.print_json(result)
         return
-    rows = ((one["id"], one["observations"], one["confidence"], one["pattern"]) for one in result["trending"])
+    # A fix's failure and its success are two observations, but one sighting.
+    rows = ((one["id"], min(one["observations"], one["confidence"]), one["pattern"]) for one in result["trending"])
     empty = covered.nothing(f"No lesson came up in the last {counted(days, 'day')}")
-    output.table(("ID", "LATELY", "IN ALL", "LESSON"), rows, empty=empty)
+    output.table(("ID", "SEEN", "LESSON"), rows, empty=empty)

@@ -4,7 +4,8 @@ from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
 from hardwon.lessons import records
 from hardwon.model.lessons import Lesson
-from hardwon.model.records import Insight, Json
+from hardwon.model.passages import Passage
+from hardwon.model.records import Insight, Json, Step
 from hardwon.operations import references
 from hardwon.operations.oversight import why
 from hardwon.store.context import Context
@@ -73,4 +74,6 @@ def _print_other(ctx: Context, found: references.Found, as_json: bool) -> None:
         output.say(f"{found.described}. It is evidence for these lessons, which `hardwon why ID` explains:")
         results.print_stored(related)
     else:
-        output.say(f"{found.described}, and no lesson came from it. {references.what_to_do(ctx, found)}")
+        within = found.record.trace if isinstance(found.record, Step | Passage) else None
+        where = f" in the conversation {within}" if within else ""
+        output.say(f"{found.described}{where}, and no lesson came from it. {references.what_to_do(ctx, found)}")

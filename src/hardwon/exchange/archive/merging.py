@@ -36,18 +36,20 @@ _CHANGED = {"traces": "updated", "entities": "updated", "insights": "dismissed"}
 """For rows that change: the column by which the later of two is known."""
 
 
-def merge(ctx: Context, path: str, key_rows: list[Json], report: Report) -> None:
-    """Add all of the archive but its loops to the store. `key_rows` are its rows of project keys.
+def merge(ctx: Context, path: str, key_rows: list[Json], total: int, report: Report) -> None:
+    """Add all of the archive but its loops to the store. `key_rows` are its project keys; it has `total` records.
 
     Others can write meanwhile. If it is interrupted, importing again adds the rest.
     """
     merger = _Merger(ctx)
     with ctx.db.write(alone=True):
         merger.recognise_projects(key_rows)
-        for record in format.records(path):
+        for done, record in enumerate(format.records(path)):
+            ctx.on_progress("Adding records", done, total)
             if record.table.name != "loops":
                 report.count(record.table.name, merger.take(record))
                 ctx.db.give_way()
+    ctx.on_progress("Making them searchable", 0, 0)
     reindex.refresh(ctx, merger.written)
     if merger.erased:
         forgetting.scrub(ctx)

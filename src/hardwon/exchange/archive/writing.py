@@ -32,6 +32,7 @@ def write(ctx: Context, path: str, loops: Iterator[Json]) -> Counter[str]:
                 for record in _records(ctx, loops):
                     lines.write(format.line(record))
                     counts[record["table"]] += 1
+                    ctx.on_progress("Records written", counts.total(), 0)
                 lines.write(format.line(format.ending(counts.total())))
             file.flush()
             os.fsync(file.fileno())
