@@ -165,3 +165,10 @@ def test_cleaning_twice_changes_nothing(parts, limit):
     assert len(once) <= limit
     assert gate.clean(once, limit) == once
     assert gate.DROPPED not in once
+
+
+def test_a_text_that_comes_again_gives_up_its_secret_again():
+    found = []
+    for _ in range(2):
+        assert "hunter2x" not in gate.clean("mysql -u root -phunter2x shop", 100, found)
+    assert found == ["hunter2x"] * 2

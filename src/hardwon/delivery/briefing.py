@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hardwon import kinds
 from hardwon.delivery import budget, commands, relevant
+from hardwon.exchange.rules.stated import already_stated
 from hardwon.handoff import notes
 from hardwon.learn.failures import dead_ends, lint_rules, traps
 from hardwon.loops import summary
@@ -181,7 +182,5 @@ def _unstated(ctx: Context, client: str, sections: list[Section]) -> list[Sectio
     cited = lessons.many(ctx, [remark.lesson for section in sections for remark in section.remarks if remark.lesson])
     if not (active := [lesson.id for lesson in cited if lesson.state == "active" and kinds.of(lesson).is_mined]):
         return sections
-    from hardwon.exchange.rules.stated import already_stated
-
     stated = already_stated(ctx, client, active)
     return [one._replace(remarks=[line for line in one.remarks if line.lesson not in stated]) for one in sections]

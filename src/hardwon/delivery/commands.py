@@ -1,6 +1,7 @@
 """The briefing's lines about the commands that work in a project."""
 
 from hardwon import kinds
+from hardwon.exchange.rules.stated import loaded_texts
 from hardwon.learn.commands import working
 from hardwon.learn.commands.working import WorkingCommand
 from hardwon.model import clock
@@ -31,8 +32,6 @@ def for_briefing(ctx: Context, project: str, client: str, folder: str) -> list[R
     known = working.of_project(ctx, project, folder.removeprefix(root).replace("\\", "/").strip("/"))
     if not known.working and not known.failing:
         return []
-    from hardwon.exchange.rules.stated import loaded_texts
-
     rules = "" if ctx.remote else "\n".join(loaded_texts(ctx, client))
     is_new = bool(root) and not runs.has_passed_in(ctx, project, root.replace("\\", "/"))
     allowed = _allowed(ctx, project, known.working)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hardwon import kinds
 from hardwon.clients import edits
 from hardwon.delivery.checks import Occasion
+from hardwon.delivery.relevant import FILE_HEADING
 from hardwon.lessons.checks.history import History
 from hardwon.lessons.checks.judging import Call, Finding
 from hardwon.lessons.checks.workspace import Site, Workspace
@@ -106,8 +107,6 @@ class Enforcement:
         )
 
     def _file_reminders(self, checks: list[tuple[Lesson, Check]]) -> Iterator[Occasion]:
-        from hardwon.delivery.relevant import FILE_HEADING
-
         opened = acts.of_tool(map(Edit, self._event.paths), self._event.folder)[0].edits
         for lesson, check in checks:
             names = (self._workspace.match(lesson.reach, self._workspace.real(one.path), check.files) for one in opened)

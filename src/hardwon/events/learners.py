@@ -1,9 +1,11 @@
-"""Which learner sees which step. A learner is imported only when it has work to do, which keeps the hook fast.
+"""Which learner sees which step. Large learners are imported on need, for a hook that has no server.
 
 Learners return candidate remarks. `delivery` decides which of them are said.
 """
 
 from hardwon.handoff import branches
+from hardwon.knowledge import summaries
+from hardwon.learn.instructions import paths
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.records import Json, Step, Trace
@@ -22,8 +24,6 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
     if step.kind == "prompt":
         return _after_prompt(ctx, trace, step)
     if step.kind == "answer":
-        from hardwon.knowledge import summaries
-
         summaries.keep(ctx, trace, step)
     elif event.arguments and step.outcome != "failed":
         _after_todo_tool(ctx, trace, step, event.arguments)
@@ -67,8 +67,6 @@ def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list
 
 
 def at_start(ctx: Context, trace: Trace) -> None:
-    from hardwon.learn.instructions import paths
-
     paths.flag_missing(ctx, trace.project)
 
 

@@ -8,6 +8,7 @@ from hardwon.handoff.notes import TodoReader, refers_back
 from hardwon.handoff.turns import Turn
 from hardwon.model import clock
 from hardwon.model.records import Trace
+from hardwon.parsing.tokenizer import content_terms
 from hardwon.store import branch_spans, checkouts, places, runs, todos, traces
 from hardwon.store.branch_spans import BranchSpan
 from hardwon.store.checkouts import Checkouts
@@ -100,8 +101,6 @@ def of(ctx: Context, span: BranchSpan, open_todos: TodoReader, *, before: int = 
 
 def is_about(ctx: Context, span: BranchSpan, prompt: str) -> bool:
     """Whether a prompt names a file that the span's conversation edited, or is mostly made of its request's words."""
-    from hardwon.parsing.tokenizer import content_terms
-
     trace = traces.require(ctx, span.trace)
     one = _Conversation(trace, span, turns.on_branch(ctx, trace, span, Checkouts(ctx, span.project)))
     names = {word.strip("`'\"(),.:;?!@").rpartition("/")[2] for word in prompt.split() if "." in word.strip(".")}

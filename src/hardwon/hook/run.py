@@ -14,6 +14,7 @@ from typing import BinaryIO
 from hardwon import clients
 from hardwon.clients import fields
 from hardwon.events import backlog, flow, screening, spool, switch
+from hardwon.events.unhooked import read_unhooked
 from hardwon.hook import notice
 from hardwon.hook.payload import read_payload
 from hardwon.model import clock, environment
@@ -24,6 +25,7 @@ from hardwon.model.settings import Settings, home_folder
 from hardwon.model.text import well_formed
 from hardwon.store import heartbeat, log, places
 from hardwon.store.context import Context
+from hardwon.store.expiry import expire
 from hardwon.store.opening import load_settings, open_sqlite
 from hardwon.store.sqlite import SqliteDatabase
 
@@ -152,8 +154,6 @@ class Run:
             # After a step too, since a call that is refused with words lets the turn go on.
             may_follow_refusal = event.moment == "step" and not event.agent and event.transcript
             if may_follow_refusal or event.moment in ("prompt", "compaction", "stop", "end"):
-                from hardwon.events.unhooked import read_unhooked
-
                 read_unhooked(ctx, event)
             # There is no time to wait for the lock twice.
             is_locked_out = event.moment == "before_step" and isinstance(trouble, StoreBusy)
@@ -162,8 +162,6 @@ class Run:
             if event.moment == "step" and not trouble:
                 notice.note_success(self.home)
             elif event.moment == "end":
-                from hardwon.store.expiry import expire
-
                 expire(ctx, _CHORE_SECONDS)
         return trouble
 

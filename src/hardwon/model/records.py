@@ -81,6 +81,10 @@ class Step(NamedTuple):
     time: int = 0
 
 
+Job = Literal["setup", "test", "checks", "lint", "types", "format", "build", "run"]
+"""`checks` is a task that runs the tests together with other checks."""
+
+
 class Entity(NamedTuple):
     id: str
     type: str

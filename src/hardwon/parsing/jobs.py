@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import dropwhile, pairwise, takewhile
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from hardwon.model.records import Job
 from hardwon.model.text import word_set
 from hardwon.parsing import commands
 from hardwon.parsing.shell import Command, split, unquote
-
-Job = Literal["setup", "test", "checks", "lint", "types", "format", "build", "run"]
-"""`checks` is a task that runs the tests together with other checks."""
 
 TESTS: tuple[Job, ...] = ("test", "checks")
 

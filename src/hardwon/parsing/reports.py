@@ -6,9 +6,8 @@ Each function takes output without terminal escapes. The patterns are compiled o
 import re
 from collections.abc import Iterator
 
-from hardwon.model.records import StepOutcome
+from hardwon.model.records import Job, StepOutcome
 from hardwon.parsing import lint
-from hardwon.parsing.jobs import Job
 
 _LINE_CHARS = 300
 _NAME_CHARS = 200

@@ -133,7 +133,7 @@ def looks_random(value: str) -> bool:
 
 
 def _is_word(piece: str) -> bool:
-    return len(piece) >= 3 and not re.search(r"(?i)\d|^[^aeiouy]+$|[^aeiouy]{6}|q(?!u)|[jxz][^aeiouycpt]", piece)
+    return len(piece) >= 3 and not re.search(r"\d|^[^aeiouy]+$|[^aeiouy]{6}|q(?!u)|[jxz][^aeiouycpt]", piece.lower())
 
 
 def could_be_password(value: str) -> bool:

@@ -4,12 +4,10 @@ Both are read from stored steps, so their text has passed the gate, and they go 
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Final, Literal, LiteralString, NamedTuple
+from typing import Final, Literal, LiteralString, NamedTuple
 
+from hardwon.model.records import Job
 from hardwon.store.context import Context
-
-if TYPE_CHECKING:
-    from hardwon.parsing.jobs import Job
 
 RunOutcome = Literal["passed", "failed", "broken", "unknown"]
 """`failed` found something wrong with the code. `broken` did not get that far, so the command may be at fault."""
@@ -30,7 +28,7 @@ class Run(NamedTuple):
     time: int
     checkout: str
     """The root of the clone or worktree."""
-    job: "Job"
+    job: Job
     folder: str
     """Where it ran, from the root."""
     package: str

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from hardwon.learn.commands import task_files, verdicts
 from hardwon.model import clock
-from hardwon.model.records import Step, Trace
-from hardwon.parsing import commands, jobs, reports
-from hardwon.parsing.jobs import Job
+from hardwon.model.records import Job, Step, Trace
+from hardwon.parsing import commands, effects, jobs, reports, risk
 from hardwon.parsing.outcomes import ends, plain
 from hardwon.parsing.shell import Command, split, unquote
 from hardwon.store import gate, runs
@@ -126,8 +125,6 @@ def _is_fit(advice: str, scope: jobs.Scope, line: str, output: str) -> bool:
         return False
     if gate.strict(advice) != advice:
         return False
-    from hardwon.parsing import effects, risk
-
     # A program whose name says nothing may have shown by its output what it does.
     danger = risk.risk(line)
     return not danger or (danger == effects.UNKNOWN and reports.job_shown(output) is not None)

@@ -8,8 +8,8 @@ import re
 from hardwon.learn.commands import working
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
+from hardwon.model.records import Job
 from hardwon.parsing import commands, jobs
-from hardwon.parsing.jobs import Job
 from hardwon.parsing.shell import Command, split
 
 _LARGEST_BYTES = 256 * 1024

@@ -1,8 +1,7 @@
 """How each everyday command of a line ended. The line has one exit status, and a pipe may hide even that."""
 
-from hardwon.model.records import Step
+from hardwon.model.records import Job, Step
 from hardwon.parsing import commands, jobs, reports
-from hardwon.parsing.jobs import Job
 from hardwon.parsing.outcomes import judge
 from hardwon.parsing.shell import Command
 from hardwon.store.runs import RunOutcome

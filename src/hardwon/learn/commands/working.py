@@ -4,18 +4,16 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
+from hardwon.model.records import Job
 from hardwon.store import runs
 from hardwon.store.context import Context
 from hardwon.store.runs import Run
 
-if TYPE_CHECKING:
-    from hardwon.parsing.jobs import Job
-
-_JOBS: "tuple[Job, ...]" = ("test", "checks", "lint", "types", "format", "build", "setup", "run")
+_JOBS: tuple[Job, ...] = ("test", "checks", "lint", "types", "format", "build", "setup", "run")
 _RUNS_READ = 150
 _FADING = 0.85
 """A conversation's runs count this much less for each later conversation that did the same job."""
@@ -31,7 +29,7 @@ _FAILURES_TO_TELL = 2
 
 
 class WorkingCommand(NamedTuple):
-    job: "Job"
+    job: Job
     is_narrow: bool
     """It covers a part of the project: the usual one, or the one that its slots are filled with."""
     command: str

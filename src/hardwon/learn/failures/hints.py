@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from hardwon import kinds
+from hardwon import clients, kinds
 from hardwon.learn.failures import attempts, failed_step, fixes, staleness, verification
 from hardwon.learn.failures.failed_step import Failure
 from hardwon.learn.failures.fixes import Fix, StoredFix
@@ -190,8 +190,6 @@ def _rule_lines(ctx: Context, fix: Fix) -> Iterator[str]:
     """Yield the lines of rule files that name the failing command, since they may be the cause."""
     if ctx.remote or not ctx.place or not ctx.place.folder:
         return
-    from hardwon import clients
-
     replaced = fix.rewrite.old_start if fix.shape == "instead" else ()
     names = {fix.goal, " ".join(rewrites.head(fix.failing)), " ".join(replaced)} - {""}
     for name, path in clients.existing_rule_files(ctx.settings, ctx.place.folder):

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from hardwon.lessons.checks import git_effects
 from hardwon.lessons.checks.history import Deed, History
 from hardwon.lessons.checks.workspace import Site, Status, Workspace
 from hardwon.model.checks import FINISH, Check, listed
 from hardwon.model.errors import InvalidInput
 from hardwon.model.text import one_line
-from hardwon.parsing import command_patterns, globs
+from hardwon.parsing import command_patterns, expressions, globs
 from hardwon.parsing.acts import Act
 from hardwon.parsing.edits import Edit
 from hardwon.parsing.launchers import program_name
@@ -74,8 +75,6 @@ class Call:
                 yield Finding("broken", f"it runs `{pattern}` on `{branch}`") if is_barred else _KEPT
 
     def _branch_at(self, n: int) -> str:
-        from hardwon.lessons.checks import git_effects
-
         if not (site := self._site(self._acts[n])):
             return ""
         switched = git_effects.branch_left(self._acts[:n], site, self._workspace)
@@ -104,8 +103,6 @@ class Call:
 
     def _taken_in(self) -> dict[int, set[str]]:
         """Return the files that each act commits, by its position."""
-        from hardwon.lessons.checks import git_effects
-
         if self._commits is None:
             self._commits = {}
             for site in filter(None, {self._site(act) for act in self._acts if git_effects.is_commit(act)}):
@@ -126,8 +123,6 @@ class Call:
 
     def _adds(self, pattern: str, edit: Edit) -> bool:
         """Whether an edit leaves more matches than it found. Unless a pattern spans lines, it sees one at a time."""
-        from hardwon.parsing import expressions
-
         if pattern in self.unjudged or not expressions.may_match(pattern, edit.new):
             return False
         seconds, new = self._workspace.seconds(_EXPRESSION_SECONDS), edit.new.replace("\r\n", "\n")

@@ -4,6 +4,7 @@ import os
 import posixpath
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from hardwon.model import environment
@@ -99,7 +100,6 @@ class Workspace:
         paths = [edit.path]
         if self.on_disk and globs.is_glob(edit.path) and not os.path.lexists(edit.path):
             import glob
-            from itertools import islice
 
             paths = [slashed(path) for path in islice(glob.iglob(edit.path), _MOST_EXPANDED)] or paths
         return [edit._replace(path=self.real(self.whole(path) if edit.removes else path)) for path in paths]
