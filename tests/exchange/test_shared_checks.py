@@ -46,6 +46,26 @@ def test_a_shared_check_is_held_until_accepted_and_again_when_it_changes(person)
     assert not bo.agent().may_run("git status")
 
 
+@pytest.mark.slow
+def test_a_remembered_instruction_is_shared_under_its_id_and_forgotten_by_all(person):
+    ann, bo = Teammate(person("ann")), Teammate(person("bo"))
+    ann.hardwon("remember", "Do not push.", "--never-run", "git push")
+    rule = ann.rule["id"]
+    ann.hardwon("rules", "share", rule)
+    bo.receive(ann)
+    assert (bo.rule["text"], bo.rule["check"], bo.rule["state"]) == ("Do not push.", {"never_run": "git push"}, "held")
+
+    # Neither her own files nor saying it again make a second one.
+    ann.hardwon("sync")
+    ann.hardwon("remember", "Do not push.")
+    assert ann.rule["id"] == rule and not ann.agent().may_run("git push")
+    assert Agent(ann.machine, ann.machine.repo("blog")).may_run("git push")
+
+    ann.hardwon("forget", rule, "--yes")
+    bo.receive(ann)
+    assert json.loads(ann.hardwon("rules", "--json")) == json.loads(bo.hardwon("rules", "--json")) == []
+
+
 def test_an_imported_check_is_held_once(person, tmp_path):
     ann, bo = Teammate(person("ann")), Teammate(person("bo"))
     rule = ann.instruct("Do not push.", everywhere=True, never_run="git push")

@@ -122,7 +122,12 @@ def share(ctx: Context, lesson: Lesson, note: str) -> Lesson:
     """What was one person's becomes the team's."""
     if not kinds.of(lesson).can_be_shared:
         raise Refused(f"A {lesson.kind.replace('_', ' ')} describes only this machine, and is never shared.")
-    return ledger.append(ctx, lesson, Entry("edited", lesson.projects[0], note=note, content={"audience": "team"}))
+    with ctx.db.write():
+        shared = ledger.append(
+            ctx, lesson, Entry("edited", lesson.projects[0], note=note, content={"audience": "team"})
+        )
+        # An instruction is stored without a project, and a sync sends only a project's own lessons.
+        return ledger.give_to_its_project(ctx, shared)
 
 
 def _is_dismissed(ctx: Context, clash: Clash) -> bool:

@@ -93,6 +93,18 @@ def refold(ctx: Context, lesson: Lesson) -> Lesson:
     return folded
 
 
+def give_to_its_project(ctx: Context, lesson: Lesson) -> Lesson:
+    """Make a lesson that applies in one project that project's own, under the same id, unless it has one already."""
+    if lesson.project or len(lesson.reach) != 1 or kinds.of(lesson).is_named_by_key:
+        return lesson
+    owned = lesson._replace(project=lesson.reach[0])
+    with ctx.db.write():
+        if lessons.stored(ctx, owned.identity.id):
+            return lesson
+        _save(ctx, owned, lesson)
+    return owned
+
+
 def is_final(ctx: Context, lesson: Lesson) -> bool:
     """Whether the person has approved, reworded or retired the lesson, so that nobody else may erase or merge it."""
     return Decisions(_entries(ctx, lesson.id, ("edited", "approved", "retired", "observed"))).is_final
