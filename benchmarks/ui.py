@@ -3,6 +3,7 @@
 python -m benchmarks.ui [--folder DIR]
 
 Real conversations are played through the hooks' path, then copied eight times over one project's last three months.
+The latest are joined into one of 20,000 steps.
 Lessons beyond those that this teaches are made of the words of the prompts. The times include the test client's.
 """
 
@@ -29,12 +30,14 @@ from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import upkeep
 from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki, rule_files
-from hardwon.store import ledger, lessons, projects
+from hardwon.store import ledger, lessons, projects, reindex
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
 from hardwon.web import app, serving
 
 STEPS, LESSONS = 100_000, 10_000
+LONGEST = 20_000
+"""The steps of the longest conversation."""
 COPIES, ROUNDS = 8, 5
 SESSIONS = "trajectories/developer-sessions.jsonl.gz"
 PLACE = Place("shop", remote="example.com/shop", branch="main")
@@ -55,10 +58,11 @@ def play(ctx):
 
 
 def multiply(ctx):
-    """Each copy has its own ids, and is later than the last. The pages do not use the search index."""
-    for table in ("traces", "steps", "failures", "evidence", "stints"):
+    """Each copy has its own ids, and is later than the last."""
+    for table in ("traces", "steps", "failures", "evidence", "stints", "passages", "told"):
         columns = [row[1] for row in ctx.db.all(f"PRAGMA table_info({table})")]
-        changed = {name: f"coalesce(nullif({name}, '') || :copy, '')" for name in ("id", "trace", "step")}
+        ids = ("id", "trace", "step", "whole", "turn")
+        changed = {name: f"coalesce(nullif({name}, '') || :copy, '')" for name in ids}
         changed |= {name: f"{name} + :copy * {10 * clock.DAY}" for name in ("time", "started", "updated")}
         copied = ", ".join(changed.get(name, name) for name in columns)
         last = ctx.db.value(f"SELECT max(rowid) FROM {table}")
@@ -66,6 +70,22 @@ def multiply(ctx):
             ctx.db.execute(
                 f"INSERT INTO {table} SELECT {copied} FROM {table} WHERE rowid <= :last", copy=copy, last=last
             )
+
+
+def join_conversations(ctx):
+    """Make the latest conversations into one very long one."""
+    joined, steps = [], 0
+    for trace, count in ctx.db.all("SELECT id, step_count FROM traces ORDER BY started DESC"):
+        if steps < LONGEST:
+            joined.append((trace, steps := steps + count))
+    longest = joined[0][0]
+    for (_, before), (trace, _) in itertools.pairwise(joined):
+        for table in ("steps", "failures", "evidence", "passages", "told"):
+            renumbered = ", number = number + :before" * (table in ("steps", "failures"))
+            sql = f"UPDATE {table} SET trace = :longest{renumbered} WHERE trace = :trace"
+            ctx.db.execute(sql, longest=longest, before=before, trace=trace)
+        ctx.db.execute("DELETE FROM traces WHERE id = :trace", trace=trace)
+    ctx.db.execute("UPDATE traces SET step_count = :steps WHERE id = :longest", steps=steps, longest=longest)
 
 
 def state_lessons(ctx, phrase, chance):
@@ -117,6 +137,8 @@ def fill(ctx):
     with ctx.db.write():
         multiply(ctx)
         give_instructions(ctx, phrase, chance)
+        join_conversations(ctx)
+        reindex.rebuild(ctx)
         state_lessons(ctx, phrase, chance)
     add_knowledge(ctx, phrase, chance)
 
@@ -125,7 +147,8 @@ def addresses(ctx):
     """Of each kind of page the heaviest."""
     lesson = ctx.db.value("SELECT lesson FROM evidence WHERE kind <> 'checked' GROUP BY lesson ORDER BY count(*) DESC")
     trace = ctx.db.value("SELECT id FROM traces ORDER BY step_count DESC")
-    noted = ctx.db.value("SELECT trace FROM evidence WHERE trace <> '' GROUP BY trace ORDER BY count(*) DESC")
+    by_text = "SELECT trace FROM passages WHERE trace <> :longest GROUP BY trace ORDER BY sum(length(text)) DESC"
+    wordy = ctx.db.value(by_text, longest=trace)
     node = ctx.db.value("SELECT target FROM edges GROUP BY target ORDER BY count(*) DESC")
     page = ctx.db.value("SELECT id FROM wiki_pages ORDER BY version DESC")
     instruction = ctx.db.value("SELECT lesson FROM evidence WHERE kind = 'checked'")
@@ -153,9 +176,15 @@ def addresses(ctx):
         "Review": "review",
         "Review, stale": "review?queue=stale",
         "Rule file": "review/rules?personal=1",
-        "Traces, with failures": "traces?failed=1",
-        "The longest trace": f"traces/{trace}",
-        "The trace with most evidence": f"traces/{noted}",
+        "Search, a question": "search?q=why+did+the+tests+fail+after+the+merge",
+        "Search, how to run something": "search?q=how+do+I+run+the+tests",
+        "Search, a common word": "search?q=test",
+        "Search, a phrase": "search?q=%22no+such+file%22",
+        "Conversations, with failures": "traces?failed=1",
+        "Conversations, filtered": "traces?q=test+fail",
+        "The longest conversation": f"traces/{trace}",
+        "One of its last steps": f"traces/{trace}?step={LONGEST}",
+        "The conversation with most text": f"traces/{wordy}",
         "Work": "work",
         "A loop": "work/loop?session_id=0",
         "Knowledge": "knowledge",
