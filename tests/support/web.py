@@ -109,6 +109,11 @@ def opened(ui, link, *, only_the_place=False):
     return in_sight(response.text, response.url.fragment if only_the_place else "")
 
 
+def in_order(text, *parts):
+    places = [text.index(part) for part in parts]
+    return places == sorted(places)
+
+
 def links(page):
     return [html.unescape(address) for address in re.findall(r'<a [^>]*href="(/[^"#]+)', page)]
 

@@ -52,11 +52,6 @@ def run_in(talk, agent, command, **fields):
     talk.send("step", kind="command", tool="Bash", action=command, outcome="passed", agent=agent, **fields)
 
 
-def in_order(text, *parts):
-    places = [text.index(part) for part in parts]
-    return places == sorted(places)
-
-
 def test_answers_are_rendered_and_all_else_is_literal(talk, ui):
     talk.ask("Clean up **all** of *it*")
     talk.send("step", kind="command", action="rm build/*.o dist/*.o", output="# gone `a` <b>", said="First **this**.")
@@ -65,8 +60,24 @@ def test_answers_are_rendered_and_all_else_is_literal(talk, ui):
     page = ui.get(address(talk))
     assert page.count('class="card turn"') == 2
     assert "<h3>Result</h3>" in page and "<strong>clean</strong>" in page and "<strong>this</strong>" in page
-    assert in_order(web.words(page), "Clean up **all** of *it*", "rm build/*.o dist/*.o", "# gone `a` <b>", "Thanks")
+    assert web.in_order(
+        web.words(page), "Clean up **all** of *it*", "rm build/*.o dist/*.o", "# gone `a` <b>", "Thanks"
+    )
     assert "1 command" in (seen := web.in_sight(page)) and "rm build" not in seen and "clean" in seen
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("Run rm build/*.o dist/*.o *now*", "Run rm build/*.o dist/*.o <em>now</em>"),
+        ("See __init__ and **(*this*)**", "See __init__ and <strong>(<em>this</em>)</strong>"),
+        ("In [the **docs**](https://example.com/?a&b)", "In the <strong>docs</strong> (https://example.com/?a&amp;b)"),
+        ("In [src/a.py](src/a.py), [b]()", "In src/a.py, b"),
+    ],
+)
+def test_an_answer_keeps_its_globs_and_has_no_links(talk, ui, written, shown):
+    talk.answer(written)
+    assert f"<p>{shown}</p>" in ui.get(address(talk))
 
 
 def test_a_long_answer_is_whole_though_its_step_keeps_only_the_ends(talk, ui):
@@ -79,6 +90,12 @@ def test_a_conversation_is_named_by_its_first_request_of_substance(talk, ui):
         talk.ask(prompt)
     assert f">{REQUEST}</h1>" in ui.get(address(talk))
     assert REQUEST in (listed := ui.read("traces")) and "/init" not in listed
+
+
+def test_a_conversation_of_few_words_is_named_with_its_answer(talk, ui):
+    talk.ask("/init")
+    talk.answer("Done. I wrote **notes** on how the uploader is built.")
+    assert "/init — I wrote notes on how the uploader is built." in ui.read("traces")
 
 
 def test_files_of_one_name_are_told_apart(talk, shop, ui):
@@ -97,7 +114,7 @@ def test_a_subagent_is_nested_under_its_call_even_if_it_is_recorded_last(talk, u
     talk.ask("Go ahead")
     run_in(talk, "explorer", "rg timeout", time=began + 1)
     page = ui.get(address(talk))
-    assert in_order(
+    assert web.in_order(
         web.words(page), "Explore the uploader", "rg timeout", "It has no retries", "I will add", "Go ahead"
     )
     assert "retries" not in web.in_sight(page) and "Explore the uploader 1 command" in web.in_sight(page)
@@ -124,7 +141,7 @@ def test_what_hardwon_declined_stands_between_the_calls_where_it_happened(ctx, t
     talk.refuse("git push", "Not before the review")
     seen = web.in_sight(ui.get(address(talk)))
     stopped, broken = "stopped the agent, because it runs ./deploy Never deploy", "went against this"
-    assert in_order(seen, "1 command", stopped, "1 edit", broken, "git push refused Not before the review")
+    assert web.in_order(seen, "1 command", stopped, "1 edit", broken, "git push refused Not before the review")
 
 
 @pytest.fixture
@@ -141,7 +158,7 @@ def test_a_handoff_is_shown_word_for_word(handed_over, ui):
     _, second = handed_over
     second.ask("Carry on")
     assert REQUEST in second.briefing
-    assert in_order(web.in_sight(ui.get(address(second))), " ".join(second.briefing.split()), " You ")
+    assert web.in_order(web.in_sight(ui.get(address(second))), " ".join(second.briefing.split()), " You ")
 
 
 @pytest.mark.parametrize("record", ["trace", "step", "passage"])

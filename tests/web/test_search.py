@@ -87,7 +87,7 @@ def test_other_projects_that_hold_the_words_are_named(machine, ui, talk, clock):
         with machine.context(folder := machine.repo(name)) as ctx:
             Conversation(ctx, folder, clock).ask(f"Proofread the {name} pages")
     page = ui.read("search", q="vouchers", project="blog")
-    assert "Found in other projects: shop , or search all" in page and "Nothing found in blog" in page
+    assert "Found in other projects: shop . Search all" in page and "Nothing found in blog" in page
     assert "other projects" not in (page := ui.read("search", q="vouchers", project="*")) and "Tidy the" in page
 
 

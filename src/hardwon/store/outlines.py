@@ -1,5 +1,6 @@
 """The little of each step and text of a trace by which it is put in order and cut into pages."""
 
+from hardwon.model.records import StepKind
 from hardwon.store.context import Context
 from hardwon.store.database import Row
 
@@ -15,6 +16,7 @@ def of_passages(ctx: Context, trace: str) -> list[Row]:
     return ctx.db.all(sql, trace=trace)
 
 
-def first_prompts(ctx: Context, trace: str, limit: int) -> list[str]:
-    sql = "SELECT action FROM steps WHERE trace = :trace AND kind = 'prompt' ORDER BY time, number LIMIT :limit"
-    return ctx.db.column(sql, trace=trace, limit=limit)
+def first_words(ctx: Context, trace: str, kind: StepKind, limit: int) -> list[str]:
+    """Return the first prompts, or the first answers."""
+    sql = "SELECT action FROM steps WHERE trace = :trace AND kind = :kind ORDER BY number LIMIT :limit"
+    return ctx.db.column(sql, trace=trace, kind=kind, limit=limit)

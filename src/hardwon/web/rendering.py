@@ -5,10 +5,11 @@ import re
 import time
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from hardwon import kinds
@@ -42,6 +43,7 @@ def markdown(text: str, below: int = 1) -> Markup:
     for token in tokens:
         # A table's alignment is an inline style, which the content security policy forbids.
         token.attrs.pop("style", None)
+        _keep_literal(token.children or [])
         if token.type == "heading_open":
             # The page has its own first heading, and screen readers expect no level to be skipped.
             depth = int(token.tag[1])
@@ -98,6 +100,22 @@ def ago(moment: int | str) -> Markup:
     return Markup('<time datetime="%s" title="%s">%s</time>') % (clock.iso(moment), local(moment), words)
 
 
+def _keep_literal(tokens: list[Token]) -> None:
+    """Turn a link into its words and address, and give back the marks of `dist/*.o` or `__init__`."""
+    opened: list[tuple[Token, str]] = []
+    for before, token in pairwise([Token("text", "", 0), *tokens]):
+        if token.nesting == 1:
+            is_in_word = token.markup == "*" and re.search(r"[^\s(\"'“]$", before.content)
+            opened.append((token, token.markup if is_in_word or token.markup == "__" else ""))
+        elif token.nesting == -1:
+            opening, mark = opened.pop()
+            address = str(opening.attrs.get("href", ""))
+            if mark or token.type == "link_close":
+                opening.type = token.type = "text"
+                opening.content = mark
+                token.content = f" ({address})" if address not in ("", before.content) else mark
+
+
 def _alternating(pieces: list[str], wrapper: Markup) -> Markup:
     return Markup().join(wrapper % piece if n % 2 else escape(piece) for n, piece in enumerate(pieces))
 
@@ -112,7 +130,7 @@ def _parser() -> MarkdownIt:
     # A wide table scrolls sideways by itself, and the keyboard must be able to reach it to do so.
     parser.add_render_rule("table_open", lambda *_: '<div class="scrolls" tabindex="0"><table>')
     parser.add_render_rule("table_close", lambda *_: "</table></div>")
-    return parser.disable(["link", "image", "autolink", "reference"])
+    return parser.disable(["image", "autolink", "reference"])
 
 
 @cache

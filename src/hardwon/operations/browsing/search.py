@@ -18,7 +18,6 @@ from hardwon.store.listings import Page, Window
 from hardwon.store.records import Record
 
 _SHOWN = 8
-_IN_MARKDOWN = ("answer", "note", "plan", "report")
 
 
 class _Found(NamedTuple):
@@ -43,12 +42,10 @@ def search(ctx: Context, project: Name = "", q: Name = "") -> Json:
     found = _find(ctx, q, scope)
     others = tuple(one.id for one in projects.every(ctx) if scope is not None and one.id not in scope)
     counts = _find(ctx, q, others).projects() if others else Counter[str]()
-    quoted = passages.many(ctx, [quote["id"] for quote in reply["passages"]]).values()
     shown = found.traces[:_SHOWN]
     return {
         "reply": reply,
-        "rendered": {one.id for one in quoted if one.kind in _IN_MARKDOWN},
-        "commands": {one.id for one in quoted if one.kind == "command"},
+        "sources": _sources(ctx, [quote["id"] for quote in reply["passages"]]),
         "conversations": list(zip(titled(ctx, (one for one, _ in shown)), (at for _, at in shown), strict=True)),
         "has_more": len(found.traces) > _SHOWN,
         "commits": found.commits[:_SHOWN],
@@ -72,6 +69,14 @@ def read_commit(ctx: Context, id: Name) -> Json:
     if not isinstance(found := records.find(ctx, id), Passage) or found.trace:
         raise missing("commit", id)
     return {"commit": passages.in_full(ctx, found), "files": passages.changed_files(ctx, found.whole)}
+
+
+def _sources(ctx: Context, ids: list[str]) -> dict[str, tuple[str, str]]:
+    """Return, for those of the records that are passages, the kind and the title of its conversation."""
+    quoted = passages.many(ctx, ids).values()
+    owners = titled(ctx, traces.many(ctx, [one.trace for one in quoted if one.trace]))
+    titles = {trace.id: trace.description for trace in owners}
+    return {one.id: (one.kind, titles.get(one.trace or "", "")) for one in quoted}
 
 
 def _find(ctx: Context, words: str, scope: Scope) -> _Found:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from hardwon.clients import prompts
 from hardwon.handoff import goals
 from hardwon.model.records import Trace
+from hardwon.parsing import excerpts
 from hardwon.store import outlines
 from hardwon.store.context import Context
 
-_PROMPTS_READ = 8
+_TEXTS_READ = 8
 
 
 def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
@@ -19,8 +20,14 @@ def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
 def _title(ctx: Context, trace: Trace) -> str:
     if trace.kind != "conversation" or _is_telling(trace.description):
         return trace.description
-    typed = map(prompts.typed, outlines.first_prompts(ctx, trace.id, _PROMPTS_READ))
-    return next(filter(_is_telling, typed), trace.description)
+    typed = map(prompts.typed, outlines.first_words(ctx, trace.id, "prompt", _TEXTS_READ))
+    if request := next(filter(_is_telling, typed), ""):
+        return request
+    # Where the person said little, the agent's first answer tells what it was about.
+    answers = outlines.first_words(ctx, trace.id, "answer", _TEXTS_READ)
+    said = (excerpts.sentences(answer) for answer in answers if not answer.startswith(prompts.NOT_ANSWERS))
+    opening = next((sentence for sentences in said for sentence in sentences if _is_telling(sentence)), "")
+    return " — ".join(filter(None, (trace.description, opening)))
 
 
 def _is_telling(prompt: str) -> bool:

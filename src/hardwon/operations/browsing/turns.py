@@ -51,13 +51,14 @@ class Item:
         return bool(wanted) and any(item.id == wanted for item in self.walk())
 
     def tally(self) -> Counter[str]:
-        """Count the calls in it by kind, those that `failed` or have `lessons`, and the times that `hardwon` spoke."""
-        counts: Counter[str] = Counter()
+        """Count the calls in it by kind, those that `failed`, their `lessons`, and the times that `hardwon` spoke."""
+        counts, lessons = Counter[str](), set[str]()
         for item in self.walk():
             if item.shape == "call" and item.step:
-                counts.update({item.step.kind: 1, "failed": item.step.outcome == "failed", "lessons": bool(item.notes)})
+                counts.update({item.step.kind: 1, "failed": item.step.outcome == "failed"})
+                lessons.update(note.lesson.id for note in item.notes)
             counts["hardwon"] += item.shape in ("told", "check")
-        return counts
+        return counts + Counter(lessons=len(lessons))
 
 
 def arrange(items: list[Item]) -> list[list[Item]]:
