@@ -6,6 +6,7 @@ import pytest
 from support import web
 from support.conversation import Conversation
 
+from hardwon.clients import reports
 from hardwon.model.events import trace_id
 from hardwon.model.records import Step
 from hardwon.operations.tools import instructions
@@ -81,6 +82,7 @@ def test_an_answer_keeps_its_globs_and_has_no_links(talk, ui, written, shown):
 
 
 def test_a_long_answer_is_whole_though_its_step_keeps_only_the_ends(talk, ui):
+    talk.ask(REQUEST)
     talk.answer("\n\n".join(f"Point {n} of the review, which goes on for a while." for n in range(150)))
     assert re.findall(r"Point (\d+)", ui.read(address(talk))) == [str(n) for n in range(150)]
 
@@ -118,6 +120,14 @@ def test_a_subagent_is_nested_under_its_call_even_if_it_is_recorded_last(talk, u
         web.words(page), "Explore the uploader", "rg timeout", "It has no retries", "I will add", "Go ahead"
     )
     assert "retries" not in web.in_sight(page) and "Explore the uploader 1 command" in web.in_sight(page)
+
+
+def test_a_report_that_arrives_twice_is_shown_once_and_without_the_clients_frame(talk, ui):
+    talk.ask(REQUEST)
+    talk.send("pause", intent="Count the specs", report="There are twelve:\n- all pass")
+    result = "  <tools>Bash</tools>\n[Subagent hand-back] The report follows:\n  There are twelve:\n  - all pass"
+    delegate(talk, "Count the specs", reports.from_result(f"{result}\nagentId: a48d"))
+    assert ui.read(address(talk)).endswith("Subagent Count the specs Its report There are twelve: all pass")
 
 
 def test_subagents_that_ran_side_by_side_are_not_given_to_a_call_by_guessing(talk, ui):

@@ -45,7 +45,7 @@ def test_words_anywhere_in_a_conversation_open_it_at_that_place(ui, talk, words,
 
 
 def test_a_phrase_must_be_there_as_it_is_quoted(ui, talk):
-    assert "Tidy the checkout" not in ui.read("search", q='"whole credits"')
+    assert "Tidy the checkout" not in section(ui.get("search", q='"whole credits"'), "conversations")
     assert "<mark>credits</mark>" in ui.get("search", q="whole credits")
 
 

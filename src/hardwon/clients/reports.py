@@ -4,6 +4,8 @@ from hardwon.clients import fields, prompts
 from hardwon.model.events import Event
 
 _LAUNCHED = ("Async agent launched", "Spawned successfully")
+_HAND_BACK = "[Subagent hand-back]"
+"""Opens the line of caution below which Claude Code gives a report, indented."""
 _TRAILERS = ("\nagentId: ", "\n<usage>")
 
 
@@ -17,6 +19,8 @@ def from_result(output: str) -> str:
     for trailer in _TRAILERS:
         if (at := output.rfind(trailer, -400)) >= 0:
             output = output[:at]
+    if framed := f"\n{output}".partition(f"\n{_HAND_BACK}")[2]:
+        output = "\n".join(line.removeprefix("  ") for line in framed.split("\n")[1:])
     return (prompts.inside("task_result", output) or output).strip()
 
 

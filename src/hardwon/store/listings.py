@@ -25,6 +25,7 @@ _PROPOSAL: dict[str, object] = {"proposal": '%"proposal":{"%'}
 _QUESTION = {"question": '%"question":"%'}
 _LESSON_WORDS = "id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger"
 _LESSONS_WORDED = 100
+_WORDS_COUNTED = 4
 _ARRIVALS = 200
 
 
@@ -190,7 +191,7 @@ def of_branches(ctx: Context, scope: Scope, window: Window) -> Page[Row]:
 
 def arrivals(ctx: Context, scope: Scope, words: str) -> list[Row]:
     """Return where conversations came to a branch whose name holds the words: trace, step, branch and time."""
-    tests, patterns = _tests("branch", phrases.wanted(words))
+    tests, patterns = _tests("lower(branch)", phrases.wanted(words))
     return ctx.db.all(
         "SELECT stints.trace, coalesce(steps.id, ''), branch, updated FROM stints"
         " LEFT JOIN steps ON steps.trace = stints.trace AND number = first_step"
@@ -233,7 +234,7 @@ def _page(
 ) -> Page[Row]:
     """`search` is an SQL expression, and the words that it must all hold unless the row's id is in `also`."""
     searched, words = search
-    tests, patterns = _tests(searched, phrases.wanted(words))
+    tests, patterns = _tests(f"lower({searched})", phrases.wanted(words))
     if tests:
         source += f" AND (({' AND '.join(tests)}) OR id IN :also)"
         parameters = parameters | patterns | {"also": list(also)}
@@ -248,24 +249,24 @@ def _page(
 
 
 def _tests(searched: str, pieces: Sequence[str]) -> tuple[list[str], dict[str, object]]:
-    """Return for each piece of text the SQL that tests whether an expression holds it, and their parameters."""
+    """Return for each piece of text the SQL that tests whether a lower-case expression holds it, and their parameters."""
     escaped = (piece.replace("!", "!!").replace("%", "!%").replace("_", "!_") for piece in pieces)
     patterns: dict[str, object] = {f"word{n}": f"%{piece}%" for n, piece in enumerate(escaped)}
-    return [f"lower({searched}) LIKE lower(:{name}) ESCAPE '!'" for name in patterns], patterns
+    return [f"{searched} LIKE lower(:{name}) ESCAPE '!'" for name in patterns], patterns
 
 
 def _worded_with(ctx: Context, scope: Scope, words: str) -> list[str]:
     """Return the ids of the lessons that hold the words as they are shown, which no column has them.
 
-    To word every lesson would take too long, so only those are tried whose columns hold most of the words.
+    To word every lesson would take too long, so only those are tried whose columns hold most of the longest words.
     """
     wanted = phrases.wanted(words)
-    tests, patterns = _tests("words", phrases.wanted(" ".join(wanted)))
+    tests, patterns = _tests("words", sorted(phrases.wanted(" ".join(wanted)), key=len)[-_WORDS_COUNTED:])
     if not tests:
         return []
     held = " + ".join(f"CASE WHEN {test} THEN 1 ELSE 0 END" for test in tests)
     ids = ctx.db.column(
-        f"WITH stored AS MATERIALIZED (SELECT id, last_seen, {_LESSON_WORDS} || detail AS words FROM lessons"
+        f"WITH stored AS MATERIALIZED (SELECT id, last_seen, lower({_LESSON_WORDS} || detail) AS words FROM lessons"
         f" WHERE {lessons.IN_SCOPE}) SELECT id FROM stored ORDER BY {held} DESC, last_seen DESC, id LIMIT :limit",
         limit=_LESSONS_WORDED,
         **patterns,

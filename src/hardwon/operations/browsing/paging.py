@@ -22,14 +22,11 @@ _FULL, _LIMIT = 220, 380
 _CHARS_A_STEP = 250
 
 
-class Mark(NamedTuple):
-    """A step, or a part of a text."""
+Mark = tuple[Position, str, str, int]
+"""A step or a part of a text: its position, id, kind and length, which is 0 for a step.
 
-    position: Position
-    id: str
-    kind: str
-    chars: int = 0
-    """A text's length; 0 for a step."""
+A plain tuple, since tens of thousands of named ones keep the garbage collector busy.
+"""
 
 
 class Outline(NamedTuple):
@@ -45,19 +42,19 @@ class Outline(NamedTuple):
 
     def covers(self, number: int, position: Position) -> bool:
         """Whether something that happened at `position` belongs on that page."""
-        starts_before = number == 1 or self.pages[number - 1][0].position <= position
-        return starts_before and (number == len(self.pages) or position < self.pages[number][0].position)
+        starts_before = number == 1 or self.pages[number - 1][0][0] <= position
+        return starts_before and (number == len(self.pages) or position < self.pages[number][0][0])
 
 
 def outline(ctx: Context, trace: str) -> Outline:
     steps = sorted(outlines.of_steps(ctx, trace))
     positions = {step: (time, number) for time, number, step, _, _ in steps}
-    marks = [Mark(positions[step], step, kind) for _, _, step, kind, _ in steps]
+    marks = [(positions[step], step, kind, 0) for _, _, step, kind, _ in steps]
     for time, passage, kind, step, chars in outlines.of_passages(ctx, trace):
         if step not in positions:
-            marks.append(Mark((time, FIRST if kind == "note" else LAST), passage, kind, chars))
+            marks.append(((time, FIRST if kind == "note" else LAST), passage, kind, chars))
         elif kind not in ("command", "edit"):
-            marks.append(Mark(positions[step], passage, kind, chars))
+            marks.append((positions[step], passage, kind, chars))
     marks.sort(key=itemgetter(0))
     return Outline(_cut(marks), positions, [step for _, _, step, _, outcome in steps if outcome == "failed"])
 
@@ -66,11 +63,12 @@ def _cut(marks: list[Mark]) -> list[list[Mark]]:
     pages: list[list[Mark]] = [[]]
     weight = 0.0
     for mark in marks:
-        is_full = weight >= (_FULL if mark.kind == "prompt" else _LIMIT)
+        position, _, kind, chars = mark
+        is_full = weight >= (_FULL if kind == "prompt" else _LIMIT)
         # A step's texts have its position, and stay with it.
-        if is_full and mark.position != pages[-1][-1].position:
+        if is_full and position != pages[-1][-1][0]:
             pages.append([])
             weight = 0
         pages[-1].append(mark)
-        weight += mark.chars / _CHARS_A_STEP or 1
+        weight += chars / _CHARS_A_STEP or 1
     return pages

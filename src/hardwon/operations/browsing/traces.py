@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Annotated, NamedTuple
 
 from hardwon.model.passages import Passage
@@ -89,11 +90,11 @@ def find_place(ctx: Context, id: Name) -> tuple[str, str]:
 
 def _items(ctx: Context, marks: list[Mark]) -> Iterator[Item]:
     """Yield a page's steps and texts. What the agent said before a call comes before it, and a report after."""
-    found = traces.steps_where(ctx, "id IN :ids", ids=[mark.id for mark in marks if not mark.chars])
+    found = traces.steps_where(ctx, "id IN :ids", ids=[step for _, step, _, chars in marks if not chars])
     steps = {step.id: step for step in found}
-    parts = passages.many(ctx, [mark.id for mark in marks if mark.chars])
-    for position, group in groupby(marks, lambda mark: mark.position):
-        ids = [mark.id for mark in group]
+    parts = passages.many(ctx, [part for _, part, _, chars in marks if chars])
+    for position, group in groupby(marks, itemgetter(0)):
+        ids = [one for _, one, _, _ in group]
         step = steps.get(ids[0])
         texts = [_text_item(text, position, step) for text in _joined([parts[one] for one in ids if one in parts])]
         if not step:
@@ -123,7 +124,8 @@ def _text_item(text: Passage, position: paging.Position, step: Step | None) -> I
 
 def _continued(ctx: Context, pages: list[list[Mark]]) -> Step | None:
     """Return the prompt of the turn that the last of these pages opens in the middle of, if it does."""
-    if not pages[1:] or pages[-1][0].kind == "prompt":
+    if not pages[1:]:
         return None
-    earlier = (mark for page in pages[-2::-1] for mark in reversed(page) if mark.kind == "prompt" and not mark.chars)
-    return next((traces.get_step(ctx, mark.id) for mark in earlier), None)
+    backwards = chain(pages[-1][:1], *map(reversed, pages[-2::-1]))
+    position, step = next((mark[:2] for mark in backwards if mark[2:] == ("prompt", 0)), (None, ""))
+    return None if position == pages[-1][0][0] else traces.get_step(ctx, step)

@@ -85,8 +85,8 @@ def _nested(turn: list[Item]) -> list[Item]:
         if item.agent:
             if (nest := nests[item.agent]).inside[0] is item and nest not in owners.values():
                 arranged.append(nest)
-        elif item.shape == "report" and item.step and item.step.id in launched:
-            launched[item.step.id].inside.append(item)
+        elif item.shape == "report" and (call := _call_of(item, starts)):
+            launched[call].inside.append(item)
         elif item.id in launched:
             launched[item.id].inside[:0] = owners[item.id].inside if item.id in owners else []
             arranged.append(launched[item.id])
@@ -102,6 +102,14 @@ def _starts_subagent(item: Item) -> bool:
     if item.shape != "call" or not item.step or item.step.outcome in ("failed", "rejected"):
         return False
     return calls.starts_subagent(Event("step", tool=item.step.tool))
+
+
+def _call_of(report: Item, starts: dict[str, Item]) -> str:
+    """Return the id of the call that a report answers. One that came by itself names the call's task."""
+    if report.step:
+        return report.step.id if report.step.id in starts else ""
+    named = [call for call, start in starts.items() if report.label and start.text.endswith(f" {report.label}")]
+    return named[0] if len(named) == 1 else ""
 
 
 def _owners(starts: list[Item], nests: list[Item]) -> dict[str, Item]:
