@@ -249,7 +249,7 @@ def _page(
 
 
 def _tests(searched: str, pieces: Sequence[str]) -> tuple[list[str], dict[str, object]]:
-    """Return for each piece of text the SQL that tests whether a lower-case expression holds it, and their parameters."""
+    """Return for each piece the SQL that tests whether a lower-case expression holds it, and the parameters."""
     escaped = (piece.replace("!", "!!").replace("%", "!%").replace("_", "!_") for piece in pieces)
     patterns: dict[str, object] = {f"word{n}": f"%{piece}%" for n, piece in enumerate(escaped)}
     return [f"{searched} LIKE lower(:{name}) ESCAPE '!'" for name in patterns], patterns
