@@ -61,7 +61,7 @@ def test_a_question_gets_the_answers_of_hardwon_ask(machine, ui, scene, talk):
     ("words", "where", "found"),
     [
         ("Work in this order: lint, then test", "lessons", "lint, then test"),
-        ('"for pm, use pnpm"', "lessons", "For pm, use pnpm"),
+        ('"preferred pm: pnpm"', "lessons", "Preferred pm: pnpm"),
         ("rebase, force", "lessons", "Force the push"),
         ("whole file at once", "notes", "Invoice parser"),
         ('"stream the rows"', "notes", "What works"),
