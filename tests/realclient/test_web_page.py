@@ -22,7 +22,8 @@ def test_a_conversation_is_found_and_read_with_what_hardwon_said_and_declined(wo
         page = ui.get(next(link for link in web.links(ui.get("traces")) if "/traces/" in link))
     assert "It is <strong>not</strong> shipped." in page
     turn = (REQUEST, "1 command", "stopped the agent, because it runs ./deploy", "It is not shipped")
-    assert web.in_order(web.in_sight(page, "main").partition(" steps ")[2], "briefed the agent", "my job", *turn)
+    assert web.in_order(web.in_sight(page, "main").partition(" steps ")[2], "briefed the agent", *turn)
+    assert web.in_order(web.words(page), "briefed the agent", "Never deploy, that is my job", " You ")
 
 
 def test_a_subagents_calls_and_report_are_under_the_call_that_started_it(workstation):

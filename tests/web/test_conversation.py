@@ -9,7 +9,7 @@ from support.conversation import Conversation
 from hardwon.clients import reports
 from hardwon.model.events import trace_id
 from hardwon.model.records import Step
-from hardwon.operations.tools import instructions
+from hardwon.operations.tools import instructions, memory_graph
 from hardwon.store import expiry, forgetting, passages, traces
 
 REQUEST = "Make the invoice uploader retry after a timeout"
@@ -108,6 +108,14 @@ def test_files_of_one_name_are_told_apart(talk, shop, ui):
         assert "packages/api/src/index.ts" in page and "packages/web/src/index.ts" in page
 
 
+def test_the_graph_tells_long_paths_apart(ctx, ui):
+    paths = [f"services/billing-platform/internal-packages/invoices/{name}/src/index.ts" for name in ("api", "web")]
+    api, site = (memory_graph.mem_store_entity(ctx, "C", path)["id"] for path in paths)
+    memory_graph.mem_add_relationship(ctx, site, api, "DP")
+    drawn = re.findall(r"<text y=[^>]*>(.*?)</text>", ui.get(f"knowledge/graph/{site}"))
+    assert {line[-16:] for line in drawn} >= {"api/src/index.ts", "web/src/index.ts"}
+
+
 def test_a_subagent_is_nested_under_its_call_even_if_it_is_recorded_last(talk, ui):
     talk.ask(REQUEST)
     began = steps(talk)[0].time
@@ -168,7 +176,7 @@ def test_a_handoff_is_shown_word_for_word(handed_over, ui):
     _, second = handed_over
     second.ask("Carry on")
     assert REQUEST in second.briefing
-    assert web.in_order(web.in_sight(ui.get(address(second))), " ".join(second.briefing.split()), " You ")
+    assert web.in_order(ui.read(address(second)), " ".join(second.briefing.split()), " You ")
 
 
 @pytest.mark.parametrize("record", ["trace", "step", "passage"])

@@ -4,6 +4,7 @@ import re
 
 _MOST = 8
 _PIECE = r'["“]([^"“”]+)["”]|(\S+)'
+_MARKS = r"`|(?<!/)\*\*(?!/)"
 _AROUND_WORDS = "\"“”'‘’`,;:!?()[]"
 
 
@@ -22,9 +23,10 @@ def quoted(query: str) -> list[str]:
 
 def holds(text: str, pieces: list[str]) -> bool:
     """Whether a text holds them all. The marks of Markdown that a page does not show make no difference."""
-    text = _plain(text)
-    return all(_plain(piece) in text for piece in pieces)
+    text = plain(text).lower()
+    return all(plain(piece).lower() in text for piece in pieces)
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.lower().replace("`", "").replace("**", "").split())
+def plain(text: str) -> str:
+    """Return Markdown on one line, without the marks of code and of bold type. A glob's `**` stays."""
+    return " ".join(re.sub(_MARKS, "", text).split())

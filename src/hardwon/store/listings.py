@@ -24,6 +24,10 @@ _WITHHELD = {"withheld": '%"withheld":"%', "trusted": '%"withheld":""%'}
 _PROPOSAL: dict[str, object] = {"proposal": '%"proposal":{"%'}
 _QUESTION = {"question": '%"question":"%'}
 _LESSON_WORDS = "id || ' ' || key || ' ' || text || ' ' || reason || ' ' || trigger"
+# A conversation's summary is shown nowhere, and its answers are found as steps.
+_TRACE_WORDS = (
+    "id || ' ' || description || ' ' || branch || ' ' || CASE kind WHEN 'conversation' THEN '' ELSE summary END"
+)
 _LESSONS_WORDED = 100
 _WORDS_COUNTED = 4
 _ARRIVALS = 200
@@ -159,7 +163,7 @@ def of_traces(
         "updated DESC, id",
         window,
         {"kind": kind, **in_scope(ctx.narrow(scope))},
-        search=("id || ' ' || description || ' ' || summary || ' ' || branch", words),
+        search=(_TRACE_WORDS, words),
         also=also,
     )
     return page.holding([Trace(*row) for row in page.rows])

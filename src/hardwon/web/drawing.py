@@ -78,9 +78,13 @@ def _sides(neighbours: list[Neighbour]) -> tuple[list[Neighbour], list[Neighbour
 
 
 def _box(node: Node, x: float, middle: float) -> Box:
-    lines = textwrap.wrap(
-        one_line(node.name.replace("`", ""), 4 * _LINE_CHARS), _LINE_CHARS, max_lines=2, placeholder="…"
-    )
+    name = one_line(node.name.replace("`", ""))
+    if "/" in name and " " not in name:
+        # Paths differ at their ends.
+        end = name if len(name) <= 2 * _LINE_CHARS else "…" + name[1 - 2 * _LINE_CHARS :]
+        lines = list(filter(None, (end[:_LINE_CHARS], end[_LINE_CHARS:])))
+    else:
+        lines = textwrap.wrap(name[: 4 * _LINE_CHARS], _LINE_CHARS, max_lines=2, placeholder="…")
     return Box(node, x, middle - _BOX_HEIGHT / 2, lines)
 
 

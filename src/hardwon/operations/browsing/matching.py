@@ -10,6 +10,8 @@ from hardwon.store import documents, listings, passages, reindex, traces
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import index, layout, query, snippets
 
+_IN_MARKDOWN = ("answer", "note", "plan", "report", "wiki")
+_GLANCES = ("read", "other")
 _NOTES = ("entity", "observation", "wiki", "insight")
 _MOST_STEPS = 300
 _MOST_NOTES = 40
@@ -27,7 +29,7 @@ class Match(NamedTuple):
     """Given where there is no trace."""
 
     def snippet(self, words: str) -> list[str]:
-        return snippets.pieces(self.text, words)
+        return snippets.pieces(phrases.plain(self.text) if self.kind in _IN_MARKDOWN else self.text, words)
 
 
 def find(ctx: Context, words: str, scope: Scope) -> list[Match]:
@@ -48,7 +50,8 @@ def find(ctx: Context, words: str, scope: Scope) -> list[Match]:
         if same not in seen and (not quoted or phrases.holds(match.text, quoted)):
             seen.add(same)
             found.append(match)
-    return found
+    # That a file was opened says least about it, though so short a step matches best.
+    return sorted(found, key=lambda match: match.kind in _GLANCES)
 
 
 def find_notes(ctx: Context, words: str, scope: Scope) -> list[Match]:

@@ -51,14 +51,14 @@ class Item:
         return bool(wanted) and any(item.id == wanted for item in self.walk())
 
     def tally(self) -> Counter[str]:
-        """Count the calls in it by kind, those that `failed`, their `lessons`, and the times that `hardwon` spoke."""
-        counts, lessons = Counter[str](), set[str]()
+        """Count its calls and their notes by kind, the calls that `failed`, and the times that `hardwon` spoke."""
+        counts: Counter[str] = Counter()
         for item in self.walk():
             if item.shape == "call" and item.step:
                 counts.update({item.step.kind: 1, "failed": item.step.outcome == "failed"})
-                lessons.update(note.lesson.id for note in item.notes)
+                counts.update(note.kind for note in item.notes)
             counts["hardwon"] += item.shape in ("told", "check")
-        return counts + Counter(lessons=len(lessons))
+        return counts
 
 
 def arrange(items: list[Item]) -> list[list[Item]]:
