@@ -214,7 +214,7 @@ def run(folder):
             pages = addresses(ctx)
             # The review compares each rule file that holds our block with what it should hold.
             rule_files.write_platform(ctx._replace(origin="user"), "claude", personal=True)
-            chores = cpu_ms(upkeep.run, ctx, serving.CHORES)
+            chores = cpu_ms(upkeep.run, ctx, serving.AT_START)
             print(*(f"{db.value(f'SELECT count(*) FROM {name}'):,} {name}" for name in ("steps", "lessons")), sep=", ")
         with closing(TestClient(app.build(store, "key", lambda: PLACE), "http://127.0.0.1/key/")) as client:
             rows = [(name, *timed(client, address)) for name, address in pages.items()]

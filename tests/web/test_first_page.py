@@ -55,9 +55,8 @@ def test_a_bar_leads_to_the_steps_of_its_day(machine, ui, scene, clock):
 @pytest.mark.parametrize("subagent", ["", "1"])
 def test_the_briefing_is_word_for_word_what_the_next_start_says(machine, ui, scene, subagent):
     instruct(machine, scene.folder)
-    shown = html.unescape(
-        re.search(r'(?s)<pre class="told">(.*?)</pre>', ui.get("", subagent=subagent, time=now(), live=True))[1]
-    )
+    told = re.search(r'(?s)<pre class="told">(.*?)</pre>', ui.get("", subagent=subagent))[1]
+    shown = html.unescape(re.sub("</?span>", "", told))
     with machine.context(scene.folder) as ctx:
         start = Event("subagent_start" if subagent else "start", "claude-code", "next", place=ctx.place)
         said = flow.handle(
@@ -73,10 +72,8 @@ def test_for_all_projects_the_briefing_names_its_own(ui):
 def test_errors_that_come_back_are_listed_with_or_without_a_fix_and_add_up(ui):
     page = web.words(section(ui.get(""), "errors"))
     assert "Of 5 failed commands : 2 Came back, no fix 2 Came back, has a fix 1 Other failures" in page
-    assert re.search(r"No rule to make target.*? 2 failures in 2 conversations last met just now no fix", page)
-    assert re.search(
-        r"ModuleNotFoundError.*? Fix: run PYTHONPATH=src .*? 2 conversations last met just now has a", page
-    )
+    assert re.search(r"No rule to make target.*? no fix make docs 2 failures in 2 conversations", page)
+    assert re.search(r"ModuleNotFoundError.*? Fix: run PYTHONPATH=src .*? has a fix .*? in 2 conversations", page)
     assert "1 Helped 0 Did not help 0 Not seen to be used" in ui.read("errors")
     assert "ModuleNotFoundError" not in ui.read("errors", outcome="unfixed")
 

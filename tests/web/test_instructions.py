@@ -60,6 +60,12 @@ def test_replacing_an_instruction_is_said(ui):
     assert 'It replaces "Use npm"' in ui.press(ui.get("instructions/new"), "Add it", text="Use pnpm, not npm")
 
 
+def test_an_instruction_for_all_projects_is_marked_where_another_replaces_it(ui):
+    ui.press(ui.get("instructions/new"), "Add it", text="Use npm", where="*")
+    assert "stays in force elsewhere" in ui.press(ui.get("instructions/new"), "Add it", text="Use pnpm, not npm")
+    assert "Use npm overruled" in ui.read("instructions")
+
+
 def test_a_trial_links_to_the_calls_that_it_would_have_stopped(ui):
     page = ui.get("instructions/trial", never_run="make docs")
     assert "It would have stopped 2 calls in 2 of 2 recorded conversations" in web.words(page)

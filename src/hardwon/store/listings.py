@@ -42,7 +42,7 @@ class Page(NamedTuple, Generic[T]):
 
     @property
     def last(self) -> int:
-        return max(-(-self.total // self.size), 1)
+        return max(-(-self.total // max(self.size, 1)), 1)
 
     def holding(self, rows: list[U]) -> "Page[U]":
         return Page(rows, self.total, self.number, self.size)
@@ -53,6 +53,7 @@ class Window(NamedTuple):
 
     number: int
     size: int
+    """0 asks only for the total."""
 
     def within(self, total: int) -> "Window":
         return self._replace(number=min(self.number, Page([], total, *self).last))

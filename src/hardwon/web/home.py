@@ -14,7 +14,9 @@ def first_page(request: PageRequest) -> Response:
 
 
 def error_list(request: PageRequest) -> Response:
-    return request.render("errors", **request.call(errors.find_errors), bars=charts.bars)
+    return request.render(
+        "errors", **request.call(errors.find_errors), hints=request.call(errors.count_hints), bars=charts.bars
+    )
 
 
 def failures(request: PageRequest) -> Response:

@@ -59,7 +59,10 @@ def trial(request: PageRequest) -> Response:
 def add(request: PageRequest) -> Response:
     where = request.arguments.get("where", request.project)
     lesson, replaced, _ = request.call(instructions.add_instruction, check=_check_in(request.arguments), project=where)
-    ended = [f"It replaces {quoted(old.text, limits.NAME)}, which Lessons still lists." for old in replaced]
+    fates = ("is now retired", "stays in force elsewhere")
+    ended = [
+        f"It replaces {quoted(old.text, limits.NAME)}, which {fates[old.id in lesson.overrides]}." for old in replaced
+    ]
     return request.done(request.url("instructions", lesson.id), "Added. It applies from now on.", *ended)
 
 

@@ -19,12 +19,8 @@ from hardwon.store.context import Context
 from hardwon.store.opening import Store
 from hardwon.web import app
 
-CHORES = (
-    *upkeep.QUICK,
-    "knowledge.analysis.run_if_due",
-    "operations.browsing.duplicate_cache.compare_all",
-    "operations.browsing.errors.read_ahead",
-)
+CHORES = (*upkeep.QUICK, "knowledge.analysis.run_if_due", "operations.browsing.duplicate_cache.compare_all")
+AT_START = (*CHORES, "operations.browsing.overview.warm_up")
 _CHORE_SECONDS = 20
 _HOST = "127.0.0.1"
 
@@ -36,7 +32,7 @@ def serve(settings: Settings, port: int, announce: Callable[[str], None]) -> Non
     key = secrets.token_urlsafe(24)
     with closing(network.listen(_HOST, port)) as listener, closing(Store(settings)) as store:
         with store.connection() as db:
-            upkeep.run(Context(db, settings), CHORES)
+            upkeep.run(Context(db, settings), AT_START)
         web = app.build(store, key, partial(current_place, settings))
         # No access log: each line would hold the key.
         config = uvicorn.Config(

@@ -57,14 +57,19 @@ class Error(NamedTuple):
 def find_errors(
     ctx: Context, project: Name = "", days: Days = "all", outcome: Recurrence | None = None, page: PageNumber = 1
 ) -> Json:
-    """The `errors` that keep coming back, those met in most traces first, with figures for `failures` and `hints`."""
+    """The `errors` that keep coming back, those met in most traces first, with the figures of all `failures`."""
     errors, failures = _sorted_out(ctx, project, days)
     return {
         "errors": Window(page, ROWS).of([error for error in errors if outcome in (None, error.outcome)]),
         "error_counts": {name: sum(error.outcome == name for error in errors) for name in ("unfixed", "fixed")},
         "failures": figures.of(days, get_args(Recurrence), failures),
-        "hints": figures.of(days, get_args(Use), _hints(ctx, project, days)),
     }
+
+
+@operation
+def count_hints(ctx: Context, project: Name = "", days: Days = "all") -> figures.Figures:
+    """What became of the fixes that agents were given."""
+    return figures.of(days, get_args(Use), _hints(ctx, project, days))
 
 
 @operation
@@ -99,13 +104,8 @@ def find_hints(
     until: Time = NEVER,
     page: PageNumber = 1,
 ) -> Page[Behind]:
-    """The times that an agent was given a fix, behind a figure of `find_errors`."""
+    """The times that an agent was given a fix, behind a figure of `count_hints`."""
     return _page(ctx, _hints(ctx, project, days), outcome, since, until, page)
-
-
-def read_ahead(ctx: Context) -> None:
-    """The chore: read the output of the errors that come back, so that no page waits for that."""
-    _sorted_out(ctx, projects.EVERY, "all")
 
 
 def _page(

@@ -166,7 +166,6 @@ def _with_records(ctx: Context, found: list[Lesson], project: str, days: Days, *
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for lesson_id, outcome, _, count in rows:
         counts[lesson_id][outcome] += count
-    replaced = checks.overridden(ctx, project)
     described = [
         rule
         | {
@@ -174,7 +173,6 @@ def _with_records(ctx: Context, found: list[Lesson], project: str, days: Days, *
             "lesson": lesson,
             "waiting": review.why_waiting(ctx, lesson) or lesson.doubt,
         }
-        | ({"state": "replaced here"} if lesson.id in replaced else {})
         | ({"source": rules.source_of(ctx, lesson)} if with_sources else {})
         for lesson, rule in zip(found, rules.as_rules(ctx, found), strict=True)
     ]

@@ -3,7 +3,7 @@
 Each figure is taken from the operation of the page that it links to, so the two cannot disagree.
 """
 
-from hardwon.loops import lifecycle
+from hardwon.loops import lifecycle, storage
 from hardwon.model import clock
 from hardwon.model.records import Json
 from hardwon.operations.browsing import errors, instructions, review
@@ -16,6 +16,7 @@ from hardwon.store import listings, projects, traces, trends
 from hardwon.store.context import Context
 from hardwon.store.listings import Window
 
+_COUNT = Window(1, 0)
 _SILENT_AFTER = 7 * clock.DAY
 
 
@@ -24,17 +25,19 @@ def overview(ctx: Context, project: Name = projects.EVERY, days: Days = "all") -
     """What the first page shows. `days` limits the records of instructions and the failures."""
     scope = projects.only(ctx, project)
     active = trends.activity(ctx, scope)
-    queues, _ = review.read_queues(ctx, projects.anywhere(ctx, project), Window(1, 1))
-    loops = lifecycle.described(ctx, lifecycle.existing(ctx, scope))
+    queues, _ = review.read_queues(ctx, projects.anywhere(ctx, project), _COUNT)
+    loops = {loop.session_id: storage.read_quietly(ctx, loop) for loop in lifecycle.existing(ctx, scope)}
     return {
-        "empty": not active and not listings.of_lessons(ctx, projects.anywhere(ctx, project), Window(1, 1)).total,
+        "empty": not active and not listings.of_lessons(ctx, projects.anywhere(ctx, project), _COUNT).total,
         "active": active,
-        "conversations": listings.of_traces(ctx, scope, Window(1, 1), kind="conversation").total,
+        "conversations": listings.of_traces(ctx, scope, _COUNT, kind="conversation").total,
         **instructions.find_instructions(ctx, project, days, with_sources=False),
         **errors.find_errors(ctx, project, days),
         "waiting": {name: queue.total for name, queue in queues.items()},
         "outdated": review.outdated_files(ctx, project),
-        "blocked": [loop for loop in loops if loop.get("blockers")],
+        "blocked": {
+            name: notes.open_blockers() for name, notes in loops.items() if notes and notes.status == "BLOCKED"
+        },
         "capture": _capture(ctx),
     }
 
@@ -47,6 +50,12 @@ def read_briefing(ctx: Context, project: Name = projects.EVERY, subagent: bool =
     ctx = inside(ctx, project)
     folder = ctx.place.folder if ctx.place else ""
     return next_briefing(ctx, project, folder, "", subagent=subagent, whole=False) | {"project": project}
+
+
+def warm_up(ctx: Context) -> None:
+    """Make the first page once and drop it, so that its visitor waits for no module to load and no cache to fill."""
+    read_briefing(ctx)
+    overview(ctx)
 
 
 def _capture(ctx: Context) -> Json:
