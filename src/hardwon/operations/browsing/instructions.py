@@ -102,7 +102,9 @@ def add_instruction(ctx: Context, text: Words, check: Json, project: Name = proj
         home = projects.for_write(ctx, project)
         known = remembering.find(ctx, words, home)
         if known and known.state == "active" and {home, GLOBAL} & set(known.reach):
-            raise Refused(f"You have the instruction {quoted(known.text, limits.NAME)} already. Edit that one.")
+            raise Refused(
+                f"You gave this instruction already, and it reads {quoted(known.text, limits.NAME)}. Edit that one."
+            )
         outcome = remembering.for_person(ctx, Request(words, home, parsed, everywhere=home == GLOBAL))
     assert outcome, "a new statement outlives any tombstone"
     return outcome
