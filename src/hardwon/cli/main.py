@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -57,6 +56,8 @@ class Commands(groups.Group):
 
     def guesses(self, ctx: click.Context, typed: str) -> list[str]:
         """A first word that is no command may be a misspelt one, or an argument or option of one."""
+        import shlex
+
         if " " in typed.strip():
             return [f"`hardwon ask {shlex.quote(typed)}`"]
         if typed in _PARTS:

@@ -6,24 +6,23 @@ from collections import Counter
 from hardwon import clients, kinds
 from hardwon.cli import output, results, scope
 from hardwon.cli.options import open_context
-from hardwon.clients import recordings
 from hardwon.clients.setup import client
 from hardwon.clients.setup.destination import Destination
-from hardwon.loops import lifecycle
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json, Place
 from hardwon.model.settings import Settings
-from hardwon.model.text import counted
+from hardwon.model.text import counted, quoted
 from hardwon.operations.session import current_place
 from hardwon.operations.status import status
-from hardwon.store import lessons, projects
+from hardwon.store import lessons, loops, projects
 from hardwon.store.context import Context
 from hardwon.store.opening import load_settings
 
 _INIT = "run `hardwon init` to connect hardwon to your coding agents. It shows each change and asks first."
 _RESTART = "restart your coding agent and work as usual. If it is not heard from, run `hardwon doctor`."
 _LATEST_LOOPS = 20
+_QUESTION_CHARS = 300
 
 
 def print_summary() -> None:
@@ -86,10 +85,9 @@ def next_step(ctx: Context, result: Json) -> str:
         return f"run `{remedies[0]}`. Until then, your instructions cannot stop a command."
     if last_heard < clock.now() - clock.DAY and not _is_set_up(ctx.settings, ctx.place):
         return _INIT
-    for loop in lifecycle.described(ctx, lifecycle.existing(ctx, ctx.narrow(None))[:_LATEST_LOOPS]):
-        if loop.get("blockers"):
-            answer = f'hardwon loop resume {loop["session_id"]} "ANSWER"'
-            return f'your agent asks "{loop["blockers"][0]}" Reply with `{answer}`.'
+    if loop := _blocked_loop(ctx):
+        answer = f'hardwon loop resume {loop["session_id"]} "ANSWER"'
+        return f"your agent asks {quoted(loop['blockers'][0], _QUESTION_CHARS)} Reply with `{answer}`."
     if any(result["review"].values()):
         return "run `hardwon review` to decide on the lessons that wait for you."
     if not last_heard:
@@ -99,7 +97,18 @@ def next_step(ctx: Context, result: Json) -> str:
     return 'nothing waits for you. To look something up, run `hardwon ask "QUESTION"`.'
 
 
+def _blocked_loop(ctx: Context) -> Json | None:
+    if not loops.latest(ctx, None):
+        return None
+    from hardwon.loops import lifecycle  # slow to load, and most stores have no loops
+
+    latest = lifecycle.described(ctx, lifecycle.existing(ctx, None)[:_LATEST_LOOPS])
+    return next((loop for loop in latest if loop.get("blockers")), None)
+
+
 def _first_step(settings: Settings) -> str:
+    from hardwon.clients import recordings
+
     if found := recordings.installed(settings.user_home, os.environ):
         return f"run `hardwon learn` to read the {counted(len(found), 'past conversation')} on this machine."
     return _RESTART

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from hardwon import kinds
 from hardwon.kinds import habit_keys
-from hardwon.knowledge import views
-from hardwon.knowledge.ask import showing
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.lessons import Lesson, normalise
 from hardwon.model.passages import Passage
 from hardwon.model.records import GLOBAL, Insight, Step, Trace, WikiPage
 from hardwon.model.text import one_line, well_formed
-from hardwon.store import ledger, lessons, loops, prefixes, projects, records, tokens
+from hardwon.store import finding, ledger, lessons, loops, projects, records
 from hardwon.store.context import Context
 from hardwon.store.records import Record
 
+_ID_CHARS = 12
 _SHORTEST_START = 3
 _SURE_START = 6
 """A shorter start may be a word that a step's id happens to begin with."""
@@ -107,19 +106,23 @@ def lessons_from(ctx: Context, found: Found) -> list[Lesson]:
 
 
 def _by_id(ctx: Context, reference: str) -> Found | None:
-    if record := showing.find(ctx, reference):
+    if record := finding.by_any_id(ctx, reference):
         # An id of a piece of evidence leads to its lesson, and a mirrored plan's name to its conversation.
         is_part = isinstance(record, Lesson) and not records.find(ctx, reference)
         is_part = is_part or (isinstance(record, Trace) and record.kind != "loop" and bool(loops.find(ctx, reference)))
         return _found(ctx, record)._replace(is_guess=is_part)
     if reference and (name := projects.names(ctx).get(reference)):
         return Found(reference, "project", name)
+    if len(reference) != _ID_CHARS:
+        return None
+    from hardwon.store import tokens  # slow to load
+
     named = (token for token in tokens.every(ctx) if token.id == reference and ctx.origin == "user")
     return next((Found(token.id, "token", token.name) for token in named), None)
 
 
 def _by_start(ctx: Context, start: str) -> list[Found]:
-    ids = prefixes.completions(ctx, start) if len(start) >= _SHORTEST_START and " " not in start else []
+    ids = finding.completions(ctx, start) if len(start) >= _SHORTEST_START and " " not in start else []
     found = filter(None, (_by_id(ctx, whole) for whole in ids))
     is_short = len(start) < _SURE_START
     return [one._replace(is_guess=one.is_guess or (is_short and not isinstance(one.record, Lesson))) for one in found]
@@ -163,6 +166,8 @@ def _found(ctx: Context, record: Record) -> Found:
         case Insight():
             noun, title = "clash" if record.source == "clash" else "warning", record.content
         case _:
+            from hardwon.knowledge import views
+
             noun = "wiki page" if isinstance(record, WikiPage) else type(record).__name__.lower()
             title = views.view(ctx, record).name
     return Found(record.id, noun, one_line(title), record)

@@ -10,7 +10,6 @@ from hardwon.lessons import records, review
 from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import Lesson
 from hardwon.operations import references, rules
-from hardwon.operations.browsing.lessons import edit_lesson
 
 _NO_CHANGE = "Nothing was changed."
 
@@ -62,6 +61,9 @@ def command(
         instructions.report(rule, as_json)
         new = references.lesson(ctx, old.id)
     else:
+        # Slow to load, and `hardwon rules` loads this file.
+        from hardwon.operations.browsing.lessons import edit_lesson
+
         new = edit_lesson(ctx, old.id, old.text if text is None else text, old.reason if reason is None else reason)
         if as_json:
             output.print_json(records.as_record(ctx, new))

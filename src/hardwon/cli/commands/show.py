@@ -3,11 +3,12 @@ import click
 from hardwon import kinds
 from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
+from hardwon.lessons import records
 from hardwon.model.checks import Check
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Insight
 from hardwon.model.text import counted
-from hardwon.operations import asking, oversight, references
+from hardwon.operations import asking, references
 from hardwon.store.context import Context
 
 _AUDIENCES = {
@@ -55,7 +56,7 @@ def _print_quotes(text: str, is_command: bool) -> None:
 
 
 def _print_lesson(ctx: Context, lesson: Lesson) -> None:
-    record = oversight.why(ctx, lesson.id, 0)["lesson"]
+    record = records.as_record(ctx, lesson)
     first, last = (output.local_date(record[name]) for name in ("first_seen", "last_seen"))
     fix = kinds.FIX.detail(lesson) if kinds.FIX.includes(lesson) else kinds.FIX.blank
     check = Check.of(kinds.PREFERENCE.detail(lesson).check) if kinds.PREFERENCE.includes(lesson) else None

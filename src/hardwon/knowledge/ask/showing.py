@@ -1,6 +1,5 @@
 """Any record in full, and for one of a conversation, the turns around it."""
 
-import re
 from typing import NamedTuple
 
 from hardwon import kinds
@@ -9,11 +8,10 @@ from hardwon.knowledge.ask import quotes
 from hardwon.knowledge.ask.files import Files
 from hardwon.knowledge.ask.quotes import Quote
 from hardwon.model.errors import NotFound
-from hardwon.model.events import trace_id
 from hardwon.model.lessons import Lesson
 from hardwon.model.passages import Passage
 from hardwon.model.records import Json, Step, Trace
-from hardwon.store import gate, ledger, loops, passages, projects, records, timeline, tokens, traces
+from hardwon.store import finding, gate, passages, projects, records, timeline, tokens, traces
 from hardwon.store.context import Context
 from hardwon.store.records import Record
 
@@ -43,22 +41,11 @@ def show(ctx: Context, reference: str) -> Shown:
     """`reference` is an id, a habit's key, a commit's hash, or a client's or a loop's id of a session."""
     reference = reference.strip().strip("[]()")
     with ctx.db.snapshot():
-        record = find(ctx, reference)
+        record = finding.by_any_id(ctx, reference)
         shown = _record(ctx, record) if record else _without_record(ctx, reference)
         label = projects.labels(ctx).get(shown.record.project, "")
     around = ([quote._replace(project="") for quote in listed] for listed in (shown.before, shown.after))
     return Shown(shown.kind, shown.record._replace(project=label), *around)
-
-
-def find(ctx: Context, reference: str) -> Record | None:
-    """Return the record that `show` would open."""
-    if record := records.find(ctx, reference) or traces.get(ctx, trace_id(reference)):
-        return record
-    if loop := loops.find(ctx, reference):
-        return traces.get(ctx, loop.trace)
-    if re.fullmatch("[0-9a-f]{7,64}", reference) and (commit := timeline.commit_named(ctx, reference)):
-        return commit
-    return records.find(ctx, ledger.lesson_of_entry(ctx, reference))
 
 
 def _record(ctx: Context, record: Record) -> Shown:
