@@ -29,7 +29,7 @@ def test_the_installed_clients_are_read_when_no_path_is_given(machine, claude):
     claude.transcript.parent.mkdir(parents=True)
     claude.write("user", "Mend the cart")
     claude.write_call("make", "Exit code 2\nno rule", is_error=True)
-    assert "2 new steps in 1 conversation, 1 failed" in machine.run("learn").stdout
+    assert "2 new steps in 1 conversation" in machine.run("learn").stdout
     assert machine.json("learn")["unchanged_files"] == 1
 
 

@@ -34,7 +34,8 @@ class Display:
         with self._lock:
             self._done += amount
             if self._shown:
-                self._shown.update(self._shown.task_ids[0], completed=self._done)
+                label = self._label if self._total else f"{self._label}: {self._done:,}"
+                self._shown.update(self._shown.task_ids[0], description=label, completed=self._done)
 
     def report(self, stage: str, done: int, total: int) -> None:
         """Show a stage of the work. A `total` of 0 is unknown."""
@@ -50,7 +51,7 @@ class Display:
         from rich.console import Console
 
         label = progress.TextColumn("{task.description}", markup=False)
-        share = progress.BarColumn(), progress.TaskProgressColumn()
+        share = progress.BarColumn(bar_width=30), progress.TaskProgressColumn()
         columns = (label, *share, progress.TimeElapsedColumn())
         shown = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
         with self._lock:

@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from hardwon.cli import options, output, scope
@@ -38,7 +40,7 @@ def command(question: tuple[str, ...], project: str, every: bool, chars: int, as
         output.print_json(reply)
     elif reply["text"]:
         # Escaping a control character makes it longer.
-        output.say(output.harmless(reply["text"])[: chars - 1])
+        output.say(output.harmless(reply["text"])[: chars - 1], wrap=sys.stdout.isatty())
     if reply["note"]:
         output.note(reply["note"])
     if not reply["text"]:

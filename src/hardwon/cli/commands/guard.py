@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import options, output, scope
+from hardwon.cli import options, output, results, scope
 from hardwon.cli.options import open_context
 from hardwon.clients.setup import plans
 from hardwon.delivery import guards
@@ -60,3 +60,4 @@ def _list(records: list[Json], covered: scope.Scope, as_json: bool) -> None:
         return
     rows = [(record["id"], "on" if record["guard"] else "off", record["text"]) for record in records]
     output.table(("ID", "GUARD", "LESSON"), rows, empty=covered.nothing("No lesson names a command to stop"))
+    results.explain_slots(*(record["text"] for record in records))

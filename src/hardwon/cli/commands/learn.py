@@ -30,7 +30,7 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
     if not ctx.settings.capture:
         raise Refused("Capture is switched off, by HARDWON_CAPTURE or by `capture` in config.toml.")
     files = recordings.find(paths, ctx.settings.user_home)
-    with output.progress(f"Reading {counted(len(files), 'file')}", sum(map(history.size_of, files))) as advance:
+    with output.progress(f"Reading {counted(len(files), 'transcript')}", sum(map(history.size_of, files))) as advance:
         report = history.learn(ctx._replace(trusts_prompts=ctx.origin == "user"), files, advance)
     if not paths:
         with output.progress("Reading this repository's commits"):
@@ -41,14 +41,11 @@ def command(paths: tuple[str, ...] = (), as_json: bool = False) -> None:
 
 
 def _print(report: Json) -> None:
-    read = f"Read {counted(report['files'], 'file')}"
+    if report["files"]:
+        steps, conversations = counted(report["steps"], "new step"), counted(report["conversations"], "conversation")
+        output.say(f"Read {steps} in {conversations}. Learned {counted(report['new_lessons'], 'new lesson')}.")
     if report["unchanged_files"]:
-        read += f" ({report['unchanged_files']:,} more had nothing new)"
-    output.say(
-        f"{read}: {counted(report['steps'], 'new step')} in {counted(report['conversations'], 'conversation')},"
-        f" {report['failed_steps']:,} failed and {report['rejected_steps']:,} refused."
-    )
-    output.say(f"Learned {counted(report['new_lessons'], 'new lesson')}.")
+        output.say(f"Nothing was new in {counted(report['unchanged_files'], 'transcript')}.")
     if report["skipped_lines"] or report["skipped_files"]:
         lines, files = counted(report["skipped_lines"], "line"), counted(len(report["skipped_files"]), "file")
         output.say(f"Skipped {lines} and {files} that could not be read.")

@@ -38,7 +38,7 @@ def command(paths: tuple[str, ...] = (), hints: str | None = None, as_json: bool
     files = recordings.find(paths, settings.user_home)
     if hints and os.path.realpath(hints) in map(os.path.realpath, files):
         raise InvalidInput(f"--hints would overwrite {hints}, which is one of the recordings. Name another file.")
-    with output.progress(f"Replaying {counted(len(files), 'file')}") as advance:
+    with output.progress(f"Steps replayed from {counted(len(files), 'file')}") as advance:
         report, said = replay.replay(settings, files, advance)
     if hints:
         with click.open_file(hints, "w", encoding="utf-8", lazy=True) as file:

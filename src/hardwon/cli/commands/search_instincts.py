@@ -2,7 +2,9 @@ import click
 
 from hardwon.cli import options, output, results, scope
 from hardwon.cli.options import open_context
+from hardwon.model import limits
 from hardwon.operations.tools.instinct_habits import search_instincts
+from hardwon.store import lessons, projects
 
 
 @click.command()
@@ -22,7 +24,11 @@ def command(query: tuple[str, ...], project: str, every: bool, limit: int, as_js
     """
     ctx = open_context()
     covered = scope.chosen(ctx, project, every, as_json)
-    result = search_instincts(covered.narrowed(ctx), " ".join(query), limit)
+    result = search_instincts(ctx, " ".join(query), limits.RESULTS if covered.name else limit)
+    if covered.name:
+        here = {lesson.id for lesson in lessons.select(ctx, projects.nearby(ctx, covered.project))}
+        found = [record for record in result["results"] if record["id"] in here][:limit]
+        result |= {"results": found, "count": len(found)}
     if as_json:
         output.print_json(result)
         return

@@ -47,7 +47,7 @@ def command(project: str, every: bool, as_json: bool) -> None:
     if more := result["reminders"][_MOST_REMINDERS:]:
         output.say(f"\nOther errors that keep coming back: {', '.join(one['id'] for one in more)}.")
     for remedy in result["pre_tool_hook_missing"]:
-        output.say(f"\nAn older set-up lacks the hook that lets your instructions stop a command. Run `{remedy}`.")
+        output.say(f"\nAn older set-up lacks the pre-tool hook, so checks cannot stop a command. Run `{remedy}`.")
     if not result["pre_tool_hook_missing"]:
         output.note(f"\nNext: {state.next_step(narrowed, result)}")
 

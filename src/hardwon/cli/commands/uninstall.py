@@ -32,7 +32,7 @@ def command(named: tuple[str, ...], scope: str, dry_run: bool, yes: bool, as_jso
         concerned = [plan for plan in done if named or plan.changes or plan.refusal]
         output.print_json({"dry_run": dry_run, "clients": [setup.as_json(plan) for plan in concerned]})
     elif not any(plan.changes for plan in done):
-        output.say(f"Nothing was removed from the {scope}'s settings.")
+        output.say(f"Nothing was removed from {'your' if scope == 'user' else 'the project'} settings.")
     elif dry_run:
         output.say("\nThis was a dry run: nothing was changed.")
     else:

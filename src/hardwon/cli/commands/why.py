@@ -43,12 +43,15 @@ def command(lesson: tuple[str, ...], limit: int, as_json: bool) -> None:
     output.say()
     evidence = result["evidence"]
     varying = {name for name in ("project", "author") if len({entry[name] for entry in evidence}) > 1}
-    rows = (
-        (output.local_date(entry["time"]), entry["step"] or entry["trace"], _what(entry, varying)) for entry in evidence
-    )
+    rows = ((output.local_date(entry["time"]), _source(entry), _what(entry, varying)) for entry in evidence)
     output.table(("DATE", "SOURCE", "WHAT HAPPENED"), rows)
     if len(evidence) < result["entries"]:
         output.note(f"These are the last {len(evidence):,} of {result['entries']:,}. Raise --limit to see more.")
+
+
+def _source(entry: Json) -> str:
+    """Steps expire before their conversation does, and only what still exists has its words here."""
+    return str(entry["step"] if entry["action"] else entry["trace"] if entry["task"] else "")
 
 
 def _what(entry: Json, varying: set[str]) -> str:
