@@ -109,8 +109,9 @@ def _instructions(ctx: Context, scope: Scope, project: str | None, client: str) 
     found = lessons.select(ctx, scope, kinds=kinds.in_section("instructions"))
     found = [lesson for lesson in found if not kinds.PREFERENCE.detail(lesson).paused]
     newest = relevant.unstated(ctx, client, project, sorted(found, key=lambda lesson: -lesson.last_seen))
-    remarks = [Remark(kinds.instruction(lesson), lesson.id, heading="The user's instructions") for lesson in newest]
-    return Section("instruction", remarks[: ctx.settings.max_rules], len(remarks[ctx.settings.max_rules :]))
+    most = ctx.settings.max_rules
+    remarks = [Remark(kinds.instruction(one), one.id, heading="The user's instructions") for one in newest[:most]]
+    return Section("instruction", remarks, len(newest[most:]))
 
 
 def _rules(ctx: Context, scope: Scope, project: str | None, client: str) -> Section:
