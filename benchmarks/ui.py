@@ -29,7 +29,7 @@ from hardwon.model.checks import Check
 from hardwon.model.lessons import Entry, Identity
 from hardwon.model.records import Place
 from hardwon.operations import upkeep
-from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki, rule_files
+from hardwon.operations.tools import instinct_habits, loops, memory_graph, memory_wiki
 from hardwon.store import ledger, lessons, projects, reindex
 from hardwon.store.context import Context
 from hardwon.store.opening import Store, load_settings
@@ -212,8 +212,6 @@ def run(folder):
             if not db.value("SELECT count(*) FROM steps"):
                 fill(ctx)
             pages = addresses(ctx)
-            # The review compares each rule file that holds our block with what it should hold.
-            rule_files.write_platform(ctx._replace(origin="user"), "claude", personal=True)
             chores = cpu_ms(upkeep.run, ctx, serving.AT_START)
             print(*(f"{db.value(f'SELECT count(*) FROM {name}'):,} {name}" for name in ("steps", "lessons")), sep=", ")
         with closing(TestClient(app.build(store, "key", lambda: PLACE), "http://127.0.0.1/key/")) as client:

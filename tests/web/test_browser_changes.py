@@ -59,6 +59,7 @@ def test_the_second_of_two_tabs_is_shown_the_conflict_and_keeps_its_text(page, s
     press(page, "Save")
     expect(page.locator("form .error")).to_contain_text("changed elsewhere")
     expect(page.locator("h1")).to_have_text("Deploy from main.")
+    expect(page.locator("form", has_text="It now reads: Deploy from main.")).to_be_in_viewport()
     expect(page.locator("#text")).to_have_value("Deploy from a tag")
     expect(page.locator("#text")).to_be_focused()
     assert page.url.endswith(f"lessons/{site.stale}")

@@ -173,6 +173,19 @@ def test_a_change_that_outdates_a_rule_file_says_so_and_offers_the_rewrite(ui, a
     assert notices.take(agent, projects.for_write(agent), "") == []
 
 
+def test_a_teammates_block_is_not_called_out_of_date_but_our_own_that_lacks_a_rule_is(ui, agent, scene, state):
+    theirs = "<!-- hardwon:start -->\n- Work in this order: plan, then build. (`seq:plan->build`)\n<!-- hardwon:end -->"
+    (scene.folder / "GEMINI.md").write_text(theirs)
+    rule_files.inject_claude_md(agent, "AGENTS.md")
+    assert "out of date" not in ui.read("review")
+    state("Seed the database first", times=10)
+    assert "AGENTS.md is out of date" in ui.read("review") and "GEMINI.md" not in ui.read("review")
+    rule_files.inject_claude_md(agent, "AGENTS.md")
+    for _ in range(2):
+        instinct_habits.observe(agent, RULE)
+    assert "out of date" not in ui.read("review")
+
+
 def test_an_undone_retirement_asks_for_no_rewrite(ui, agent):
     rule_files.inject_claude_md(agent, "AGENTS.md")
     ui.press(ui.get(f"lessons/{RULE}"), "Retire")

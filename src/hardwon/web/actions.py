@@ -68,7 +68,9 @@ def write_rules(request: PageRequest) -> Response:
     preview = request.url(
         "review", "rules", target=request.arguments.get("target"), personal=request.arguments.get("personal")
     )
-    return request.done(preview, f"Wrote {counted(written['rule_count'], 'rule')} to {written['path']}.")
+    count = written["rule_count"]
+    what = f"Wrote {counted(count, 'rule')} to" if count else "Removed hardwon's block from"
+    return request.done(preview, f"{what} {written['path']}.")
 
 
 def answer(request: PageRequest) -> Response:

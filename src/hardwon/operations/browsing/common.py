@@ -17,8 +17,8 @@ PageNumber = Annotated[int, Arg(least=1)]
 ROWS = 25
 _TEXT_PART_CHARS = 20_000
 _CHANGED = (
-    "Nothing was changed, because this was changed elsewhere after you opened the page. "
-    "The page now shows it as it is. If you still want your change, send it again."
+    "Not done: this was changed elsewhere after you opened the page. "
+    "Look at it as it is now, and repeat your change if you still want it."
 )
 
 

@@ -51,7 +51,7 @@ def read_queues(
 
 @operation
 def outdated_files(ctx: Context, project: Name = "") -> list[rule_files.FoundFile]:
-    """The project's rule files, and the person's own, that a rewrite would change."""
+    """The project's rule files, and the person's own, that have fallen behind the lessons."""
     return list(rule_files.outdated(ctx, projects.only(ctx, project)))
 
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from hardwon import kinds
 from hardwon.exchange.rules import block, exporting, locations
+from hardwon.exchange.rules.lines import read_bullet
 from hardwon.exchange.rules.locations import Location
 from hardwon.exchange.rules.stated import stated_in
 from hardwon.model.errors import InvalidInput, Refused
@@ -16,7 +18,7 @@ from hardwon.model.records import GLOBAL, Json
 from hardwon.operations.browsing.common import inside, require_version
 from hardwon.operations.declare import Name, operation
 from hardwon.operations.tools.rule_files import Target, write_platform
-from hardwon.store import projects
+from hardwon.store import lessons, projects, tombstones
 from hardwon.store.context import Context, Scope
 
 _UNUSABLE = (OSError, InvalidInput, Refused)
@@ -51,7 +53,7 @@ def preview_rules(ctx: Context, project: Name = "", target: Target = "claude", p
         location = locations.of_target(ctx, target, personal=personal)
         draft = exporting.draft(ctx, location)
     except _UNUSABLE as error:
-        return choices | {"problem": _in_words(error)}
+        return choices | {"problem": _short(ctx, _in_words(error))}
     before, after = draft.saved.text if draft.saved else "", draft.text or ""
     return choices | {
         "path": _short(ctx, location.path),
@@ -83,18 +85,18 @@ def write_rules(
 
 
 def outdated(ctx: Context, scope: Scope) -> dict[FoundFile, str]:
-    """Return the files whose block a rewrite would change, each with a mark of the rules that it should hold."""
+    """Return the files whose block has fallen behind the lessons, each with a mark of the rules that it should hold."""
     found = {}
     for file, location, text in _existing(ctx, scope):
         if block.START in text or block.END in text:
             try:
                 draft = exporting.draft(ctx, location)
-                rules, is_behind = draft.rules, draft.changed
+                rules, is_behind = draft.rules, _is_behind(ctx, text, draft.text or "")
             except _UNUSABLE:
                 # Its preview says what is wrong with it.
                 rules, is_behind = exporting.rules(ctx._replace(place=location.place), personal=location.personal), True
             if is_behind:
-                found[file] = derived_id(*(lesson.version for lesson in rules))
+                found[file] = derived_id(*sorted(lesson.version for lesson in rules))
     return found
 
 
@@ -108,6 +110,19 @@ def mentions(ctx: Context, lesson: Lesson) -> list[Mention]:
                 text = block.remove(text, ours) if ours else text
             found.append(Mention(file, bool(stated_in(text, [lesson]))))
     return found
+
+
+def _is_behind(ctx: Context, text: str, rewritten: str) -> bool:
+    """Whether a file states a rule that has changed or gone, or lacks one. The order of its rules does not matter.
+
+    A block that a teammate committed holds rules that this store never had. A rewrite would drop them, so lacking
+    our own is then no reason to ask for one.
+    """
+    old, new = ({rule for line in one.splitlines() if (rule := read_bullet(line))} for one in (text, rewritten))
+    dropped = [rule.lesson or kinds.HABIT.identity(rule.key).id for rule in old - new]
+    if dropped:
+        return any(lessons.stored(ctx, one) or tombstones.forgotten_at(ctx, one) for one in dropped)
+    return new != old
 
 
 def _existing(ctx: Context, scope: Scope) -> Iterator[tuple[FoundFile, Location, str]]:

@@ -53,8 +53,8 @@ function returnToForm() {
   unfoldAround(error);
   if (place?.top && place.path === location.pathname) scrollTo(0, place.top + notices.offsetHeight);
   if (error) {
-    const form = error.closest("form");
-    (form.querySelector(FIELDS) ?? form.querySelector("button")).focus({ preventScroll: true });
+    // Never the button, which a second Enter would press before the message was read.
+    (error.closest("form").querySelector(FIELDS) ?? error).focus({ preventScroll: true });
     error.scrollIntoView({ block: "nearest" });
   }
 }
