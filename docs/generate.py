@@ -4,8 +4,10 @@ import ast
 import difflib
 import inspect
 import json
+import re
 import sys
 import textwrap
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -21,7 +23,10 @@ from hardwon.operations.arguments import REQUIRED, fields, unwrap
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / "docs" / "reference"
 NOTICE = "<!-- Generated from the code by `python docs/generate.py`. -->"
-JSON_OPTION = ("--json", "Print JSON, for scripts.")
+# Fixed, so that the page does not depend on the terminal that made it.
+WIDTH = 110
+# An option that this many commands share is explained once.
+COMMON_FROM = 6
 TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false", dict: "object"}
 
 
@@ -81,38 +86,60 @@ def tools_page():
     yield table(["URI", "Type", "Content"], sorted(rows))
 
 
-def command_section(command, name, parent):
-    """A command's help, less what the page says elsewhere: the common options, and a group's list of commands."""
-    # A fixed width, so that the page does not depend on the terminal that made it.
-    context = click.Context(command, parent, name, terminal_width=110)
-    formatter = context.make_formatter()
+def commands_under(group, parent, names):
+    """The context of each named command, followed by those of its subcommands."""
+    for name in names:
+        command = group.get_command(parent, name)
+        context = click.Context(command, parent, name, terminal_width=WIDTH)
+        yield context
+        if isinstance(command, click.Group):
+            yield from commands_under(command, context, command.list_commands(context))
+
+
+def options_of(context):
+    """Each option's flags and meaning. An alias has none, since the command that it stands for lists them."""
+    if context.command.help.startswith("The same as"):
+        return []
+    options = (param for param in context.command.params if isinstance(param, click.Option))
+    return list(filter(None, (option.get_help_record(context) for option in options)))
+
+
+def text_block(formatter):
+    return f"```text\n{textwrap.dedent(formatter.getvalue()).strip()}\n```"
+
+
+def command_section(context, common):
+    command, formatter, options = context.command, context.make_formatter(), options_of(context)
     command.format_help_text(context, formatter)
-    records = (param.get_help_record(context) for param in command.params if isinstance(param, click.Option))
-    if options := [record for record in records if record not in (None, JSON_OPTION)]:
+    if own := [option for option in options if option not in common]:
         formatter.write_paragraph()
         with formatter.indentation():
-            formatter.write_dl(options)
+            formatter.write_dl(own)
     command.format_epilog(context, formatter)
     operands = [piece for piece in command.collect_usage_pieces(context) if piece != command.options_metavar]
-    yield f"### {' '.join([context.command_path, *operands])}"
-    yield f"```text\n{textwrap.dedent(formatter.getvalue()).strip()}\n```"
-    if isinstance(command, click.Group):
-        for inner in command.list_commands(context):
-            yield from command_section(command.get_command(context, inner), inner, context)
+    shared = [f"[{re.search('--[a-z-]+', option[0])[0]}]" for option in options if option in common]
+    yield f"### {' '.join([context.command_path, *operands, *shared])}"
+    yield text_block(formatter)
 
 
 def commands_page():
     root = click.Context(cli, info_name="hardwon", **cli.context_settings)
+    sections = {title: list(commands_under(cli, root, names)) for title, names in cli.sections(root).items()}
+    uses = Counter(option for contexts in sections.values() for context in contexts for option in options_of(context))
+    common = [option for option, count in uses.most_common() if count >= COMMON_FROM]
     yield "# Commands"
     yield (
-        "Every command takes `--help`, and each that prints data takes `--json`. Data goes to stdout and all else to"
-        " stderr. The exit status is 0 for success, 1 for a failure and 2 for a command line that was not understood."
-        " `NO_COLOR` turns styling off."
+        "Data goes to stdout and all else to stderr. The exit status is 0 for success, 1 for a failure and 2 for a"
+        " command line that was not understood. `NO_COLOR` turns styling off. A command's heading names which of these"
+        " common options it takes:"
     )
-    for title, names in cli.sections(root).items():
+    formatter = click.HelpFormatter(width=WIDTH)
+    formatter.write_dl(common)
+    yield text_block(formatter)
+    for title, contexts in sections.items():
         yield f"## {title}"
-        for name in names:
-            yield from command_section(cli.get_command(root, name), name, root)
+        for context in contexts:
+            yield from command_section(context, common)
 
 
 def settings_page():
