@@ -73,6 +73,7 @@ def test_projects_of_one_name_are_told_apart_in_words(machine, invoke):
     for command in ("list", "rules", "recall first", "why 'Ask bob first'", "show 'Ask bob first'"):
         shown = invoke(command).stdout
         assert "bob/shop" in shown and not any(one in shown for one in ids), command
+    assert "alice/shop (example.com/alice/shop)" in invoke("list --project shop").stderr
     assert re.findall(r"Ask \w+", invoke("list --project alice/shop").stdout) == ["Ask alice"]
 
 

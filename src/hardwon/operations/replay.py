@@ -77,7 +77,7 @@ class _Listener:
 
 
 def _report(ctx: Context, listener: _Listener) -> Json:
-    names = projects.labels(ctx)
+    names = projects.names(ctx)
     repeated = [each | {"project": names.get(each["project"], "")} for each in figures.repeated_failures(ctx, None)]
     hints = [hint for (_, step), hint in listener.hints.items() if step is not None]
     return {

@@ -111,8 +111,9 @@ def find_named(ctx: Context, name: str) -> str | None:
     if len(fits) > 1:
         if ctx.place and (current := find(ctx, ctx.place)) in fits:
             return current
-        listed = "; ".join(f"{project} ({_whereabouts(ctx, project)})" for project in fits)
-        raise InvalidInput(f"Several projects are named {name!r}. Give the id of one: {listed}")
+        known = labels(ctx)
+        listed = "; ".join(f"{known[project]} ({_whereabouts(ctx, project)})" for project in fits)
+        raise InvalidInput(f"Several projects are named {name!r}. Give one of these: {listed}")
     if fits:
         return fits[0]
     by_remote = _known_by(ctx, f"remote:{remotes.canonical(name)}")
