@@ -41,6 +41,11 @@ def test_a_list_covers_this_project_and_json_covers_all(invoke, shop):
     assert json.loads(invoke("status --json", cwd=shop).stdout)["lessons"]["total"] == 8
 
 
+def test_the_loser_of_a_contradiction_is_marked(invoke, shop):
+    (marked,) = (line for line in invoke("list", cwd=shop).stdout.splitlines() if "overruled" in line)
+    assert marked.endswith("=npm") and "overruled" in invoke(["show", marked.split()[0]], cwd=shop).stdout
+
+
 def columns(line):
     return sum(2 if unicodedata.east_asian_width(char) == "W" else 1 for char in line)
 

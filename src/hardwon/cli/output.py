@@ -123,7 +123,8 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise click.UsageError(for_error(f"{question} Add --yes to confirm."))
-    click.confirm(_fitted(question, sys.stderr), abort=True, err=True)
+    # click adds the choices, which need room on the last line.
+    click.confirm(_fitted(f"{question} [y/N]:", sys.stderr).removesuffix("[y/N]:").rstrip(" "), abort=True, err=True)
 
 
 def local_time(iso: str) -> str:

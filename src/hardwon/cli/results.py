@@ -4,22 +4,31 @@ from collections.abc import Callable, Sequence
 
 from hardwon import kinds
 from hardwon.cli import output
+from hardwon.cli.scope import Scope
+from hardwon.lessons import clashes
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.model.text import counted
-from hardwon.store import lessons
+from hardwon.store import lessons, projects
 from hardwon.store.context import Context
 
 _FILES_NAMED = 10
 _SLOTS = {"{args}": "the command's own arguments", "{root}": "the project's folder", "{branch}": "the branch"}
 
 
-def print_lessons(ctx: Context, found: Sequence[Json], empty: str = "", *, with_projects: bool = False) -> None:
+def print_lessons(ctx: Context, covered: Scope, found: Sequence[Json], empty: str = "") -> None:
     """Print lessons, given as the records that the tools return."""
     stored = {lesson.id: lesson for lesson in lessons.many(ctx, [record["id"] for record in found])}
+    losers = overruled(ctx, list(stored.values()), projects.nearby(ctx, covered.project) if covered.name else None)
     rows = (
-        (lesson.id, kind_of(lesson), lesson.confidence, reach_of(record) if with_projects else "", text_of(lesson))
+        (
+            lesson.id,
+            kind_of(lesson),
+            lesson.confidence,
+            "" if covered.name else reach_of(record),
+            (f"[overruled by {losers[lesson.id]}] " if lesson.id in losers else "") + text_of(lesson),
+        )
         for record in found
         if (lesson := stored.get(record["id"]))
     )
@@ -27,10 +36,15 @@ def print_lessons(ctx: Context, found: Sequence[Json], empty: str = "", *, with_
     explain_slots(*(lesson.text for lesson in stored.values() if kinds.FIX.includes(lesson)))
 
 
+def overruled(ctx: Context, found: Sequence[Lesson], within: tuple[str, ...] | None = None) -> dict[str, str]:
+    """By id, the lesson that agents are told instead of one that contradicts it, in any of these projects."""
+    relevant = (clash for clash in clashes.find(ctx, found) if within is None or clash.project in within)
+    return {clash.loser.id: clash.leader.id for clash in relevant}
+
+
 def explain_slots(*fixes: str) -> None:
-    if meanings := [
-        f"{slot} with {meaning}" for slot, meaning in _SLOTS.items() if any(slot in text for text in fixes)
-    ]:
+    meanings = [f"{slot} with {meaning}" for slot, meaning in _SLOTS.items() if slot in " ".join(fixes)]
+    if meanings:
         output.note(f"In a fix, hardwon fills in {' and '.join(meanings)}.")
 
 

@@ -57,7 +57,7 @@ def ask_store(settings: Settings, question: Callable[[Context], T]) -> T | None:
         return None
     try:
         with closing(open_sqlite(settings.sqlite_file, upgrade=False)) as db:
-            return question(Context(db, settings, current_place(settings)))
+            return question(Context(db, settings, current_place(settings), names_projects=True))
     except StoreError:
         return None
 

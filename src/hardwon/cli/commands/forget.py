@@ -58,7 +58,7 @@ def _record(ctx: Context, reference: str, yes: bool) -> tuple[Json, str]:
         ids = ", ".join(lesson.id for lesson in related)
         about = "that it was about" if isinstance(found.record, Insight) else "that came from it"
         message += f" The lessons {about} stay: {ids}."
-    return result, message
+    return result, message + " `hardwon review` settles which is right." * (found.noun == "clash")
 
 
 def _project(ctx: Context, project: str, yes: bool) -> tuple[Json, str]:

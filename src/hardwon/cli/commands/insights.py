@@ -42,7 +42,7 @@ def command(
         output.print_json(result)
         return
     rows = ((insight["id"], _SEVERITIES[insight["s"]], insight["ts"], insight["d"]) for insight in result["r"])
-    output.table(("ID", "WEIGHT", "AGE", "WARNING"), rows, empty=covered.nothing("There are no warnings"))
+    output.table(("ID", "SEVERITY", "AGE", "WARNING"), rows, empty=covered.nothing("There are no warnings"))
 
 
 def _dismiss(ctx: Context, reference: str, reason: str, as_json: bool) -> None:

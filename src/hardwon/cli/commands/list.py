@@ -33,7 +33,7 @@ def command(min_confidence: int, category: str, project: str, every: bool, limit
     is_filtered = category or min_confidence > 1
     advice = '`hardwon learn` reads past conversations, and `hardwon remember "TEXT"` adds an instruction.'
     empty = covered.nothing("No lesson matches") if is_filtered else covered.nothing("There are no lessons yet", advice)
-    results.print_lessons(ctx, result["instincts"], "" if result["total"] else empty, with_projects=not covered.name)
+    results.print_lessons(ctx, covered, result["instincts"], "" if result["total"] else empty)
     if result["count"] < result["total"]:
         output.note(f"These are {result['count']:,} of {result['total']:,}. Raise --limit to see more.")
     elif result["total"] and covered.name:

@@ -33,4 +33,4 @@ def command(query: tuple[str, ...], project: str, every: bool, limit: int, as_js
         output.print_json(result)
         return
     empty = covered.nothing("No lesson matches", "Try fewer words, or join them with OR.")
-    results.print_lessons(ctx, result["results"], empty, with_projects=not covered.name)
+    results.print_lessons(ctx, covered, result["results"], empty)

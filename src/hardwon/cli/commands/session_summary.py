@@ -23,6 +23,6 @@ def command(project: str, every: bool, as_json: bool) -> None:
         output.print_json(result)
         return
     output.heading(f"{counted(result['session']['patterns_last_24h'], 'lesson')} came up in the last 24 hours.")
-    results.print_lessons(ctx, result["session"]["recent"], with_projects=not covered.name)
+    results.print_lessons(ctx, covered, result["session"]["recent"])
     output.heading(f"\nAgents are advised to follow {counted(result['suggestions']['count'], 'lesson')}.")
-    results.print_lessons(ctx, result["suggestions"]["top"], with_projects=not covered.name)
+    results.print_lessons(ctx, covered, result["suggestions"]["top"])

@@ -5,7 +5,7 @@ from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
 from hardwon.lessons import records
 from hardwon.model.checks import Check
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import DISCREDITED, Lesson
 from hardwon.model.records import Insight
 from hardwon.model.text import counted
 from hardwon.operations import asking, references
@@ -72,7 +72,7 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
             "Fix": fix.command,
             "Check": check and (check.describe() or "none, so it is told to the agent but not enforced"),
             "Guard": "on: the failing command is stopped before it runs" * bool(lesson.guard),
-            "State": _state(lesson),
+            "State": _state(ctx, lesson),
             "Question": lesson.question or lesson.proposal.get("reason"),
             "Applies in": results.reach_of(record),
             "Shared": _AUDIENCES[lesson.audience],
@@ -83,7 +83,11 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
     output.note(f"`hardwon why {lesson.id}` shows where it came from.")
 
 
-def _state(lesson: Lesson) -> str:
+def _state(ctx: Context, lesson: Lesson) -> str:
+    if lesson.is_usable and (leader := results.overruled(ctx, [lesson]).get(lesson.id)):
+        return f"overruled: it contradicts {leader}, which agents are told where both apply"
+    if lesson.is_usable and lesson.score < DISCREDITED:
+        return "not told to agents, since it has mostly not helped"
     states = {
         "active": "in use" if lesson.is_usable else f"paused, until `hardwon rules resume {lesson.id}`",
         "withheld": f"not told to agents, since {lesson.doubt}",

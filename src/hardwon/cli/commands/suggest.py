@@ -30,4 +30,4 @@ def command(task: tuple[str, ...], category: str, project: str, every: bool, lim
         return
     threshold = f"A lesson is suggested once it has been seen {counted(ctx.settings.mature_at, 'time')}."
     empty = covered.nothing("There is nothing to suggest", threshold)
-    results.print_lessons(ctx, result["suggestions"], empty, with_projects=not covered.name)
+    results.print_lessons(ctx, covered, result["suggestions"], empty)
