@@ -180,6 +180,7 @@ def addresses(ctx):
         "Search, how to run something": "search?q=how+do+I+run+the+tests",
         "Search, a common word": "search?q=test",
         "Search, a phrase": "search?q=%22no+such+file%22",
+        "Search, only small words": "search?q=%22do+we+have%22",
         "Conversations, with failures": "traces?failed=1",
         "Conversations, filtered": "traces?q=test+fail",
         "The longest conversation": f"traces/{trace}",

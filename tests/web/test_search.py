@@ -16,7 +16,7 @@ def talk(machine, scene, clock):
         talk.send("step", kind="command", action="make ledger", outcome="failed", output="OverflowError in accrual")
         talk.send("step", tool="Task", action="Task Survey", outcome="passed", report="The gateway truncates amounts.")
         machine.git(scene.folder, "switch", "-c", "feature/bankers-halves")
-        talk.ask("And the halves")
+        talk.ask("And the halves: do we have all of them?")
         talk.run("make halves")
         talk.answer("We chose decimals over floats because floats lose cents.")
     return talk
@@ -32,6 +32,7 @@ def section(page, name):
         ("vouchers", "Now round the vouchers"),
         ("coupons, vouchers", "Now round the vouchers"),
         ('"credits to whole cents"', "Now round the vouchers"),
+        ('"do we have all of"', "do we have all of them"),
         ("OverflowError accrual", "OverflowError in accrual"),
         ("gateway truncates", "The gateway truncates amounts"),
         ("feature/bankers-halves", "And the halves"),

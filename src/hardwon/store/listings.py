@@ -207,6 +207,18 @@ def arrivals(ctx: Context, scope: Scope, words: str) -> list[Row]:
     )
 
 
+def prompts_with(ctx: Context, scope: Scope, words: str, limit: int) -> list[str]:
+    """Return the ids of the latest prompts that hold the words."""
+    tests, patterns = _tests("lower(action)", phrases.wanted(words))
+    return ctx.db.column(
+        f"SELECT id FROM steps WHERE kind = 'prompt' AND trace IN (SELECT id FROM traces WHERE {IN_SCOPE})"
+        f" AND {' AND '.join(tests)} ORDER BY time DESC LIMIT :limit",
+        limit=limit,
+        **patterns,
+        **in_scope(ctx.narrow(scope)),
+    )
+
+
 def failure_counts(ctx: Context, trace_ids: Sequence[str]) -> dict[str, int]:
     sql = "SELECT trace, count(*) FROM steps WHERE outcome = 'failed' AND trace IN :ids GROUP BY trace"
     return dict(ctx.db.all(sql, ids=list(trace_ids)))

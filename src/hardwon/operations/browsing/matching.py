@@ -13,7 +13,7 @@ from hardwon.store.search import index, layout, query, snippets
 _IN_MARKDOWN = ("answer", "note", "plan", "report", "wiki")
 _GLANCES = ("read", "other")
 _NOTES = ("entity", "observation", "wiki", "insight")
-_MOST_STEPS = 300
+MOST_STEPS = 300
 _MOST_NOTES = 40
 
 
@@ -32,12 +32,15 @@ class Match(NamedTuple):
         return snippets.pieces(phrases.plain(self.text) if self.kind in _IN_MARKDOWN else self.text, words)
 
 
-def find(ctx: Context, words: str, scope: Scope) -> list[Match]:
+def find(ctx: Context, words: str, scope: Scope, limit: int = MOST_STEPS) -> list[Match]:
     """Return the places in conversations, and the commits, best first."""
-    if not words.strip():
+    if not phrases.wanted(words):
         return []
     with ctx.db.snapshot():
-        ids = [hit.id for hit in _hits(ctx, words, scope, ["step", *layout.PASSAGES], _MOST_STEPS)]
+        ids = [hit.id for hit in _hits(ctx, words, scope, ["step", *layout.PASSAGES], limit)]
+        if not terms(words):
+            # The index leaves out words such as "do" and "all", of which a person's phrase may wholly be made.
+            ids = listings.prompts_with(ctx, scope, words, limit)
         steps = {step.id: step for step in traces.steps_where(ctx, "id IN :ids", ids=ids)}
         texts = passages.many(ctx, ids)
         arrivals = listings.arrivals(ctx, scope, words)

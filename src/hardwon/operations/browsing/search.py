@@ -18,6 +18,7 @@ from hardwon.store.listings import Page, Window
 from hardwon.store.records import Record
 
 _SHOWN = 8
+_STEPS_ELSEWHERE = 80
 
 
 class _Found(NamedTuple):
@@ -39,9 +40,9 @@ def search(ctx: Context, project: Name = "", q: Name = "") -> Json:
         return {"reply": None}
     reply = asking.answer(inside(ctx, project), q, project)
     scope = projects.anywhere(ctx, project)
-    found = _find(ctx, q, scope)
+    found = _find(ctx, q, scope, matching.MOST_STEPS)
     others = tuple(one.id for one in projects.every(ctx) if scope is not None and one.id not in scope)
-    counts = _find(ctx, q, others).projects() if others else Counter[str]()
+    counts = _find(ctx, q, others, _STEPS_ELSEWHERE).projects() if others else Counter[str]()
     shown = found.traces[:_SHOWN]
     return {
         "reply": reply,
@@ -79,8 +80,8 @@ def _sources(ctx: Context, ids: list[str]) -> dict[str, tuple[str, str]]:
     return {one.id: (one.kind, titles.get(one.trace or "", "")) for one in quoted}
 
 
-def _find(ctx: Context, words: str, scope: Scope) -> _Found:
-    matches = matching.find(ctx, words, scope)
+def _find(ctx: Context, words: str, scope: Scope, limit: int) -> _Found:
+    matches = matching.find(ctx, words, scope, limit)
     places = matching.by_trace(matches)
     # A task is also found by its description and its summary, which are not steps.
     described = listings.of_traces(ctx, scope, Window(1, _SHOWN + 1), words=words).rows
