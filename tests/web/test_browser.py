@@ -54,7 +54,7 @@ def test_every_page_is_accessible_fits_its_width_and_runs_no_stored_markup(page,
     figures = ("errors", "errors/hints", f"instructions/{rule}", "instructions/record", "instructions/new")
     for path in (*web.every_page(site), *figures, *learned_pages(page)):
         assert page.goto(path or site.address).ok
-        page.evaluate("document.querySelectorAll('main details:not(.steps *)').forEach(part => part.open = true)")
+        page.evaluate("document.querySelectorAll('main details:not(.call *)').forEach(part => part.open = true)")
         page.evaluate(Path(axe).read_text(encoding="utf-8"))
         for violation in page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]:
             if violation["impact"] in ("serious", "critical"):
@@ -78,9 +78,9 @@ def test_a_real_lesson_is_followed_to_its_step_and_corrected(page):
         press(page, "Search")
     page.locator(".rows a.title").first.click()
     page.locator(".timeline .observed a.mono").last.click()
-    expect(page.locator("li:target")).to_contain_text("failed")
-    expect(page.locator("li:target")).to_be_in_viewport()
-    page.locator("li:target .note.observed a").first.click()
+    expect(page.locator(":target")).to_contain_text("failed")
+    expect(page.locator(":target")).to_be_in_viewport()
+    page.locator(":target .note.observed a").first.click()
 
     page.get_by_text("Edit its words").click()
     page.get_by_label("Text", exact=True).fill("Ask before trying again")
