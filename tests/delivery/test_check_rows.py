@@ -95,6 +95,21 @@ def test_the_branch_is_the_one_that_the_command_will_run_on(project, machine):
     assert_verdicts(project.agent(), ["git checkout main && git commit -m x"], ["git commit -m x"])
 
 
+def test_a_push_is_on_the_branch_that_it_changes(project):
+    project.instruct(never_run="git push", on_branch="main")
+    named = ["git push origin HEAD:main", "git push -o ci.skip origin +fix:refs/heads/main", "git push origin fix main"]
+    current = [
+        "git push",
+        "git push -u origin",
+        "git push origin HEAD",
+        'git push origin "$(git branch --show-current)"',
+    ]
+    others = ["git push origin fix", "git push origin main:fix", "git push origin v1.2", "git push --tags"]
+    assert_verdicts(project.agent(), named + current, others)
+    project.sh("git switch -qc fix")
+    assert_verdicts(project.agent(), named, current + others)
+
+
 def test_a_file_is_protected_from_tools_patches_and_the_shell(project):
     project.instruct(never_edit=["CHANGELOG.md", "db/migrations/**", "!db/migrations/README"])
     project.write("CHANGELOG.md")

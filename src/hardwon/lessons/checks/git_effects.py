@@ -39,6 +39,17 @@ def _branch_after(act: Act, workspace: Workspace) -> str | None:
     return None if len(names) != 1 or "--" in options or restores_files else names[0]
 
 
+def branches_affected(act: Act, current: str) -> list[str]:
+    """Return the branches that an act works on: those that a push names, or else the one that is checked out."""
+    git = git_call(act.command.core)
+    options, operands = read_options(git.arguments, "-o --push-option --receive-pack --exec")
+    if git.verb != "push" or not (operands[1:] or "--tags" in options):
+        return [current] if current else []
+    targets = (refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/") for refspec in operands[1:])
+    # A variable or a substitution there nearly always holds the current branch.
+    return list(filter(None, (current if one in ("HEAD", "@") or one[:1] in "$`" else one for one in targets)))
+
+
 def is_commit(act: Act) -> bool:
     git = git_call(act.command.core)
     return git.verb == "commit" and not {"--dry-run", "--help"}.intersection(git.arguments)

@@ -70,7 +70,8 @@ class Call:
         for n, pattern in self._matching(check.never_run, reach):
             if not check.on_branch:
                 yield Finding("broken", f"it runs `{pattern}`")
-            elif branch := self._branch_at(n):
+                continue
+            for branch in git_effects.branches_affected(self._acts[n], self._branch_at(n)):
                 is_barred = any(globs.fits_name(branch, name) for name in check.on_branch)
                 yield Finding("broken", f"it runs `{pattern}` on `{branch}`") if is_barred else _KEPT
 
