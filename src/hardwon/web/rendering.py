@@ -22,7 +22,7 @@ from hardwon.web.forms import form_id
 
 _DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap", " ": "same"}
 _MOST_DIFF_LINES = 1_000
-_FLAG = r"(?<!\S)(-[\w-]{1,24})(?!\S)"
+_FLAG = r"(?<!\S)(-\S{1,27})(?!\S)"
 
 
 def render(template: str, **values: object) -> str:
