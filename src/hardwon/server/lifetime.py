@@ -50,8 +50,18 @@ def _keep_up(store: Store, place: Place | None, stopped: threading.Event) -> Non
     pause = min(max(store.settings.analysis_minutes * 60, 1), CHORE_SECONDS)
     while True:
         _do(store, upkeep.QUICK + upkeep.BACKGROUND, place)
+        _release_memory()
         if stopped.wait(pause):
             return
+
+
+def _release_memory() -> None:
+    """Hand freed memory back to the system. glibc would keep, for each thread, the most that it ever needed."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):  # such as with another C library
+            import ctypes
+
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _keep_up_eagerly(store: Store, place: Place | None, stopped: threading.Event) -> None:
