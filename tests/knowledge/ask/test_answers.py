@@ -1,7 +1,7 @@
 """What `ask` replies, and what `show` opens."""
 
 import pytest
-from support.web import reader
+from support.web import reader, words
 
 from hardwon import Memory
 from hardwon.knowledge.ask import quotes
@@ -223,7 +223,7 @@ def test_the_web_page_finds_a_later_turn_and_opens_it_there(ctx, machine, discus
     talk.answer(DECISION)
     answer = traces.steps(ctx, trace_id(talk.id))[-1]
     with reader(machine) as ui:
-        page = ui.read("traces", q="integer cents")
+        page = words(ui.get("traces", q="integer cents").replace("</mark>", ""))
         assert DECISION in page and "Tidy the logo" in page
         assert f"/steps/{answer.id}" in ui.get("traces", q="integer cents")
 
