@@ -18,7 +18,7 @@ def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
 
 
 def _title(ctx: Context, trace: Trace) -> str:
-    if trace.kind != "conversation" or _is_telling(trace.description):
+    if trace.kind != "conversation" or not goals.is_nod([_own_words(trace.description)]):
         return trace.description
     typed = map(prompts.typed, outlines.first_words(ctx, trace.id, "prompt", _TEXTS_READ))
     if request := next(filter(_is_telling, typed), ""):
@@ -31,6 +31,10 @@ def _title(ctx: Context, trace: Trace) -> str:
 
 
 def _is_telling(prompt: str) -> bool:
+    """A later text needs more words than the first, since "yes, go ahead" is no title."""
+    return goals.is_telling([_own_words(prompt)])
+
+
+def _own_words(prompt: str) -> str:
     """A slash command's name says little of a conversation, however long it is."""
-    words = prompt.partition(" ")[2] if prompt.startswith("/") else prompt
-    return goals.is_telling([words])
+    return prompt.partition(" ")[2] if prompt.startswith("/") else prompt
