@@ -5,7 +5,9 @@ import re
 import pytest
 from support.hooks import send
 
+from hardwon import kinds
 from hardwon.model.ids import new_id
+from hardwon.operations.importing import import_path
 from hardwon.store import lessons
 
 CLAUDE, CODEX, GEMINI = "Use real databases in tests", "Keep commit subjects short", "Start the emulator on port 9"
@@ -115,3 +117,92 @@ def test_a_memory_is_not_trusted_like_the_person(machine, shop, claude_memory):
 
 def test_without_a_memory_a_bare_import_says_what_it_takes(machine):
     assert "No coding client has a memory" in machine.run("import", status=1).stderr
+
+
+INDEX = """\
+# Memory
+
+## User preferences
+### Git
+- Sign every commit
+  - with the work key
+  - even a fixup
+- Rebase before pushing, see [the notes](git.md)
+- [Deploys](deploy.md) — how
+
+Reviews are on Fridays. The user wants none of these:
+- Emoji in commit messages
+
+### Never
+1. Push to main
+
+## Testing
+Run the tests with:
+
+```sh
+make test-fast
+```
+
+| Service | Port |
+|---|---|
+| api | 8081 |
+
+---
+<!-- It used to be nose. -->
+ * The cache is in .cache/shop
+ * Migrations are in db/versions
+"""
+FEEDBACK = """\
+# The stack
+Start it like this:
+
+```sh
+make up
+
+make seed
+```
+
+It was down for a day in May.
+
+Never start it with sudo.
+
+**Why:** the tests need the seeds.
+"""
+SAVINGS = {
+    "as written": lambda text: text,
+    "trailing spaces": lambda text: text.replace("\n", " \n"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
+    "blank first line, CRLF": lambda text: ("\n" + text).replace("\n", "\r\n"),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_each_memory_keeps_its_meaning_however_its_markdown_is_laid_out(machine, shop, claude_memory, saving):
+    files = {
+        "MEMORY.md": INDEX,
+        "feedback_db.md": fact("feedback", FEEDBACK),
+        "tax.md": fact("user", "Works on payments.\n\nLikes terse answers."),
+    }
+    for name, text in files.items():
+        (claude_memory / name).write_bytes(SAVINGS[saving](text).encode())
+    with machine.context(shop, origin="user") as ctx:
+        import_path(ctx, str(claude_memory))
+        found = {lesson.text: kinds.PREFERENCE.includes(lesson) for lesson in lessons.select(ctx, None)}
+    assert {text for text, is_told in found.items() if is_told} == {
+        "Sign every commit: with the work key; even a fixup",
+        "Rebase before pushing, see [the notes](git.md)",
+        "Reviews are on Fridays.",
+        "The user wants none of these: Emoji in commit messages",
+        "Never: Push to main",
+        "Start it like this: `make up`, `make seed`",
+        "Never start it with sudo.",
+        "Works on payments.",
+        "Likes terse answers.",
+    }
+    assert {text for text, is_told in found.items() if not is_told} == {
+        "Run the tests with: `make test-fast`",
+        "Service: api; Port: 8081",
+        "The cache is in .cache/shop",
+        "Migrations are in db/versions",
+        "It was down for a day in May.",
+    }

@@ -2,6 +2,7 @@ import pytest
 from support.machine import shared_data
 
 from hardwon.exchange.rules import handwritten
+from hardwon.parsing import markdown
 
 BY_HAND = """\
 ---
@@ -56,7 +57,7 @@ def test_instructions_are_taken_with_their_context_and_descriptions_are_left(age
 
 def test_one_rule_a_line_needs_no_list():
     text = "You are an expert\nUse tabs in every\nMakefile\nNever add dependencies\n\n- 不要修改生成的文件\n"
-    found = [instruction.text for instruction in handwritten.instructions(handwritten.parse(text))]
+    found = [instruction.text for instruction in handwritten.instructions(markdown.parse(text))]
     assert found == ["Use tabs in every Makefile", "Never add dependencies", "不要修改生成的文件"]
 
 

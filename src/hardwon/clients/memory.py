@@ -1,10 +1,12 @@
 """What the clients' own memories have in common: Markdown files, often an index beside a note for each topic."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon import clients
 from hardwon.model.errors import InvalidInput
@@ -12,11 +14,16 @@ from hardwon.model.files import read_text
 from hardwon.model.records import Place
 from hardwon.model.settings import Settings
 
+if TYPE_CHECKING:
+    from hardwon.parsing.markdown import Item
+
 INDEX = "MEMORY.md"
 _LARGEST_BYTES = 4 * 1024 * 1024
 _TOLD_HEADING = r"(?i)prefer|feedback|added memories"
-_BULLET = r"(?:[-*+]|\d+[.)])\s+"
-_POINTER = r"\]\((?:\./)?[^()/:]+\.md\)"
+_POINTER = r"(?i)@\S+$|\W*(?:see\b[^\[]*|[^\[:]{1,40}:\W*)?\[[^\]]*\]\((?:\./)?[^()/:]+\.md\)"
+"""An item that only leads to another file."""
+_FRONT_MATTER = r"(?s)\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)"
+_REASON = r"(?m)^(?=[-* ]*(?:Why|How to apply)\**:)"
 
 
 class Memory(NamedTuple):
@@ -57,35 +64,39 @@ def text_if_any(*path: str) -> str:
     return ""
 
 
-def items(markdown: str) -> Iterator[tuple[str, str]]:
-    """Yield each paragraph and each outermost list item, with the heading above it. Code blocks are left out."""
-    markdown = re.sub(r"(?ms)^<!-- hardwon:.*?^<!-- hardwon:end -->|^ *```.*?(?:^ *```|\Z)", "", markdown)
-    heading = ""
-    for block in re.split(rf"\n(?={_BULLET}|#+ )|\n\s*\n(?=\S)", markdown):
-        if found := re.match(r"#+ (.*)", block):
-            heading, block = found[1], block[found.end() :]
-        if item := re.sub(rf"^{_BULLET}", "", block.strip()):
-            yield heading, item
+def items(text: str) -> Iterator[Item]:
+    """Yield what a file says, without hardwon's own block and the pointers to other files."""
+    from hardwon.parsing import markdown  # hooks load this module, and parse nothing
+
+    found = markdown.items(re.sub(r"(?ms)^<!-- hardwon:.*?^<!-- hardwon:end -->", "", text))
+    return (item for item in found if not re.match(_POINTER, item.quote))
 
 
-def is_told(heading: str) -> bool:
-    return bool(re.search(_TOLD_HEADING, heading))
+def is_told(item: Item) -> bool:
+    return any(re.search(_TOLD_HEADING, heading) for heading in item.headings)
 
 
 def notes(path: str, folder: str, *, index_is_told: bool = False) -> Iterator[Memory]:
-    """Read a file of a folder that has an index: one fact under its front matter, or else a fact for each item."""
+    """Read a file of a folder that has an index: the index itself, or a note, whose front matter may give its type."""
     parent, name = os.path.split(path)
     front, text = "", text_of(path)
-    if found := re.match(r"(?s)---\n(.*?)\n---(?:\n|\Z)", text):
+    if found := re.match(_FRONT_MATTER, text):
         front, text = found[1], text[found.end() :]
-    if kind := re.search(r"(?m)^\s*type: *[\"']?(\w+)", front):
-        fact, *rest = re.split(r"\n\s*\n|\n(?=\*\*(?:Why|How to apply))", re.sub(r"(?m)^#+ .*", "", text).strip())
-        if fact.endswith(":") and rest:
-            fact += f" {rest.pop(0)}"
+    if kind := re.search(r"(?m)^\s*type:\s*[\"']?(\w+)", front):
         link = rf"[(/]{re.escape(name)}\)"
         pointer = next((line for line in text_if_any(parent, INDEX).split("\n") if re.search(link, line)), "")
-        yield Memory(fact, pointer, kind[1] in ("user", "feedback"), folder, "\n".join(rest))
+        yield from _of_typed_note(text, kind[1].lower(), pointer, folder)
         return
-    for heading, item in items(text):
-        if not re.search(_POINTER, item):
-            yield Memory(item, item, is_told(heading) or (index_is_told and name == INDEX), folder)
+    for item in items(text):
+        yield Memory(item.text, item.quote, is_told(item) or (index_is_told and name == INDEX), folder)
+
+
+def _of_typed_note(text: str, kind: str, pointer: str, folder: str) -> Iterator[Memory]:
+    from hardwon.parsing.markdown import DIRECTIVE
+
+    body, *reasons = re.split(_REASON, text)
+    for number, item in enumerate(list(items(body)) or items(text)):
+        # Feedback opens with the rule, and often goes on to tell what happened.
+        is_rule = not number or item.is_listed or bool(DIRECTIVE.search(item.text))
+        told = kind == "user" or (kind == "feedback" and is_rule)
+        yield Memory(item.text, pointer, told, folder, "".join(reasons).strip())

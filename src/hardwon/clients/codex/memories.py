@@ -21,7 +21,7 @@ def read(path: str) -> Iterator[Memory]:
     if os.path.basename(path) == _SUMMARY:
         yield from _of_block(text, None)
         return
-    for block in re.split(r"(?m)^(?=# Task Group:)", text)[1:]:
+    for block in re.split(r"(?m)^(?=#\sTask\sGroup:)", text)[1:]:
         named = re.search(_FOLDER, block)
         yield from _of_block(block, named[1].strip() if named else "")
 
@@ -34,10 +34,10 @@ def loaded(settings: Settings, place: Place | None) -> str:
 
 
 def _of_block(markdown: str, folder: str | None) -> Iterator[Memory]:
-    for heading, item in memory.items(markdown):
-        is_told = heading.lower().startswith("user pref")
-        if is_told or re.match(_KNOWLEDGE, heading):
-            yield Memory(re.sub(r"(?: ?\[Task \d+\])+", "", item), item, is_told, folder)
+    for item in memory.items(markdown):
+        is_told = any(heading.lower().startswith("user pref") for heading in item.headings)
+        if is_told or any(re.match(_KNOWLEDGE, heading) for heading in item.headings):
+            yield Memory(re.sub(r"(?: ?\[Task \d+\])+", "", item.text), item.quote, is_told, folder)
 
 
 READER = MemoryReader("Codex", CLIENT.user_folder, (f"memories/{_SUMMARY}", f"memories/{memory.INDEX}"), read, loaded)

@@ -19,8 +19,8 @@ def folder(settings: Settings) -> str:
 
 def read(path: str) -> Iterator[Memory]:
     if path.endswith(os.path.join(os.sep + _OWN, _PERSONAL)):
-        found = memory.items(memory.text_of(path))
-        yield from (Memory(item, item, True, None) for heading, item in found if not heading or memory.is_told(heading))
+        found = (item for item in memory.items(memory.text_of(path)) if not item.headings or memory.is_told(item))
+        yield from (Memory(item.text, item.quote, True, None) for item in found)
     elif os.path.basename(path) != _PERSONAL and (project := _project(os.path.dirname(os.path.dirname(path)))):
         # It keeps in the index what it is asked to remember.
         yield from memory.notes(path, project, index_is_told=True)

@@ -7,16 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-LONGEST = 1_000
-_LONGEST_LEAD = 100
+from hardwon.parsing.markdown import DIRECTIVE, WARNING, is_lead, joined, plain, with_warning
 
-_DIRECTIVE = re.compile(
-    r"\b(?:must|never|always|should|shall|do not|don['’]t|avoid|prefer|forbidden|required|make sure|instead of)\b",
-    re.IGNORECASE,
-)
+LONGEST = 1_000
+
 _IMPERATIVE = re.compile(
     r"(?:^|[.:,;]\W{0,3} )\W{0,3}(?:only |please )?(?:add|ask|call|check|commit|document|ensure|fix|follow|"
     r"format|include|install|keep|log|name|pass|put|read|remove|return|run|stop|test|treat|update|use|validate|"
@@ -25,10 +21,6 @@ _IMPERATIVE = re.compile(
 )
 _DESCRIBING = re.compile(
     r"\b(?:overview|architecture|structure|layout|stack|technologies|components|contents|references?|impact)\b",
-    re.IGNORECASE,
-)
-_WARNING = re.compile(
-    r"\b(?:never|not|don['’]?ts?|avoid|forbidden|prohibited|banned|bad|wrong|anti-?patterns?|red flags?|mistakes)\b",
     re.IGNORECASE,
 )
 
@@ -47,12 +39,6 @@ class _Surroundings(NamedTuple):
     listed: bool = False
 
 
-def parse(markdown: str) -> SyntaxTreeNode:
-    # Without HTML, since people wrap rules in tags such as <important>, which would hide them.
-    uncommented = re.sub(r"(?ms)^[ \t]*+<!--.*?(?:-->|\Z)", "", markdown)
-    return SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(uncommented))
-
-
 def lines(tree: SyntaxTreeNode) -> list[str]:
     """Every line of text that is not code, without its list marker."""
     return [line for node in tree.walk() if node.type == "inline" for line in node.content.splitlines()]
@@ -67,7 +53,7 @@ def _walk(parent: SyntaxTreeNode, setting: _Surroundings) -> Iterator[Instructio
     following = [*parent.children[1:], None]
     for node, after in zip(parent.children, following, strict=False):
         if node.type == "heading":
-            setting = setting._replace(heading=_plain(node.children[0].content))
+            setting = setting._replace(heading=plain(node.children[0].content))
             lead = ""
         elif node.type.endswith("_list"):
             for item in node.children:
@@ -77,8 +63,8 @@ def _walk(parent: SyntaxTreeNode, setting: _Surroundings) -> Iterator[Instructio
             yield from _walk(node, setting)
         elif node.type == "paragraph":
             *statements, last = _statements(node.children[0].content, setting)
-            introduces = after is not None and after.type.endswith("_list") and _is_lead(last)
-            lead = _joined(setting.lead, _plain(last)) if introduces else setting.lead
+            introduces = after is not None and after.type.endswith("_list") and is_lead(last)
+            lead = joined(setting.lead, plain(last)) if introduces else setting.lead
             for statement in statements if introduces else [*statements, last]:
                 yield from _as_instruction(statement, _command(after) if statement is last else "", setting)
 
@@ -89,15 +75,11 @@ def _statements(paragraph: str, setting: _Surroundings) -> list[str]:
         return [paragraph]
     statements: list[list[str]] = []
     for line in paragraph.split("\n"):
-        instructs = line[:1].isupper() and (_IMPERATIVE.match(line) or _DIRECTIVE.match(line))
+        instructs = line[:1].isupper() and (_IMPERATIVE.match(line) or DIRECTIVE.match(line))
         if not statements or instructs or statements[-1][-1].endswith((".", "!", "。")):
             statements.append([])
         statements[-1].append(line)
     return ["\n".join(wrapped) for wrapped in statements]
-
-
-def _is_lead(statement: str) -> bool:
-    return _plain(statement).endswith((":", "：")) or (statement.startswith("**") and statement.endswith("**"))
 
 
 def _command(node: SyntaxTreeNode | None) -> str:
@@ -106,21 +88,18 @@ def _command(node: SyntaxTreeNode | None) -> str:
 
 
 def _as_instruction(quote: str, command: str, setting: _Surroundings) -> Iterator[Instruction]:
-    words = _plain(quote)
+    words = plain(quote)
     if words.endswith(":") and command:
         words += f" `{command}`"
     if len(words) > LONGEST or words.endswith((":", "?", "：", "？")) or not _is_instruction(words, setting):
         return
-    # Under "Never:" or "Forbidden commands", an item alone would say the opposite of what was meant.
-    text = _joined(setting.lead, words)
-    if setting.listed and _WARNING.search(setting.heading) and not _WARNING.search(text):
-        text = _joined(setting.heading, text)
-    yield Instruction(text, " ".join(quote.split()))
+    text = joined(setting.lead, words)
+    yield Instruction(with_warning(setting.heading, text) if setting.listed else text, " ".join(quote.split()))
 
 
 def _is_instruction(words: str, setting: _Surroundings) -> bool:
     prose = re.sub(r"`[^`]*`", "code", words)
-    if _DIRECTIVE.search(prose):
+    if DIRECTIVE.search(prose):
         return True
     if _DESCRIBING.search(f"{setting.heading} {setting.lead}"):
         return False
@@ -128,19 +107,7 @@ def _is_instruction(words: str, setting: _Surroundings) -> bool:
         return True
     if not setting.listed:
         return False
-    if _WARNING.search(setting.lead or setting.heading):
+    if WARNING.search(setting.lead or setting.heading):
         return True
     unspaced = not prose.isascii() and len(prose) >= 6
     return len(prose.split()) >= 3 or unspaced
-
-
-def _joined(lead: str, words: str) -> str:
-    if len(lead) > _LONGEST_LEAD:
-        lead = lead.rpartition(". ")[2]
-    return f"{lead.rstrip(':：')}: {words}" if lead else words
-
-
-def _plain(inline: str) -> str:
-    """On one line, without bold marks, check boxes and tags around it."""
-    unmarked = re.sub(r"(`[^`]*`)|\*\*", lambda found: found[1] or "", " ".join(inline.split()))
-    return re.sub(r"^\[[ xX]\] |^<\w+> ?| ?</\w+>$", "", unmarked)

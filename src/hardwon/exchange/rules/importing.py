@@ -15,6 +15,7 @@ from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.files import read_text
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import Entry, fold
+from hardwon.parsing import markdown
 from hardwon.store import lessons, projects, tombstones
 from hardwon.store.context import Context
 
@@ -28,14 +29,13 @@ def import_rule_file(ctx: Context, location: Location) -> Report:
     """Import a rule file. Its lessons belong to its project, or to all projects if it is the user's own."""
     if not os.path.isfile(location.path):
         raise NotFound(f"path: there is no file {location.path}.")
-    # Text copied from a web page has no-break spaces, after which Markdown sees no list item.
-    text = re.sub(r"\r\n?", "\n", read_text(location.path, LARGEST_BYTES).text).replace("\xa0", " ")
+    text = re.sub(r"\r\n?", "\n", read_text(location.path, LARGEST_BYTES).text)
     if "\0" in text:
         raise InvalidInput(f"{location.path} is not a text file.")
     ours: list[str] = []
     if (found := block.find(text, location.path)) and found.owner == "hardwon":
         text, ours = block.remove(text, found), text[found.start : found.end].splitlines()
-    tree = handwritten.parse(text.removeprefix(block.front_matter(text)))
+    tree = markdown.parse(text.removeprefix(block.front_matter(text)))
     with ctx.db.write():
         importer = _Importer(ctx._replace(place=location.place), location)
         for own in filter(None, (read_bullet(line.rstrip()) for line in ours)):
