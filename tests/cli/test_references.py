@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from support.hooks import Claude
@@ -75,9 +76,40 @@ def test_a_part_of_a_text_is_enough_to_look_but_not_to_erase(run, remember):
     assert lesson in run("why", "British", "spelling").stdout
     assert lesson in run("show", "Write British spell…").stdout
     assert "--yes" in run("review", "--retire", "British", status=2).stderr
-    assert "--yes" in run("forget", "British", status=2).stderr and texts(run)
-    run("forget", "British", "--yes")
-    assert not texts(run)
+    for part in ("British", lesson[:3]):
+        assert f"`hardwon forget {lesson}`" in run("forget", part, "--yes", status=1).stderr and texts(run)
+
+
+def test_a_guess_is_erased_once_the_person_agrees(machine, run, remember, shop):
+    remember("Write British spelling in all comments")
+    assert "all comments" in machine.on_terminal("forget", "British", typed="y\n", cwd=shop) and not texts(run)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["forget upload-1", "loop delete upload-1 --yes", "loop complete upload-1", "loop resume upload-1 Yes"],
+)
+def test_a_loop_that_is_not_there_does_not_stand_for_one_with_a_longer_name(machine, run, shop, command):
+    with machine.connect(cwd=shop) as tools:
+        tools.text("init_loop", session_id="upload-10", objective="Mend the upload")
+    before = run("loop", "show", "upload-10").stdout
+    assert "If so, run `hardwon" in run(*command.split(), status=1).stderr
+    assert run("loop", "show", "upload-10").stdout == before
+
+
+def test_json_about_a_key_is_never_about_another_habit(run):
+    run("observe", "fix:deploy-retry")
+    assert "fix:deploy-retry" in run("get-instinct", "retry").stdout
+    assert run("get-instinct", "retry", "--json", status=1).stdout == ""
+    assert json.loads(run("history", "retry", "--json").stdout)["history"] == []
+
+
+def test_exported_rules_name_projects_as_other_json_does(machine, run, shop):
+    run("observe", "fix:other", cwd=machine.repo("elsewhere/shop"))
+    for _ in range(10):
+        run("observe", "fix:retry")
+    [rule] = json.loads(run("export-rules").stdout)["rules"]
+    assert rule["projects"] == json.loads(run("get-instinct", "fix:retry", "--json").stdout)["projects"]
 
 
 def test_a_key_that_is_not_there_does_not_stand_for_a_longer_one(run):
@@ -90,7 +122,7 @@ def test_a_text_means_this_projects_lesson_first(machine, run, remember):
     here, there = remember("Use tabs"), remember("Use tabs", cwd=blog)
     assert re.search("in (blog|shop).*in (blog|shop)", run("show", "Use tabs", cwd=docs, status=1).stderr, re.S)
     assert here in run("forget", "Use tabs").stdout
-    assert there in run("forget", "Use tabs", status=2).stderr and texts(run) == ["Use tabs"]
+    assert there in run("forget", "Use tabs", status=1).stderr and texts(run) == ["Use tabs"]
 
 
 @pytest.mark.sqlite
@@ -138,7 +170,6 @@ def test_a_loop_a_clash_a_token_and_a_project_say_what_to_do_instead(machine, ru
         assert f"`hardwon {command}" in run("edit", one, "Other words", status=1).stderr
     assert "Mend the upload" in run("loop", "show", "fix-up").stdout
     assert "`hardwon loop list" in run("loop", "show", "nothing", status=1).stderr
-    assert "--yes" in run("loop", "delete", "fix", status=2).stderr
     assert "pref:pm=npm" in run("why", clash).stdout
     assert "nothing was erased" in run("forget", project, status=1).stderr
     assert "Forgot the loop" in run("forget", "fix-upload").stdout and not run("loop", "list").stdout
@@ -164,6 +195,27 @@ def test_an_edit_that_cannot_be_made_says_why(run, remember, arguments, status, 
 def test_an_agent_cannot_edit(invoke, run, remember, shop):
     lesson = remember("Use tabs")
     assert "Only the user" in invoke(["edit", lesson, "Use spaces"], cwd=shop, CLAUDECODE="1").stderr
+    assert texts(run) == ["Use tabs"]
+
+
+@pytest.mark.sqlite
+def test_an_agent_cannot_undo_an_instruction_by_restoring_a_backup(machine, invoke, run, remember, shop):
+    backup = run("backup").stdout.strip()
+    remember("Use tabs")
+    assert "Only the user" in invoke(["restore", backup], cwd=shop, CLAUDECODE="1").stderr
+    agent = Claude(machine, shop)
+    agent.start()
+    agent.send("PreToolUse", tool_name="Bash", tool_input={"command": f"hardwon restore '{backup}'"})
+    assert "Only the user" in machine.run("restore", backup, cwd=shop, status=1).stderr
+    assert texts(run) == ["Use tabs"]
+
+
+@pytest.mark.sqlite
+def test_the_person_can_restore_over_a_ruined_store(machine, run, remember):
+    remember("Use tabs")
+    backup = run("backup").stdout.strip()
+    Path(machine.settings.database).write_bytes(b"junk" * 999)
+    run("restore", backup)
     assert texts(run) == ["Use tabs"]
 
 

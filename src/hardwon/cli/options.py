@@ -15,7 +15,7 @@ from hardwon.learn.instructions import presence
 from hardwon.model import clock, limits
 from hardwon.model.errors import HardwonError, InvalidInput
 from hardwon.operations.session import local_context
-from hardwon.store import lessons, notices, projects
+from hardwon.store import lessons, notices, projects, running
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, load_settings
 
@@ -105,6 +105,10 @@ def open_context() -> Context:
     return click.get_current_context().with_resource(_acting())
 
 
+def is_run_by_agent(running_lines: list[str]) -> bool:
+    return presence.is_run_by_agent(running_lines, sys.argv[1:], os.environ, on_terminal=sys.stdout.isatty())
+
+
 @contextmanager
 def _acting() -> Iterator[Context]:
     """The person is told at once of what their command brought about. Of an agent's, the next hook tells them."""
@@ -113,7 +117,7 @@ def _acting() -> Iterator[Context]:
         with output.progress("Bringing the memory up to date", after=output.PATIENCE):
             ctx = stack.enter_context(local_context(load_settings(), "user"))
         ctx = ctx._replace(names_projects=not click.get_current_context().params.get("as_json"))
-        if presence.is_run_by_agent(ctx, sys.argv[1:], os.environ, on_terminal=sys.stdout.isatty()):
+        if is_run_by_agent(running.commands(ctx)):
             yield ctx._replace(origin="agent")
             return
         started = clock.now()

@@ -17,6 +17,7 @@ import click
 
 from hardwon.cli import layout
 from hardwon.model import clock
+from hardwon.model.errors import NotFound
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
@@ -125,6 +126,16 @@ def confirm(question: str, yes: bool) -> None:
         raise click.UsageError(for_error(f"{question} Add --yes to confirm."))
     # click adds the choices, which need room on the last line.
     click.confirm(_fitted(f"{question} [y/N]:", sys.stderr).removesuffix("[y/N]:").rstrip(" "), abort=True, err=True)
+
+
+def confirm_guess(question: str, whole: str) -> None:
+    """Ask before acting on what only resembles the name that was given. `whole` is the command that names it in full.
+
+    --yes does not answer this: a script that runs twice would otherwise erase the next thing of a similar name.
+    """
+    if not sys.stdin.isatty():
+        raise NotFound(f"It is not certain what you mean, so nothing was done. {question} If so, run `{whole}`.")
+    confirm(question, yes=False)
 
 
 def local_time(iso: str) -> str:

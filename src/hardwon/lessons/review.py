@@ -68,7 +68,11 @@ def stale_page(ctx: Context, scope: Scope, window: Window) -> Page[tuple[Lesson,
 def require_person(ctx: Context, action: str) -> None:
     """Refuse what only the person may do. `action` follows "can", as in "approve a lesson"."""
     if ctx.origin != "user":
-        raise Refused(f"Only the user can {action}, and an agent ran this. They can run it in a terminal of their own.")
+        raise only_the_person(action)
+
+
+def only_the_person(action: str) -> Refused:
+    return Refused(f"Only the user can {action}, and an agent ran this. They can run it in a terminal of their own.")
 
 
 def approve(ctx: Context, lesson: Lesson, note: str) -> Lesson:

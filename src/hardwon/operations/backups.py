@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from hardwon.loops import storage
@@ -11,7 +11,7 @@ from hardwon.loops.importing import exported, unpack_backup
 from hardwon.model.errors import InvalidInput, Refused, SchemaMismatch, StoreDamaged, StoreError
 from hardwon.model.files import make_private_folder
 from hardwon.model.settings import Settings
-from hardwon.store import loops, reindex, repair, tables
+from hardwon.store import loops, reindex, repair, running, tables
 from hardwon.store.context import Context
 from hardwon.store.opening import connect, open_sqlite
 from hardwon.store.sqlite import SqliteDatabase, is_ours
@@ -62,6 +62,14 @@ def restore(settings: Settings, path: str) -> Restored:
                     repair.rederive(ctx)
                     unpack_backup(ctx, files, f"{kept}.loops")
             return Restored(kept, tables.count(db, "lessons"), tables.count(db, "traces"))
+
+
+def running_commands(settings: Settings) -> list[str]:
+    """Return what agents are running now, as far as a store that may be missing or ruined can tell."""
+    if settings.on_postgres or os.path.exists(settings.database):
+        with suppress(StoreError, UnicodeDecodeError), closing(connect(settings)) as db:
+            return running.commands(Context(db, settings))
+    return []
 
 
 @contextmanager

@@ -17,8 +17,8 @@ from hardwon.store.records import Record
 
 _ID_CHARS = 12
 _SHORTEST_START = 3
-_SURE_START = 6
-"""A shorter start may be a word that a step's id happens to begin with."""
+_SURE_START, _SURE_START_OF_LESSON = 6, 4
+"""A shorter start may be a word, such as `npm`, that an id happens to begin with. Steps far outnumber lessons."""
 _MOST_LISTED = 8
 
 
@@ -124,8 +124,13 @@ def _by_id(ctx: Context, reference: str) -> Found | None:
 def _by_start(ctx: Context, start: str) -> list[Found]:
     ids = finding.completions(ctx, start) if len(start) >= _SHORTEST_START and " " not in start else []
     found = filter(None, (_by_id(ctx, whole) for whole in ids))
-    is_short = len(start) < _SURE_START
-    return [one._replace(is_guess=one.is_guess or (is_short and not isinstance(one.record, Lesson))) for one in found]
+    return [one._replace(is_guess=one.is_guess or not _is_sure_start(start, one)) for one in found]
+
+
+def _is_sure_start(start: str, found: Found) -> bool:
+    """The start of a name never is: `task-1` begins `task-10`."""
+    least = _SURE_START_OF_LESSON if isinstance(found.record, Lesson) else _SURE_START
+    return found.id.startswith(start) and len(start) >= least
 
 
 def _by_words(ctx: Context, typed: str, *, whole: bool) -> list[Found]:

@@ -18,4 +18,4 @@ def command(project: str) -> None:
     Example:
       hardwon export-rules > rules.json
     """
-    output.print_json(export_rules(open_context(), project))
+    output.print_json(export_rules(open_context()._replace(names_projects=False), project))

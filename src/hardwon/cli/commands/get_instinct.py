@@ -14,14 +14,14 @@ from hardwon.operations.tools.instinct_habits import get_instinct
 def command(pattern: str, as_json: bool) -> None:
     """Show a habit's whole record.
 
-    PATTERN is the habit's key, or anything else that `hardwon why` takes.
+    PATTERN is the habit's key or id. Without --json, it may be anything that `hardwon why` takes.
 
     \b
     Example:
       hardwon get-instinct pref:pm=pnpm
     """
     ctx = open_context()
-    record = get_instinct(ctx, references.lesson(ctx, pattern).id)
+    record = get_instinct(ctx, pattern if as_json else references.lesson(ctx, pattern).id)
     if "error" in record:
         raise NotFound(f"{pattern}: {record['error']}.")
     if as_json:

@@ -18,7 +18,7 @@ from hardwon.operations.tools.instinct_activity import history
 def command(pattern: str, days: int, as_json: bool) -> None:
     """Show when and where a habit was seen.
 
-    PATTERN is the habit's key, or anything else that `hardwon why` takes.
+    PATTERN is the habit's key or id. Without --json, it may be anything that `hardwon why` takes.
 
     \b
     Example:
@@ -27,7 +27,7 @@ def command(pattern: str, days: int, as_json: bool) -> None:
     ctx = open_context()
     # An unknown key has an empty history.
     with suppress(NotFound):
-        pattern = pattern if records.find(ctx, pattern) else references.lesson(ctx, pattern).id
+        pattern = pattern if as_json or records.find(ctx, pattern) else references.lesson(ctx, pattern).id
     result = history(ctx, pattern, days)
     if as_json:
         output.print_json(result)

@@ -1,3 +1,4 @@
+import shlex
 import sys
 
 import click
@@ -101,7 +102,7 @@ def resume(session_id: str, answer: tuple[str, ...], as_json: bool) -> None:
       hardwon loop resume fix-upload "Make one with make sample"
     """
     ctx = open_context()
-    session_id = _name_of(ctx, session_id)
+    session_id = _meant(ctx, session_id, "Answer the loop {}?", "resume {} ANSWER")
     loops.resume_loop(ctx, session_id, " ".join(answer))
     if as_json:
         output.print_json({"session_id": session_id, "status": "IN_PROGRESS"})
@@ -122,7 +123,7 @@ def complete(session_id: str, summary: str, outcome: str, as_json: bool) -> None
       hardwon loop complete fix-upload --outcome partial --summary "Up to 1 GB"
     """
     ctx = open_context()
-    session_id = _name_of(ctx, session_id)
+    session_id = _meant(ctx, session_id, "End the loop {}?", "complete {}")
     ended = loops.complete_loop.run(ctx, {"session_id": session_id, "summary": summary, "outcome": outcome})
     if as_json:
         output.print_json(ended)
@@ -144,15 +145,24 @@ def delete(session_id: str, yes: bool, as_json: bool) -> None:
       hardwon loop delete fix-upload --yes
     """
     ctx, typed = open_context(), session_id
-    session_id = _name_of(ctx, typed)
+    question = "Erase the loop {} and its steps for good?"
+    session_id = _meant(ctx, typed, question, "delete {}")
     # A script that names one loop in full means it, as with `hardwon forget`.
-    is_meant = session_id == typed and not sys.stdin.isatty()
-    output.confirm(f"Erase the loop {session_id} and its steps for good?", yes or is_meant)
+    if session_id == typed and sys.stdin.isatty():
+        output.confirm(question.format(session_id), yes)
     deleted = loops.delete_loop(ctx, session_id)
     if as_json:
         output.print_json(deleted)
     else:
         output.say(f"Deleted loop {session_id}.")
+
+
+def _meant(ctx: Context, typed: str, question: str, arguments: str) -> str:
+    """As `_name_of`, for a command that changes the loop. Its name goes into the `question` and the `arguments`."""
+    name = _name_of(ctx, typed)
+    if name != typed:
+        output.confirm_guess(question.format(name), f"hardwon loop {arguments.format(shlex.quote(name))}")
+    return name
 
 
 def _name_of(ctx: Context, typed: str) -> str:

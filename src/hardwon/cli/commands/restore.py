@@ -1,7 +1,8 @@
 import click
 
-from hardwon.cli import output
-from hardwon.operations.backups import restore
+from hardwon.cli import options, output
+from hardwon.lessons import review
+from hardwon.operations.backups import restore, running_commands
 from hardwon.store.opening import load_settings
 
 
@@ -13,14 +14,17 @@ def command(path: str, as_json: bool) -> None:
     """Replace the whole memory with a backup.
 
     The backup is checked first, and a copy is kept of what it replaces. To add a backup to what is there, use `hardwon
-    import`.
+    import`. An agent cannot run this, since it would undo your decisions.
 
     \b
     Example:
       hardwon restore ~/memory-backup.db
     """
+    settings = load_settings()
+    if options.is_run_by_agent(running_commands(settings)):
+        raise review.only_the_person("restore a backup")
     with output.progress("Checking and restoring the backup"):
-        restored = restore(load_settings(), path)
+        restored = restore(settings, path)
     if as_json:
         output.print_json({"path": path, **restored._asdict()})
     else:

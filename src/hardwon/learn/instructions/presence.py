@@ -38,13 +38,15 @@ def track(ctx: Context, trace: Trace, event: Event) -> None:
         running.mark(ctx, trace.id, in_turn=event.moment == "prompt")
 
 
-def is_run_by_agent(ctx: Context, arguments: Sequence[str], environ: Mapping[str, str], *, on_terminal: bool) -> bool:
-    """Whether an agent's step is running `hardwon` with these arguments.
+def is_run_by_agent(
+    lines: Sequence[str], arguments: Sequence[str], environ: Mapping[str, str], *, on_terminal: bool
+) -> bool:
+    """Whether an agent's step is running `hardwon` with these arguments. `lines` are the commands that agents run now.
 
     On a terminal both signs are needed: editors set a client's variable in the person's own terminal too, and the
     person may type the very command that they have just refused the agent.
     """
-    is_announced = any(_runs_hardwon(line, arguments) for line in running.commands(ctx))
+    is_announced = any(_runs_hardwon(line, arguments) for line in lines)
     is_marked = any(environ.get(name) for client in clients.every() for name in client.agent_variables)
     return (is_announced and is_marked) if on_terminal else (is_announced or is_marked)
 
