@@ -36,6 +36,19 @@ def opencode(home):
     return "ses_d525a4e43ffeiTFynAj1EMYkoF"
 
 
+def opencode_export(home):
+    """Version 2's `session export` holds the rows of its database, opened out."""
+    rows = recorded("opencode/v2.database-rows.jsonl")
+    session = next(row for row in rows if row["table"] == "session_v2" and not row["parent_id"])
+    own = sorted((row for row in rows if row.get("session_id") == session["id"]), key=lambda row: row["seq"])
+    export = {
+        "info": {"id": session["id"], "location": {"directory": session["directory"]}},
+        "messages": [json.loads(row["data"]) | {"id": row["id"], "type": row["type"]} for row in own],
+    }
+    (home / "export.json").write_text(json.dumps(export, indent=2))
+    return session["id"]
+
+
 def pi(home):
     save(home / ".pi/agent/sessions/--home-dev-project--/a.jsonl", recorded("pi/session.jsonl"))
     return "01a2ada3-2453-70ac-b41e-0ecaaa30a432"
@@ -46,10 +59,10 @@ def copilot(home):
     return "1ba23616-335a-4121-a6da-06b4ac9c3f6f"
 
 
-@pytest.mark.parametrize("history", [opencode, pi, copilot])
+@pytest.mark.parametrize("history", [opencode, opencode_export, pi, copilot])
 def test_learn_finds_a_history_with_its_exit_codes_and_without_what_hardwon_added(machine, history):
     conversation = history(machine.home)
-    machine.run("learn")
+    assert "project: 1 conversation" in machine.run("learn", *machine.home.glob("export.json")).stdout
     steps = [step for step in steps_of(machine, conversation) if not step.agent]
     assert [step.action for step in steps if step.kind in ("prompt", "answer")] == ["Fix the failing build.", "done"]
     failed, passed = (step for step in steps if step.kind == "command")

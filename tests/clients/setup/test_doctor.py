@@ -66,6 +66,20 @@ def test_a_program_that_a_repository_names_is_not_started(machine, hardwon):
     assert not (project / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("client", "name", "start", "cause"),
+    [
+        ("copilot", ".copilot/hooks/hardwon.json", "\ufeff", "byte order mark"),
+        ("pi", ".pi/agent/mcp.json", "// mine\n", "comment"),
+    ],
+)
+def test_a_file_saved_again_in_a_form_that_its_client_skips_is_a_fault(machine, hardwon, client, name, start, cause):
+    hardwon("init", "--client", client, "--yes")
+    (machine.home / ".copilot/mcp-config.json").unlink(missing_ok=True)  # no handshake is needed here
+    (machine.home / name).write_bytes(start.encode() + (machine.home / name).read_bytes())
+    assert cause in hardwon("doctor", "--client", client, status=1).output
+
+
 def test_broken_settings_are_named(machine, hardwon, write):
     write(".cursor/mcp.json", "{")
     assert "line 1" in hardwon("doctor", status=1).output

@@ -85,6 +85,14 @@ def test_opencode_gets_its_own_shape_in_the_file_that_it_has(hardwon, write):
     assert load(config)["mcp"]["hardwon"] == {"type": "local", "command": [executable("hardwon"), *SERVE[:2], "all"]}
 
 
+def test_the_schema_that_opencode_adds_keeps_no_file_of_ours_alive(machine, hardwon):
+    hardwon("init", "--client", "opencode", "--yes")
+    config = machine.home / ".config/opencode/opencode.json"
+    config.write_text(json.dumps({"$schema": "https://opencode.ai/config.json"} | load(config)))
+    hardwon("uninstall", "--yes")
+    assert files(machine.home) == {}
+
+
 def test_antigravity_gets_its_guide_and_its_two_shapes_of_hook(machine, hardwon):
     hardwon("init", "--client", "antigravity", "--yes")
     assert "mem_get_briefing" in (machine.home / ".gemini/antigravity/mcp/hardwon/instructions.md").read_text()
@@ -170,6 +178,9 @@ def test_a_database_url_is_never_written_into_settings(machine, hardwon):
         (".claude.json", "[]", "one JSON object"),
         (".claude.json", b'{"caf\xe9": 1}', "UTF-8"),
         (".codex/config.toml", "model = ", "not valid TOML"),
+        (".codex/hooks.json", "{}".encode("utf-8-sig"), "byte order mark"),
+        (".pi/agent/mcp.json", '{\n// mine\n"mcpServers": {}}', "line 2"),
+        (".copilot/mcp-config.json", "{}".encode("utf-16"), "UTF-16"),
     ],
 )
 def test_a_client_with_a_broken_file_is_left_alone_and_the_others_are_served(

@@ -24,7 +24,7 @@ def setup(dest: Destination) -> Setup:
         [
             # Without alwaysLoad the first request may go out before the server is up, and has only the tools' names.
             Server(dest.scoped(state, ".mcp.json"), dest.server_entry(type="stdio", alwaysLoad=True)),
-            Hooks(settings, groups, strict=True),
+            Hooks(settings, groups, unreadable=("comments", "UTF-16")),
             skill_in(folder),
         ],
         install_paths=[own, state],

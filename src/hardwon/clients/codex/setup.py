@@ -20,7 +20,7 @@ def setup(dest: Destination) -> Setup:
         event: hook_group(command, _LONGEST_SESSION_END_SECONDS if event == "SessionEnd" else HOOK_SECONDS)
         for event, command in hook_commands(dest, "codex").items()
     }
-    hooks = Hooks(join(folder, "hooks.json"), groups, strict=True)
+    hooks = Hooks(join(folder, "hooks.json"), groups, unreadable=("comments", "byte order mark", "UTF-16"))
     return Setup(
         "Codex",
         [

@@ -14,9 +14,15 @@ def setup(dest: Destination) -> Setup:
         event: {"type": "command", "command": command, "timeoutSec": HOOK_SECONDS}
         for event, command in hook_commands(dest, "copilot").items()
     }
+    servers = dest.scoped(join(own, "mcp-config.json"), ".mcp.json")
     parts: list[Part] = [
-        Server(dest.scoped(join(own, "mcp-config.json"), ".mcp.json"), dest.server_entry(type="stdio", tools=["*"])),
-        Hooks(join(folder, "hooks", f"{NAME}.json"), handlers, version=1),
+        Server(servers, dest.server_entry(type="stdio", tools=["*"]), unreadable=("UTF-16",)),
+        Hooks(
+            join(folder, "hooks", f"{NAME}.json"),
+            handlers,
+            version=1,
+            unreadable=("comments", "byte order mark", "UTF-16"),
+        ),
         skill_in(folder),
     ]
     if isdir(editor) and not dest.project:
@@ -26,5 +32,6 @@ def setup(dest: Destination) -> Setup:
         parts,
         install_paths=[own, editor],
         program="copilot",
+        next_step="trust the folder when asked: no hook runs in an untrusted one" if dest.project else "",
         has_plugin=lambda: enables_plugin(join(folder, "settings.json")),
     )

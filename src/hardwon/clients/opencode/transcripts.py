@@ -37,10 +37,11 @@ def events(transcript: Transcript) -> Iterator[Event]:
 
 
 def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
-    folder, own, parent = fields.text(info, "directory"), fields.text(info, "id"), fields.text(info, "parentID")
+    folder = fields.text(info, "directory") or fields.text(fields.record(info.get("location")), "directory")
+    own, parent = fields.text(info, "id"), fields.text(info, "parentID")
     session = Event("step", "opencode", parent or own, 0, folder, places.recorded(folder), agent=own if parent else "")
     for message in messages:
-        about, parts = fields.record(message.get("info")), fields.records(message.get("parts"))
+        about, parts = _opened(message)
         created = fields.time(fields.record(about.get("time")).get("created"))
         base = session._replace(time=created, stamp=fields.text(about, "id"))
         text = fields.content([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
@@ -51,6 +52,14 @@ def _session(info: Json, messages: list[Json]) -> Iterator[Event]:
         elif about.get("role") == "user" and (words := results.typed(text)):
             yield base._replace(moment="prompt", action=words)
         yield from filter(None, (_step(base, part) for part in parts if part.get("type") == "tool"))
+
+
+def _opened(message: Json) -> tuple[Json, list[Json]]:
+    """Return what is known about a message, and its parts. Version 2 keeps both in the message itself."""
+    if "info" in message:
+        return fields.record(message["info"]), fields.records(message.get("parts"))
+    parts = fields.records(message.get("content")) or [{"type": "text", "text": message.get("text")}]
+    return {"id": message.get("id"), "role": message.get("type"), "time": message.get("time")}, parts
 
 
 def _step(base: Event, part: Json) -> Event | None:
@@ -83,15 +92,8 @@ def _from_database(path: str) -> Iterator[Event]:
 
 
 def _stored_v2(db: sqlite3.Connection, session: str) -> list[Json]:
-    """Return version 2's messages in the shape of version 1's."""
-    messages = []
-    for message, role, data in db.execute(
-        "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", (session,)
-    ):
-        about = fields.record(data)
-        parts = about.get("content") or [{"type": "text", "text": about.get("text")}]
-        messages.append({"info": {"id": message, "role": role, "time": about.get("time")}, "parts": parts})
-    return messages
+    rows = db.execute("SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq", (session,))
+    return [fields.record(data) | {"id": message, "type": role} for message, role, data in rows]
 
 
 def _stored(db: sqlite3.Connection, session: str) -> list[Json]:

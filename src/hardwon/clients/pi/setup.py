@@ -14,7 +14,7 @@ def setup(dest: Destination) -> Setup:
         "pi",
         [
             # Otherwise only the model's scripts can reach the tools.
-            Server(join(folder, "mcp.json"), dest.server_entry(exposure="direct")),
+            Server(join(folder, "mcp.json"), dest.server_entry(exposure="direct"), unreadable=("comments", "UTF-16")),
             script(dest, "pi", "extension.js", join(folder, "extensions", f"{NAME}.js")),
             skill_in(folder),
         ],

@@ -97,6 +97,7 @@ class ClientChecks:
             yield self.found(topic, "warning", f"{part.file} is missing, or differs from what `hardwon init` writes.")
 
     def _of_server(self, server: Server, document: Document) -> Iterator[Check]:
+        document.require_none_of(server.unreadable)
         if server.is_remote(document):
             yield self.found("registration", "ok", f"{server.file} names a server by its URL, which was not tested.")
             return
@@ -135,7 +136,7 @@ class ClientChecks:
         return self.handshakes[key]
 
     def _of_hooks(self, hooks: Hooks, document: Document) -> Check:
-        hooks.require_readable(document)
+        document.require_none_of(hooks.unreadable)
         registered = hooks.commands(document)
         if missing := [event for event in hooks.entries if event not in registered]:
             events = clients.hook_adapter(self.client).events

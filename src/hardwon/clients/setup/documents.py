@@ -5,7 +5,7 @@ import json
 import tomllib
 from contextlib import suppress
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -16,12 +16,16 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.files import TextFile
 from hardwon.model.records import Json
 
+Form = Literal["comments", "byte order mark", "UTF-16"]
+"""A way of saving a file for which some client skips it without a word."""
+
 
 class Document:
     """A settings file being edited. Each edit is read back and checked, so a slip cannot reach the user's file."""
 
     def __init__(self, path: str, saved: TextFile) -> None:
         self.path = path
+        self.saved = saved
         self.newline = saved.newline
         self.text = saved.text
         self.data = self._parse(self.text)
@@ -37,6 +41,20 @@ class Document:
             wanted = "a list" if kind is list else "an object"
             raise InvalidInput(f"{self.path}: `{'.'.join(map(str, keys))}` should be {wanted}.")
         return value
+
+    def require_none_of(self, forms: tuple[Form, ...]) -> None:
+        """Raise InvalidInput if the file is saved in one of these forms."""
+        skips = "the client skips a file that"
+        if "UTF-16" in forms and self.saved.encoding != "utf-8":
+            raise InvalidInput(f"{self.path}: {skips} is in {self.saved.encoding[:6].upper()}. Save it as UTF-8.")
+        if "byte order mark" in forms and self.saved.bom:
+            raise InvalidInput(f"{self.path}: {skips} has a byte order mark. Save it as UTF-8 without one (no BOM).")
+        if "comments" in forms and self.text.strip():
+            try:
+                json.loads(self.text)
+            except json.JSONDecodeError as error:
+                where = f"{self.path}, line {error.lineno}"
+                raise InvalidInput(f"{where}: {skips} has a comment or a trailing comma.") from None
 
     def put(self, keys: Keys, value: object) -> None:
         """Set a value, adding the objects and lists that lead to it. The index after a list's end appends."""

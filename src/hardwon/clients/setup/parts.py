@@ -1,15 +1,13 @@
 """The things that hardwon puts into a client's files. Each can add itself, be recognised, and take itself out."""
 
-import json
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from hardwon.clients.setup import shell_lines
 from hardwon.clients.setup.destination import HOOK_PROGRAM, NAME, STORE_VARIABLES
-from hardwon.clients.setup.documents import Document
+from hardwon.clients.setup.documents import Document, Form
 from hardwon.clients.setup.jsonc import Keys
-from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json
 
 SCRIPT_HEADING = "// Written by `hardwon init`"
@@ -22,6 +20,7 @@ class Server(NamedTuple):
     entry: Json
     section: str = "mcpServers"
     env_key: str = "env"
+    unreadable: tuple[Form, ...] = ()
 
     @property
     def keys(self) -> Keys:
@@ -39,6 +38,7 @@ class Server(NamedTuple):
         return any(document.get((*self.keys, key)) for key in ("url", "httpUrl", "serverUrl"))
 
     def add(self, document: Document) -> None:
+        document.require_none_of(self.unreadable)
         existing = document.require(self.keys, dict)
         if existing is None:
             document.put(self.keys, self.entry)
@@ -58,6 +58,9 @@ class Server(NamedTuple):
         if self.is_in(document):
             document.remove(self.keys)
             document.prune(self.keys[:-1], original)
+            # OpenCode adds this to any file that it loads, and so to one that `init` made.
+            if list(document.data) == ["$schema"] and not original.text:
+                document.remove(("$schema",))
 
     def launch(self, document: Document) -> tuple[list[str], dict[str, str]]:
         """Return the command line and the variables as registered."""
@@ -75,8 +78,7 @@ class Hooks(NamedTuple):
     section: str = "hooks"
     version: int | None = None
     """The `version` that the file must declare."""
-    strict: bool = False
-    """Whether the client ignores a file that has comments."""
+    unreadable: tuple[Form, ...] = ()
 
     @property
     def summary(self) -> str:
@@ -95,7 +97,7 @@ class Hooks(NamedTuple):
         return {str(keys[1]): document.get((*keys, "command")) for keys in self.handlers(document)}
 
     def add(self, document: Document) -> None:
-        self.require_readable(document)
+        document.require_none_of(self.unreadable)
         if self.version and document.get(("version",)) is None:
             document.put(("version",), self.version)
         for event, entry in self.entries.items():
@@ -118,16 +120,6 @@ class Hooks(NamedTuple):
             document.prune(keys[:2], original)
         if self.version and list(document.data) == ["version"] and "version" not in original.data:
             document.remove(("version",))
-
-    def require_readable(self, document: Document) -> None:
-        if self.strict and document.text.strip():
-            try:
-                json.loads(document.text)
-            except json.JSONDecodeError as error:
-                raise InvalidInput(
-                    f"{document.path}, line {error.lineno}: the client runs no hooks from a file that has a comment "
-                    "or a trailing comma."
-                ) from None
 
     def handlers(self, document: Document) -> Iterator[Keys]:
         for event in document.require((self.section,), dict) or ():
