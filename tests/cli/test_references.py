@@ -184,12 +184,24 @@ def test_an_edit_keeps_the_id_and_outlasts_an_agents_words(machine, run, shop):
 
 @pytest.mark.parametrize(
     ("arguments", "status", "named"),
-    [(("Use tabs", " "), 1, "empty"), (("Use tabs",), 2, "NEW TEXT"), (("fix:x", "--never-run", "ls"), 1, "remember")],
+    [
+        (("Use tabs", "word " * 101), 1, "at most 500"),
+        (("Use tabs", " "), 1, "empty"),
+        (("Use tabs",), 2, "NEW TEXT"),
+        (("fix:x", "--never-run", "ls"), 1, "remember"),
+    ],
 )
 def test_an_edit_that_cannot_be_made_says_why(run, remember, arguments, status, named):
     remember("Use tabs")
     run("observe", "fix:x")
     assert named in run("edit", *arguments, status=status).stderr and texts(run) == ["Use tabs"]
+
+
+def test_an_instruction_for_all_projects_outlives_the_one_that_it_was_shared_in(machine, run, remember, shop):
+    run("rules", "share", remember("Use tabs"))
+    remember("Use tabs", "--everywhere")
+    run("forget", "--project", "shop", "--yes")
+    assert "Use tabs" in run("brief", cwd=machine.repo("blog")).stdout
 
 
 def test_an_agent_cannot_edit(invoke, run, remember, shop):

@@ -6,13 +6,14 @@ from typing import get_args
 from hardwon import kinds
 from hardwon.lessons import clashes, records, review, statements
 from hardwon.lessons.checks import past, validation
-from hardwon.model import clock
+from hardwon.model import clock, limits
 from hardwon.model.checks import Check
 from hardwon.model.errors import InvalidInput
 from hardwon.model.lessons import Entry, Lesson, is_explicit
 from hardwon.model.records import GLOBAL, Json
+from hardwon.model.text import one_line
 from hardwon.operations.declare import Count, Name, operation
-from hardwon.store import checks, ledger, lessons, projects
+from hardwon.store import checks, gate, ledger, lessons, projects
 from hardwon.store.context import Context
 from hardwon.store.records import require_writable
 
@@ -53,9 +54,19 @@ def edit_rule(ctx: Context, id: Name, text: str = "", check: Json | None = None)
     """Change an instruction's words, or replace its check; `{}` removes that. `past` is what a new check would stop."""
     new = None if check is None else validation.parse(check)
     lesson = _require(ctx, id)
-    rule = change_rule(ctx, lesson, text, new)
+    rule = change_rule(ctx, lesson, text.strip() and as_instruction(text), new)
     home = GLOBAL if GLOBAL in lesson.reach else lesson.projects[0]
     return rule | {"past": past.try_on(ctx, new, home).sentence if new and new.as_json() else ""}
+
+
+def as_instruction(text: str) -> str:
+    """Return the words as they would be stored. Raises InvalidInput if there are none, or too many."""
+    words = one_line(gate.clean(text, limits.PROSE))
+    if not words:
+        raise InvalidInput("Write the instruction, in one sentence as you would say it to your agent.")
+    if len(words) > limits.NAME:
+        raise InvalidInput(f"An instruction has at most {limits.NAME} characters, and this has {len(words):,}.")
+    return words
 
 
 def change_rule(ctx: Context, lesson: Lesson, text: str, check: Check | None) -> Json:

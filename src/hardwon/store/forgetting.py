@@ -6,7 +6,7 @@ from hardwon.model import clock
 from hardwon.model.ids import derived_id
 from hardwon.model.lessons import SOURCES, Entry, Lesson, Origin
 from hardwon.model.passages import Passage
-from hardwon.model.records import Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
+from hardwon.model.records import GLOBAL, Edge, Entity, Insight, Observation, Step, Trace, Watch, WikiPage
 from hardwon.store import aliases, insights, ledger, lessons, notices, passages, records, told, tombstones, traces, wiki
 from hardwon.store.context import Context
 from hardwon.store.database import Locks
@@ -65,6 +65,9 @@ def is_spared(ctx: Context, lesson: Lesson, origin: Origin, time: int) -> bool:
 def forget_project(ctx: Context, project: str) -> int:
     """Returns how many records went. A habit that other projects also have loses this project's evidence."""
     with ctx.db.write(project=project):
+        for owned in lessons.select(ctx, (GLOBAL,), states=("active", "held", "retired")):
+            if owned.project == project:
+                ledger.take_from_its_project(ctx, owned)
         doomed = ctx.db.column(
             " UNION ALL ".join(
                 f"SELECT id FROM {table} WHERE project = :project"

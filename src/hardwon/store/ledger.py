@@ -20,6 +20,7 @@ from hardwon.model.lessons import (
     is_explicit,
     rank_of,
 )
+from hardwon.model.records import GLOBAL
 from hardwon.store import counters, documents, gate, lessons, notices, tombstones
 from hardwon.store.context import Context
 from hardwon.store.database import Row
@@ -103,6 +104,13 @@ def give_to_its_project(ctx: Context, lesson: Lesson) -> Lesson:
             return lesson
         _save(ctx, owned, lesson)
     return owned
+
+
+def take_from_its_project(ctx: Context, lesson: Lesson) -> None:
+    """Undo `give_to_its_project` for a lesson that has since come to apply everywhere."""
+    common = lesson._replace(project=GLOBAL)
+    if GLOBAL in lesson.projects and common.identity.id == lesson.id:
+        _save(ctx, common, lesson)
 
 
 def is_final(ctx: Context, lesson: Lesson) -> bool:

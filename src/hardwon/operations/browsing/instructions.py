@@ -9,10 +9,10 @@ from hardwon.learn.instructions.remembering import Outcome, Request
 from hardwon.lessons import review
 from hardwon.lessons.checks import past, validation
 from hardwon.model import limits
-from hardwon.model.errors import InvalidInput, Refused
+from hardwon.model.errors import Refused
 from hardwon.model.lessons import Lesson
 from hardwon.model.records import GLOBAL, Json
-from hardwon.model.text import one_line, quoted
+from hardwon.model.text import quoted
 from hardwon.operations import rules
 from hardwon.operations.arguments import Arg
 from hardwon.operations.browsing import figures
@@ -20,7 +20,7 @@ from hardwon.operations.browsing.common import ROWS, PageNumber, inside, missing
 from hardwon.operations.browsing.figures import NEVER, Days, Time
 from hardwon.operations.browsing.titles import titled
 from hardwon.operations.declare import Name, operation
-from hardwon.store import checks, gate, ledger, projects, traces, trends
+from hardwon.store import checks, ledger, projects, traces, trends
 from hardwon.store.context import Context
 from hardwon.store.listings import Window
 from hardwon.store.trends import Occurrence
@@ -96,7 +96,7 @@ def add_instruction(ctx: Context, text: Words, check: Json, project: Name = proj
 
     It is for the named `project`, for all with `*`, or for that of the current folder if the name is blank.
     """
-    words, parsed = _words(text), validation.parse(check)
+    words, parsed = rules.as_instruction(text), validation.parse(check)
     ctx = inside(ctx, project) if project else ctx
     with ctx.db.write():
         home = projects.for_write(ctx, project)
@@ -114,7 +114,9 @@ def add_instruction(ctx: Context, text: Words, check: Json, project: Name = proj
 def edit_instruction(ctx: Context, id: Name, text: Words, check: Json, version: Name = "") -> Json:
     """Replace an instruction's words and its check."""
     with ctx.db.write():
-        return rules.change_rule(ctx, require_lesson(ctx, id, version), _words(text), validation.parse(check))
+        return rules.change_rule(
+            ctx, require_lesson(ctx, id, version), rules.as_instruction(text), validation.parse(check)
+        )
 
 
 @operation
@@ -141,15 +143,6 @@ def _first_words(ctx: Context, lesson: Lesson) -> str:
     """Return the words that an instruction began with, which outlast any edit: a quotation, or else its first text."""
     contents = [entry.content or {} for entry in ledger.entries(ctx, lesson.id, ("observed", "imported"))]
     return next((str(one[name]) for name in ("quote", "text") for one in contents if one.get(name)), "")
-
-
-def _words(text: str) -> str:
-    words = one_line(gate.clean(text, limits.PROSE))
-    if not words:
-        raise InvalidInput("Write the instruction, in one sentence as you would say it to your agent.")
-    if len(words) > limits.NAME:
-        raise InvalidInput(f"An instruction has at most {limits.NAME} characters, and this has {len(words):,}.")
-    return words
 
 
 def _require(ctx: Context, reference: str, project: str) -> tuple[Lesson, str]:
