@@ -52,7 +52,7 @@ def test_a_lesson_is_found_by_its_id_the_start_of_it_or_its_text(run, remember, 
     assert lesson in run("show", spell(lesson)).stdout and lesson in run("why", spell(lesson)).stdout
     run("edit", spell(lesson), "--never-write", "color")
     assert "Paused" in run("rules", "pause", spell(lesson)).stdout
-    assert "British" in run("forget", spell(lesson)).stdout and texts(run) == []
+    assert "British" in run("forget", spell(lesson), "--yes").stdout and texts(run) == []
 
 
 @pytest.mark.parametrize("command", [("show",), ("why",), ("forget", "--yes"), ("edit", "--text", "Other words")])
@@ -78,6 +78,20 @@ def test_a_part_of_a_text_is_enough_to_look_but_not_to_erase(run, remember):
     assert "--yes" in run("review", "--retire", "British", status=2).stderr
     for part in ("British", lesson[:3]):
         assert f"`hardwon forget {lesson}`" in run("forget", part, "--yes", status=1).stderr and texts(run)
+
+
+def test_only_a_whole_id_erases_unasked(run, remember):
+    lesson = remember("Use tabs")
+    for part in (lesson[:4], lesson[:11], "Use tabs"):
+        assert f'{lesson}: "Use tabs" for good?' in run("forget", part, status=2).stderr and texts(run)
+    assert "Forgot" in run("forget", lesson).stdout and not texts(run)
+
+
+def test_a_short_word_does_not_stand_for_an_id_in_another_project(machine, run, remember):
+    there = remember("Use tabs", cwd=machine.repo("blog"))
+    remember("Use spaces")
+    assert "Nothing has" in run("forget", there[:3], status=1).stderr
+    assert there in run("show", there[:4]).stdout
 
 
 def test_a_guess_is_erased_once_the_person_agrees(machine, run, remember, shop):
@@ -121,7 +135,7 @@ def test_a_text_means_this_projects_lesson_first(machine, run, remember):
     blog, docs = machine.repo("blog"), machine.repo("docs")
     here, there = remember("Use tabs"), remember("Use tabs", cwd=blog)
     assert re.search("in (blog|shop).*in (blog|shop)", run("show", "Use tabs", cwd=docs, status=1).stderr, re.S)
-    assert here in run("forget", "Use tabs").stdout
+    assert here in run("forget", "Use tabs", "--yes").stdout
     assert there in run("forget", "Use tabs", status=1).stderr and texts(run) == ["Use tabs"]
 
 

@@ -31,6 +31,8 @@ class Found(NamedTuple):
     """None for a project or a token."""
     is_guess: bool = False
     """What was given fits nothing else, but does not name it for certain. Ask before erasing it."""
+    is_by_id: bool = False
+    """It was named by a whole id or key, and not by the start of one or by words."""
 
     @property
     def described(self) -> str:
@@ -45,7 +47,7 @@ def find(ctx: Context, reference: str, *, prefer_lessons: bool = False) -> Found
     if not bare:
         raise InvalidInput("Give an id, or words of a lesson. `hardwon list` shows both.")
     if found := _by_id(ctx, typed) or _by_id(ctx, bare) or _by_id(ctx, bare.lower()):
-        return found
+        return found._replace(is_by_id=True)
     candidates = _by_words(ctx, typed, whole=True)
     if not candidates:
         partly = _by_words(ctx, typed, whole=False) + _by_start(ctx, bare.lower())
@@ -124,7 +126,16 @@ def _by_id(ctx: Context, reference: str) -> Found | None:
 def _by_start(ctx: Context, start: str) -> list[Found]:
     ids = finding.completions(ctx, start) if len(start) >= _SHORTEST_START and " " not in start else []
     found = filter(None, (_by_id(ctx, whole) for whole in ids))
-    return [one._replace(is_guess=one.is_guess or not _is_sure_start(start, one)) for one in found]
+    return [
+        one._replace(is_guess=one.is_guess or not _is_sure_start(start, one))
+        for one in found
+        if _is_sure_start(start, one) or _is_nearby(ctx, one)
+    ]
+
+
+def _is_nearby(ctx: Context, found: Found) -> bool:
+    homes = records.projects_of(ctx, found.record) if found.record and ctx.place else []
+    return not homes or not {projects.for_read(ctx), GLOBAL}.isdisjoint(homes)
 
 
 def _is_sure_start(start: str, found: Found) -> bool:

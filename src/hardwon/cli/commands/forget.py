@@ -22,9 +22,9 @@ _TITLE_CHARS = 200
 def command(record: tuple[str, ...], project: str, yes: bool, as_json: bool) -> None:
     """Erase a lesson, a conversation or a project for good.
 
-    ID is any id that hardwon printed, the start of one, or a lesson's text. Given only a part of a text or a name,
-    it asks first, even with --yes. No import or sync brings back what you erase. To stop a lesson from being told but
-    keep its history, use `hardwon review --retire ID`.
+    ID is any id that hardwon printed, the start of one, or a lesson's text. Unless it is a whole id, you are asked
+    first; for only a part of a text or a name, even with --yes. No import or sync brings back what you erase. To stop a
+    lesson from being told but keep its history, use `hardwon review --retire ID`.
 
     \b
     Examples:
@@ -36,20 +36,22 @@ def command(record: tuple[str, ...], project: str, yes: bool, as_json: bool) -> 
     if bool(reference) == bool(project):
         raise click.UsageError("Say what to erase: either one ID, or --project NAME.")
     ctx = open_context()
-    result, message = _record(ctx, reference) if reference else _project(ctx, project, yes)
+    result, message = _record(ctx, reference, yes) if reference else _project(ctx, project, yes)
     if as_json:
         output.print_json(result)
     else:
         output.say(message)
 
 
-def _record(ctx: Context, reference: str) -> tuple[Json, str]:
+def _record(ctx: Context, reference: str, yes: bool) -> tuple[Json, str]:
     found = references.find(ctx, reference)
     if not found.record:
         raise InvalidInput(f"{found.described}, so nothing was erased. {references.what_to_do(ctx, found)}")
     named = f"the {found.noun} {found.id}" + (f': "{one_line(found.title, _TITLE_CHARS)}"' if found.title else "")
     if found.is_guess:
         output.confirm_guess(f"Erase {named} for good?", f"hardwon forget {found.id}")
+    elif not found.is_by_id:
+        output.confirm(f"Erase {named} for good?", yes)
     related = references.lessons_from(ctx, found)
     with output.progress("Erasing", after=output.PATIENCE):
         result = forget(ctx, found.id)
