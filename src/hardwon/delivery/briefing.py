@@ -143,8 +143,8 @@ def _open_loop(ctx: Context, trace: Trace, event: Event) -> list[Remark]:
 
 def _warnings(ctx: Context, trace: Trace) -> list[Section]:
     """Return the errors that keep coming back, the lint rules, and the commands that cannot work for now."""
-    dead_ends.expire(ctx)
-    blocked = lessons.select(ctx, (trace.project,), kinds=kinds.in_section("dead ends"))
+    found = lessons.select(ctx, (trace.project,), kinds=kinds.in_section("dead ends"))
+    blocked = [lesson for lesson in found if not dead_ends.has_expired(lesson)]
     return [
         Section("known error", [_trap(lesson) for lesson in traps.likely(ctx, trace)]),
         Section("lint rule", [_lint_rule(lesson) for lesson in lint_rules.likely(ctx, trace.project)]),

@@ -50,6 +50,11 @@ def program_of(pattern: str) -> str:
     return program_name("".join(_read(pattern)[1][:1]))
 
 
+def plain_words(pattern: str) -> tuple[str, ...]:
+    """Return the program and the other words that every line which fits the pattern holds, in lower case."""
+    return program_of(pattern), *(word.lower() for word in _read(pattern)[1][1:] if word.isalnum())
+
+
 def git_call(words: Sequence[str]) -> GitCall:
     """Take a call of git apart. For any other program, the verb is empty."""
     at = 1

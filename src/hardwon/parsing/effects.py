@@ -6,9 +6,9 @@ hold parts of names. Programs are listed only where their names say nothing.
 
 from hardwon.model.text import word_set
 
-DELETES = "deletes"
+DELETES = "deletes files or data"
 DISCARDS = "discards work"
-FORCES = "forces"
+FORCES = "overrides a safeguard or kills a process"
 SKIPS_CHECKS = "skips checks"
 RAISES_PRIVILEGES = "raises privileges"
 RUNS_DOWNLOADS = "runs downloaded code"

@@ -46,10 +46,14 @@ def clear(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> None:
     ledger.append(ctx, lesson, entry._replace(id=derived_id("retired", step.id)))
 
 
+def has_expired(lesson: Lesson) -> bool:
+    return clock.now() - lesson.last_seen >= LASTS
+
+
 def expire(ctx: Context) -> None:
     """Retire the dead ends that are a day old. Every CLI command runs this chore, so the module loads little."""
     for lesson in lessons.select(ctx, None, kinds=(kinds.DEAD_END.name,)):
-        if clock.now() - lesson.last_seen >= LASTS:
+        if has_expired(lesson):
             entry_id = derived_id("expired", lesson.last_seen)
             ledger.append(
                 ctx, lesson, Entry("retired", lesson.project, note="a day has passed", id=entry_id, origin="mined")

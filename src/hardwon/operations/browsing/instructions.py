@@ -28,6 +28,7 @@ from hardwon.store.trends import Occurrence
 Words = Annotated[str, Arg(least=0)]
 
 _LATEST = 3
+_TRIED_AT_ONCE = 300
 
 
 @operation
@@ -79,15 +80,21 @@ def find_occasions(
 
 
 @operation
-def try_check(ctx: Context, check: Json, project: Name = projects.EVERY, page: PageNumber = 1) -> Json:
-    """What a check does, and the calls of past conversations that it would have `stopped`, newest first."""
+def try_check(
+    ctx: Context, check: Json, project: Name = projects.EVERY, page: PageNumber = 1, whole: bool = False
+) -> Json:
+    """What a check does, and the calls of past conversations that it would have `stopped`, newest first.
+
+    Without `whole`, which can take seconds, only the latest steps are tried, and the result may be `partial`.
+    """
     parsed = validation.parse(check)
     if not parsed.as_json():
         return {}
-    trial = past.try_on(ctx, parsed, projects.for_read(ctx, project) or GLOBAL)
+    home = projects.for_read(ctx, project) or GLOBAL
+    trial = past.try_on(ctx, parsed, home) if whole else past.try_on(ctx, parsed, home, _TRIED_AT_ONCE)
     stopped = [Occurrence(step.time, "", step.trace, step.id, "", "stopped") for step, _ in trial.stopped]
     found = figures.behind(ctx, Window(page, ROWS).of(sorted(stopped, reverse=True)))
-    return {"effect": parsed.describe(), "sentence": trial.sentence, "stopped": found}
+    return {"effect": parsed.describe(), "sentence": trial.sentence, "stopped": found, "partial": trial.is_partial}
 
 
 @operation

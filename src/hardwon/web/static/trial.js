@@ -1,5 +1,6 @@
 // Shows what a check would have stopped: once for a saved instruction, and as one types in the form.
 // A trial reads many conversations, so it comes after the page, and only one runs at a time.
+// The latest steps are tried first, so that something shows at once.
 "use strict";
 
 {
@@ -28,7 +29,10 @@
     }
     // What has been typed must survive a look at a conversation.
     if (form) for (const link of fresh.querySelectorAll("a")) link.target = "_blank";
+    const further = fresh.querySelector(".further");
+    further?.replaceWith("Trying it on older conversations…");
     region.replaceChildren(...fresh.childNodes);
+    if (further && shown === address()) await load(further.href);
   }
 
   async function update() {
