@@ -76,6 +76,9 @@ def test_a_check_is_tried_on_the_recorded_conversations(machine):
         assert trial(before="git commit", run_first="make test")[:2] == (3, 2)
         assert trial(before="git commit", also_edit="plans/")[:2] == (2, 1)
         assert trial(before="finish", run_first="make test")[:2] == (2, 1)
+        latest = past.try_on(ctx, validation.parse({"before": "git commit", "also_edit": "tax.py"}), here, 1)
+        assert latest.is_partial and latest[:2] == (1, 0), "the edit before the one judged step still counts"
+        assert not past.try_on(ctx, validation.parse({"never_run": "make"}), here, 100).is_partial
         assert "cannot be tried on past" in trial(never_write="print").sentence
         assert [past.has_passed(ctx, here, line) for line in ("make test", "make lint", "make x")] == [
             True,

@@ -93,6 +93,20 @@ def test_a_figure_on_the_first_page_leads_to_its_step(page, site):
     expect(page.locator(":target")).to_contain_text("git commit -m tax")
 
 
+def test_a_trial_says_when_it_covers_only_the_latest_steps_and_then_goes_on_to_the_rest(page, site):
+    with site.machine.context(site.folder) as ctx, ctx.db.write():
+        step = Event("step", "claude-code", "busy", place=ctx.place, folder=ctx.place.folder, kind="command")
+        for n in range(310):
+            flow.handle(ctx, step._replace(tool="Bash", action=f"echo {n}", call=str(n), time=clock.now()))
+    page.goto("instructions/trial?never_run=make+docs")
+    expect(page.locator("#trial")).to_contain_text("stopped nothing in your latest 300 steps")
+    go(page, "Try it on older conversations too", "link")
+    expect(page.locator("#trial")).to_contain_text("2 calls in 2 of 3")
+    page.goto("instructions/new")
+    page.get_by_label("Never run").fill("make docs")
+    expect(page.locator("#trial")).to_contain_text("2 calls in 2 of 3")
+
+
 def test_a_check_is_tried_without_scripts(browser, site):
     with browser.new_context(base_url=site.address, java_script_enabled=False) as context:
         page = context.new_page()

@@ -94,6 +94,18 @@ def test_a_conversation_is_named_by_its_first_request_of_substance(talk, ui):
     assert REQUEST in (listed := ui.read("traces")) and "/init" not in listed
 
 
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("Implement the following plan:\n\n# Stream the uploads\n\n## Context\nThey are slow.", "Stream the uploads"),
+        ("Why does this fail?\n# build the docs\nmake docs", "Why does this fail? # build the docs make docs"),
+    ],
+)
+def test_a_pasted_document_is_named_by_its_heading(talk, ui, prompt, title):
+    talk.ask(prompt)
+    assert f">{title}</h1>" in ui.get(address(talk))
+
+
 def test_a_conversation_of_few_words_is_named_with_its_answer(talk, ui):
     talk.ask("/init")
     talk.answer("Done. I wrote **notes** on how the uploader is built.")

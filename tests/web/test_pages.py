@@ -16,7 +16,7 @@ from hardwon.store import ledger, told
         ("errors", "hardwon learn"),
         ("lessons", "hardwon learn"),
         ("review", "hardwon learn"),
-        ("review/rules", "hardwon ui"),
+        ("review/rules", "hardwon learn"),
         ("traces", "hardwon init"),
         ("work", "init_loop"),
         ("knowledge", "mem_store_entity"),
@@ -63,6 +63,13 @@ def test_a_long_list_comes_in_pages_that_hold_each_lesson_once(machine):
 
 
 @pytest.mark.sqlite
+def test_a_placeholder_is_explained_only_where_it_stands(ui, scene):
+    assert "stands for" not in ui.read("lessons", q="release branch")
+    ui.post(f"lessons/{scene.stale}/edit", text="Deploy with bin/release {branch}")
+    for path in ("lessons", f"lessons/{scene.stale}"):
+        assert "{branch} stands for the current branch" in ui.read(path)
+
+
 def test_evidence_leads_to_the_very_step(machine):
     agent = Claude(machine, machine.repo("shop"))
     agent.run("python tests/test_cart.py", "ModuleNotFoundError: No module named 'shop'", 1)

@@ -10,6 +10,9 @@ import pytest
 from support import web
 from support.filled import contents
 
+from hardwon import kinds
+from hardwon.model.lessons import Entry
+from hardwon.store import ledger, projects
 from hardwon.web import actions, pages
 
 
@@ -50,6 +53,18 @@ def test_reading_changes_nothing(machine, ui, scene):
                 text="Changed",
                 on=1,
             )
+        assert contents(ctx.db) == before
+
+
+def test_the_briefing_leaves_out_an_expired_dead_end_without_retiring_it(machine, ui, scene, clock):
+    with machine.context(scene.folder) as ctx:
+        project = projects.for_write(ctx)
+        seen = Entry("observed", project, content={"text": "The registry cannot be reached."})
+        ledger.record(ctx, kinds.DEAD_END.identity("npm publish", project), seen)
+        assert "The registry cannot be reached" in ui.read("")
+        clock.advance(days=2)
+        before = contents(ctx.db)
+        assert "The registry cannot be reached" not in ui.read("")
         assert contents(ctx.db) == before
 
 

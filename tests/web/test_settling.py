@@ -100,6 +100,22 @@ def test_the_held_queue_does_not_refill_while_it_is_settled(machine, clock):
         assert "Held 3 " in ui.read("review")
 
 
+def test_mined_routines_wait_only_once_repeated_and_are_no_twins_of_each_other(machine):
+    def ran(package, *more):
+        identity = kinds.HABIT.identity(f"seq:bun run --filter @shop/{package} build->bun test")
+        ledger.record(ctx, identity, Entry("observed", content={"source": "mined"}, origin="mined"), *more)
+
+    with machine.context() as ctx:
+        for package in ("web", "cli", "cli"):
+            ran(package, Entry("held", origin="mined"))
+        ran("core")
+        ran("codegen")
+    with web.reader(machine) as ui:
+        page = ui.read("review")
+    assert "Held 1 " in page and "@shop/cli" in page and "lack of evidence: 1 held lesson" in page
+    assert "look alike" not in page
+
+
 def test_a_lesson_stays_away_under_each_wording_that_it_had(ui, state):
     first, twin = state("Seed the database first"), state("Seed the test database first")
     ui.post(f"lessons/{twin.id}/merge-into", target=first.id)

@@ -26,11 +26,14 @@ def worth_a_decision(ctx: Context, scope: Scope) -> list[Lesson]:
     """Return the held lessons. Those that hardwon noticed and has little evidence for only fill up a handful.
 
     What the person has settled this week takes up its place still, or the queue would refill as they work through it.
+    A sequence of commands that ran only once is no routine yet, and is always left out.
     """
     found = listings.of_held_lessons(ctx, scope, _ALL).rows
     slight = [lesson.id for lesson in found if _is_slight(ctx, lesson)]
     taken = len(found) - len(slight) + listings.settled_count(ctx, scope, since=clock.now() - 7 * clock.DAY)
-    left_out = set(slight[max(HANDFUL - taken, 0) :])
+    chance = {lesson.id for lesson in found if kinds.annotations(lesson).source == "mined" and lesson.confidence == 1}
+    filling = [one for one in slight if one not in chance][: max(HANDFUL - taken, 0)]
+    left_out = set(slight) - set(filling)
     return [lesson for lesson in found if lesson.id not in left_out]
 
 
@@ -156,7 +159,7 @@ def _why_stale(lesson: Lesson) -> str:
     if lesson.question:
         return lesson.question
     if doubt := lesson.doubt:
-        return f"withheld, since {doubt}"
+        return f"agents are no longer told it, since {doubt}"
     if lesson.score < DISCREDITED:
         return f"it has mostly not helped (score {lesson.score})"
     return f"not confirmed for {counted((clock.now() - lesson.last_seen) // clock.DAY, 'day')}"

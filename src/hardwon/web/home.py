@@ -8,7 +8,6 @@ from hardwon.web.request import PageRequest
 
 
 def first_page(request: PageRequest) -> Response:
-    # First, since making the briefing may find that a fix no longer holds.
     told = request.call(overview.read_briefing)
     return request.render("overview", **request.call(overview.overview), told=told, bars=charts.bars)
 

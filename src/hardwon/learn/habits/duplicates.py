@@ -48,6 +48,7 @@ class Comparison:
             for text, score, _ in alike
             if not _reordered(habit, peers[text]) and not self._is_paired(peers[text], habit)
         ]
+        pairs = [pair for pair in pairs if pair.certain or not (_is_mined(habit) and _is_mined(pair.target))]
         self._added[habit.id] = habit
         if pairs:
             self._pairs[habit.id] = max(pairs, key=lambda pair: pair.certain)
@@ -81,6 +82,11 @@ def find(ctx: Context, threshold: float) -> list[Duplicate]:
 
 def best_proven_first(habit: Lesson) -> tuple[int, int]:
     return -habit.confidence, habit.first_seen
+
+
+def _is_mined(habit: Lesson) -> bool:
+    """A mined key holds commands as they ran, so another word in it makes another command."""
+    return kinds.annotations(habit).source == "mined"
 
 
 def _plain(habit: Lesson) -> str:

@@ -1,5 +1,6 @@
 """What a conversation is called."""
 
+import re
 from collections.abc import Iterable
 
 from hardwon.clients import prompts
@@ -10,6 +11,8 @@ from hardwon.store import outlines
 from hardwon.store.context import Context
 
 _TEXTS_READ = 8
+_DOCUMENT = re.compile(r"(?:.{0,120}? )?# (.{10,160}?) ###? ")
+"""A request on one line that is mostly a pasted document, such as a plan: its heading, and then a section."""
 
 
 def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
@@ -18,6 +21,8 @@ def titled(ctx: Context, found: Iterable[Trace]) -> list[Trace]:
 
 
 def _title(ctx: Context, trace: Trace) -> str:
+    if trace.kind == "conversation" and (document := _DOCUMENT.match(trace.description)):
+        return document[1]
     if trace.kind != "conversation" or not goals.is_nod([_own_words(trace.description)]):
         return trace.description
     typed = map(prompts.typed, outlines.first_words(ctx, trace.id, "prompt", _TEXTS_READ))
