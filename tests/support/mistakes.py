@@ -296,6 +296,14 @@ NOT_FIXED = {
     "retried in vain": [("make test", NO_TABLE), "make migrate", ("make test", NO_TABLE)],
     "another goal": [("pytest a.py", NO_PYTEST), "npm run build", "git add a.py", "wc a.py"],
     "another file": [("pytest a.py", NO_TABLE), "pytest b.py"],
+    "another test with a like name": [
+        ("pytest tests/test_templates_api.py", "ERROR: file or directory not found: tests/test_templates_api.py"),
+        "pytest tests/test_templates_cli.py",
+    ],
+    "another test with a shorter name": [
+        ("pytest tests/test_heartbeat_ui.py", "ERROR: file or directory not found: tests/test_heartbeat_ui.py"),
+        "pytest tests/test_heartbeat.py",
+    ],
     "fewer tests": [("pytest a.py", NO_TABLE), "pytest a.py -k cart"],
     "a rule left out": [("ruff check .", UNUSED.format("a.py")), "ruff check . --ignore F401"],
     "a rule suppressed": [("ruff check .", UNUSED.format("a.py")), "edit a.py import os  # noqa", "ruff check ."],

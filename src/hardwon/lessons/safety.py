@@ -3,7 +3,7 @@
 from hardwon import kinds
 from hardwon.model.lessons import Entry, Identity, Lesson, fold
 from hardwon.parsing import injection, shell
-from hardwon.parsing.risk import risk
+from hardwon.parsing.risk import risk_of_fix
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context
 
@@ -23,7 +23,7 @@ def risk_of(lesson: Lesson) -> str:
     failed = "".join(command.text for command in shell.split(fix.failed)[-1:])
     quoted = f' "{fix.error}"' if injection.quote(fix.error) == fix.error else ""
     advice = text.replace(f"`{fix.failed}` fails with{quoted}", "", 1).replace(f"`{fix.command}`", "", 1)
-    return risk(fix.command, failed) or risk_in(advice)
+    return risk_of_fix(fix.shape, fix.command, failed) or risk_in(advice)
 
 
 def record(ctx: Context, identity: Identity, *new: Entry, keep_id: str = "") -> Lesson | None:

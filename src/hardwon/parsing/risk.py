@@ -48,6 +48,16 @@ def risk(command: str, failed: str = "") -> str:
     return next((effect for effect in effects.GRAVEST_FIRST if effect in added), "")
 
 
+def risk_of_fix(shape: str, command: str, failed: str) -> str:
+    """Judge a fix as `risk` does. One that ends in a retry also answers for a destructive command that was refused.
+
+    A fetch is harmless, but it lets `git push --force-with-lease` overwrite what the lease had just saved.
+    """
+    retried = {effect for effect, _ in _findings(failed)} if shape == "first" else set()
+    harm = next((effect for effect in (FORCES, DISCARDS, DELETES) if effect in retried), "")
+    return risk(command, failed) or (harm and f"clears the way for a command that {harm}")
+
+
 def _findings(line: str) -> set[Finding]:
     commands = simple_commands(line[:_LONGEST])
     if len(line) > _LONGEST or any(len(command.words) > _MOST_WORDS for command in commands):

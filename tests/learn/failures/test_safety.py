@@ -47,6 +47,15 @@ def test_a_lesson_quotes_the_error_and_not_the_advice_after_it(shop):
     ]
 
 
+def test_the_way_round_a_lease_waits_for_a_person(shop):
+    push = "git push --force-with-lease"
+    failure = (push, " ! [rejected]  fix -> fix (stale info)\nerror: failed to push some refs to 'origin'")
+    shop.play(failure, "git fetch origin", push)
+    [lesson] = shop.lessons()
+    assert lesson.state == "held"
+    assert not any(shop.play(failure).said)
+
+
 def test_a_risky_fix_is_not_said_until_a_person_approves_it(shop):
     failure = ("git commit -m x", "fatal: Unable to create '/a/.git/index.lock': File exists.", 128)
     for _ in range(3):

@@ -17,7 +17,7 @@ from hardwon.model.records import Json, Step, Trace
 from hardwon.parsing import commands, folders, reported_steps, rewrites, signatures
 from hardwon.parsing.folders import ROOT
 from hardwon.parsing.rewrites import Rewrite
-from hardwon.parsing.risk import risk
+from hardwon.parsing.risk import risk, risk_of_fix
 from hardwon.parsing.shell import Command, split
 from hardwon.parsing.signatures import Problem
 from hardwon.store import fixes as store
@@ -276,7 +276,7 @@ def record(ctx: Context, trace: Trace, fix: Fix, failure: Failure, step: Step, s
             return ledger.append(ctx, lesson, verified._replace(content=known.content() | TRUSTED))
     content = fix.content() | {"audience": _audience(fix, failure), "needs": _needs(ctx, trace, fix)}
     entries = [evidence.entry("observed", trace, failure.step), verified._replace(content=content)]
-    if reason := risk(fix.command, fix.failed):
+    if reason := risk_of_fix(fix.shape, fix.command, fix.failed):
         entries.append(evidence.entry("held", trace, step)._replace(note=f"it {reason}"))
     return ledger.record(ctx, kinds.FIX.identity(fix.key, trace.project), *entries)
 

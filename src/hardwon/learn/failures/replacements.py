@@ -1,5 +1,6 @@
 """The fix of running another command instead: the same job, asked for in a way that works."""
 
+import re
 from itertools import pairwise
 
 from hardwon.learn.failures import attempts, fixes
@@ -13,6 +14,7 @@ from hardwon.parsing.shell import Command, split, unquote
 
 _SIMILAR = 0.8
 _LOOSELY_SIMILAR = 0.6
+_TEST_WORDS = {"test", "tests", "spec"}
 _CHECKS = ("test", "lint", "build")
 
 
@@ -110,7 +112,8 @@ def _slotted(failure: Failure, old: Command, new: Command) -> set[str] | None:
     values = {word for option, word in pairwise(new.words) if option[0] == "-" and option != "--" and word in gained}
     installs = commands.purpose(old) == "install"
     if wrong := {word for word in dropped if installs or failure.names(word)}:
-        is_respelt = any(_resemble(one, other, loosely=installs) for one in wrong for other in gained)
+        pairs = [(one, other) for one in wrong for other in gained if _resemble(one, other, loosely=installs)]
+        is_respelt = any(commands.purpose(old) != "test" or _is_same_test(*pair) for pair in pairs)
         return before & after if is_respelt and len(gained) <= len(dropped) else None
     if dropped and dropped <= _values_of_changed_options(old, new):
         return before & after
@@ -165,6 +168,13 @@ def _values_of_changed_options(old: Command, new: Command) -> set[str]:
     """Return the old value of each option that both commands have with different values."""
     now = dict(pairwise(new.words))
     return {value for option, value in pairwise(old.words) if option[0] == "-" and now.get(option, value) != value}
+
+
+def _is_same_test(one: str, other: str) -> bool:
+    """Whether two files' names differ only in spelling. Those of a suite share so much that all resemble each other."""
+    first, second = (set(re.split("[-_]", unquote(word).rpartition("/")[2].partition(".")[0])) for word in (one, other))
+    own, others = "".join(sorted(first - second - _TEST_WORDS)), "".join(sorted(second - first - _TEST_WORDS))
+    return bool(own) == bool(others) and _resemble(own, others)
 
 
 def _resemble(one: str, other: str, *, loosely: bool = False) -> bool:
