@@ -83,7 +83,7 @@ def test_a_part_of_a_text_is_enough_to_look_but_not_to_erase(run, remember):
 def test_only_a_whole_id_erases_unasked(run, remember):
     lesson = remember("Use tabs")
     for part in (lesson[:4], lesson[:11], "Use tabs"):
-        assert f'{lesson}: "Use tabs" for good?' in run("forget", part, status=2).stderr and texts(run)
+        assert f'{lesson}: "Use tabs." for good?' in run("forget", part, status=2).stderr and texts(run)
     assert "Forgot" in run("forget", lesson).stdout and not texts(run)
 
 
