@@ -82,6 +82,14 @@ def test_copilots_subagent_is_a_part_of_its_parents_conversation_and_not_the_per
     assert [(step.action, step.exit_code) for step in steps if step.agent] == [("echo sub", 0)]
 
 
+def test_one_bad_byte_in_opencodes_database_costs_no_step(machine):
+    conversation = opencode(machine.home)
+    with closing(sqlite3.connect(machine.home / ".local/share/opencode/opencode.db")) as db, db:
+        db.execute("UPDATE session_message SET data = replace(data, 'leftpad', CAST(x'ff' AS TEXT))")
+    machine.run("learn")
+    assert [step.exit_code for step in steps_of(machine, conversation) if step.kind == "command"][:2] == [3, 0]
+
+
 def test_a_packed_rollout_is_read_like_a_plain_one_and_a_damaged_one_is_named(machine):
     plain = shared_data("hook-payloads/codex/transcript.jsonl")
     packed = machine.home / ".codex/sessions/2026/rollout-a.jsonl.zst"

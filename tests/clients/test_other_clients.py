@@ -17,6 +17,14 @@ def cursor(shop, event, **fields):
     return common | {"hook_event_name": event, "tool_name": "Shell", "tool_input": {"command": "make"}} | fields
 
 
+def test_copilot_is_briefed_once_though_the_users_hook_and_the_projects_both_run(machine):
+    shop = machine.repo("shop")
+    machine.run("remember", "Write British spelling", cwd=shop)
+    start = {"source": "new", "sessionId": "s", "timestamp": 1798780431689, "cwd": str(shop)}
+    first, second = (send(machine, "copilot", start, "sessionStart") for _ in range(2))
+    assert "British" in first["additionalContext"] and second == {}
+
+
 def test_cursor_reports_failure_by_event(machine, shop):
     send(machine, "cursor", cursor(shop, "postToolUseFailure", tool_use_id="1", error_message="no rule"))
     send(machine, "cursor", cursor(shop, "postToolUseFailure", tool_use_id="2", is_interrupt=True))

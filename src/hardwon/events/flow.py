@@ -132,6 +132,6 @@ def _record(ctx: Context, trace: Trace, event: Event) -> tuple[list[Step], list[
     recording.keep_passages(ctx, trace, event, new)
     if event.moment in ("stop", "end", "compaction"):
         learners.at_stop(ctx, trace)
-    elif event.moment == "start":
+    elif event.moment in ("start", "resume"):
         learners.at_start(ctx, trace)
     return new, remarks

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from support.hooks import steps_of
 
 FILES = {"opencode": ".config/opencode/plugins/hardwon.js", "pi": ".pi/agent/extensions/hardwon.js"}
 HOST = """
@@ -44,6 +45,26 @@ def test_neither_a_broken_hook_nor_an_odd_event_fails_or_changes_the_host(machin
     assert (done.returncode, done.stderr) == (0, "")
     handlers, changes = json.loads(done.stdout)
     assert handlers > 5 and changes == []
+
+
+TWO_COPIES = """
+const handlers = []
+for (const file of process.argv.slice(1)) (await import(file)).default({ on: (...pair) => handlers.push(pair) })
+const ctx = { cwd: process.cwd(), sessionManager: { getSessionId: () => "s", getSessionFile() {} } }
+for (const [name, handler] of handlers) if (name === "input") await handler({ text: "Add the tax" }, ctx)
+"""
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_a_prompt_counts_once_where_the_user_and_the_project_are_both_set_up(machine, hardwon, write):
+    shop = machine.repo("shop")
+    for scope in ("user", "project"):
+        hardwon("init", "--client", "pi", "--scope", scope, "--yes", cwd=shop)
+    copies = [machine.home / FILES["pi"], shop / ".pi/extensions/hardwon.js"]
+    modules = [write(f"{number}.mjs", copy.read_bytes()) for number, copy in enumerate(copies)]
+    command = ["node", "--input-type=module", "--eval", TWO_COPIES, *modules]
+    subprocess.run(command, cwd=shop, env=machine.env, check=True, timeout=50)
+    assert [step.action for step in steps_of(machine, "s")] == ["Add the tax"]
 
 
 @pytest.mark.parametrize("client", FILES)

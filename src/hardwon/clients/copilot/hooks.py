@@ -33,7 +33,8 @@ def read(payload: Json, name: str) -> Event | None:
     if not moment or (agent and moment in ("prompt", "stop")):
         return None
     event = Event(
-        "resume" if moment == "start" and payload.get("source") == "resume" else moment,
+        # A start comes twice if the user's hooks and the project's both run, and a new conversation has a new id.
+        "resume" if moment == "start" else moment,
         "copilot",
         fields.text(payload, "parentAgentId", "parent_agent_id", "sessionId", "session_id"),
         folder=fields.text(payload, "cwd"),

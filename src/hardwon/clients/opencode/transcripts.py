@@ -73,6 +73,7 @@ def _from_database(path: str) -> Iterator[Event]:
     """Read the sessions of both versions. One that version 2 has taken over is read from its new tables."""
     try:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as db:
+            db.text_factory = lambda raw: raw.decode(errors="replace")  # one bad byte must not cost every session
             tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
             layouts = {"session": _stored, "session_v2": _stored_v2}
             if not tables & layouts.keys():

@@ -62,7 +62,8 @@ def skill_in(folder: str) -> InstructionFile:
 
 def script(dest: Destination, name: str, source: str, file: str) -> Script:
     """Return the script in a client's package, below the code that starts the hook."""
-    hook = json.dumps({"program": dest.hook_program, "client": name, "env": dest.variables})
+    scope = "project" if dest.project else "user"
+    hook = json.dumps({"program": dest.hook_program, "client": name, "env": dest.variables, "scope": scope})
     heading = f"{SCRIPT_HEADING}, which replaces any edits. It only forwards events.\nconst HOOK = {hook}\n"
     pieces = (resources.files(__package__) / "forward.js", resources.files(clients.load(name)) / source)
     return Script(file, "\n".join([heading, *(piece.read_text("utf-8") for piece in pieces)]))
