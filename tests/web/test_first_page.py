@@ -78,6 +78,14 @@ def test_errors_that_come_back_are_listed_with_or_without_a_fix_and_add_up(ui):
     assert "ModuleNotFoundError" not in ui.read("errors", outcome="unfixed")
 
 
+def test_an_error_that_reads_like_advice_is_shown_as_it_was_printed(machine, ui, scene):
+    printed = 'Post "https://example.com/graphql": tls: failed to verify certificate'
+    with machine.context(scene.folder) as ctx:
+        step = Event("step", "claude-code", "offline", place=ctx.place, kind="command", tool="Bash", time=now())
+        flow.handle(ctx, step._replace(action="gh pr create", output=printed, outcome="failed", exit_code=1))
+    assert printed in ui.read("errors/failures")
+
+
 def test_an_error_has_no_fix_once_that_is_retired(ui, scene):
     ui.post(f"lessons/{scene.fix}/settle", decision="retire")
     assert "4 Came back, no fix 0 Came back, has a fix" in ui.read("")

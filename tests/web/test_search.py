@@ -50,6 +50,15 @@ def test_a_phrase_must_be_there_as_it_is_quoted(ui, talk):
     assert "<mark>credits</mark>" in ui.get("search", q="whole credits")
 
 
+def test_a_best_answer_holds_the_quoted_phrase(ui, talk):
+    assert "floats lose cents" in section(ui.get("search", q='"floats lose cents"'), "answers")
+    assert not section(ui.get("search", q='"cents lose floats"'), "answers")
+
+
+def test_a_lesson_among_the_best_answers_reads_as_on_its_own_page(ui):
+    assert "Work in this order: lint, then test" in section(ui.get("search", q="lint test"), "answers")
+
+
 def test_a_question_gets_the_answers_of_hardwon_ask(machine, ui, scene, talk):
     question = "Why did we choose decimals?"
     asked = machine.json("ask", question, cwd=scene.folder)["passages"]

@@ -153,7 +153,7 @@ def _best_fix(ctx: Context, project: str, step: Step, known: list[Lesson]) -> Le
     """Return the project's own best fix, or else one of another project that its agents are given."""
     own = [lesson for lesson in known if lesson.project == project]
     if own or not known:
-        return max(own, key=lambda lesson: (lesson.is_usable, lesson.confidence, lesson.score), default=None)
+        return max(own, key=lambda one: (one.is_usable, one.confidence, one.score, one.last_seen), default=None)
     return next((found.lesson for _, found in fixes.for_failure(ctx, project, failed_step.read(step))), None)
 
 
@@ -162,4 +162,6 @@ def _read(step: Step, error: str) -> tuple[str, str, bool]:
     """Return the line of a step that shows an error, the command that failed, and whether the error is specific."""
     failure = failed_step.read(step)
     problem = next((one for one in failure.problems if fixes.error_id(one.signature) == error), failure.problem)
-    return problem.line, failure.name if step.kind == "command" else step.action, problem.specific
+    # What reads as advice is cut from the line so that no agent follows it, but a person needs those words.
+    line = problem.printed if "…" in problem.line else problem.line
+    return line, failure.name if step.kind == "command" else step.action, problem.specific

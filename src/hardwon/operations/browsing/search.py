@@ -12,7 +12,8 @@ from hardwon.operations.browsing.common import inside, missing
 from hardwon.operations.browsing.matching import Match
 from hardwon.operations.browsing.titles import titled
 from hardwon.operations.declare import Name, operation
-from hardwon.store import listings, passages, projects, records, traces
+from hardwon.parsing import phrases
+from hardwon.store import lessons, listings, passages, projects, records, traces
 from hardwon.store.context import Context, Scope
 from hardwon.store.listings import Page, Window
 from hardwon.store.records import Record
@@ -39,6 +40,9 @@ def search(ctx: Context, project: Name = "", q: Name = "") -> Json:
     if not q.strip():
         return {"reply": None}
     reply = asking.answer(inside(ctx, project), q, project)
+    # An answer may have other words than the question, but not than a phrase in quotation marks.
+    reply["passages"] = [one for one in reply["passages"] if phrases.holds(one["text"], phrases.quoted(q))]
+    answers = [quote["id"] for quote in reply["passages"]]
     scope = projects.anywhere(ctx, project)
     found = _find(ctx, q, scope, matching.MOST_STEPS)
     others = tuple(one.id for one in projects.every(ctx) if scope is not None and one.id not in scope)
@@ -46,7 +50,8 @@ def search(ctx: Context, project: Name = "", q: Name = "") -> Json:
     shown = found.traces[:_SHOWN]
     return {
         "reply": reply,
-        "sources": _sources(ctx, [quote["id"] for quote in reply["passages"]]),
+        "sources": _sources(ctx, answers),
+        "answering_lessons": {lesson.id: lesson for lesson in lessons.many(ctx, answers)},
         "conversations": list(zip(titled(ctx, (one for one, _ in shown)), (at for _, at in shown), strict=True)),
         "has_more": len(found.traces) > _SHOWN,
         "commits": found.commits[:_SHOWN],
