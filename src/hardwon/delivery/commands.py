@@ -1,11 +1,14 @@
-"""The briefing's lines about the commands that work in a project."""
+"""The commands that work in a project, as the briefing, a tool's result and `ask` tell them."""
+
+from collections.abc import Sequence
 
 from hardwon import kinds
 from hardwon.exchange.rules.stated import loaded_texts
+from hardwon.knowledge.ask.quotes import Quote
 from hardwon.learn.commands import working
 from hardwon.learn.commands.working import WorkingCommand
 from hardwon.model import clock
-from hardwon.model.records import GLOBAL, Json
+from hardwon.model.records import GLOBAL, Job, Json
 from hardwon.model.remarks import Remark
 from hardwon.store import checks, lessons, runs
 from hardwon.store.context import Context, around
@@ -60,6 +63,19 @@ def as_data(ctx: Context, project: str) -> list[Json]:
     ]
 
 
+def as_quotes(ctx: Context, project: str, jobs: Sequence[Job]) -> list[Quote]:
+    """Return the briefing's commands for these jobs, each as a quote of its last pass."""
+    known = _allowed(ctx, project, working.of_project(ctx, project).working) if jobs else []
+    return [
+        Quote(one.step, one.last_passed, "the agent ran", one.command, project)._replace(
+            remark=f"{label(one).lower()}; passed in {_places(one)}"
+        )
+        for job in jobs
+        for one in known
+        if one.job == job
+    ]
+
+
 def label(one: WorkingCommand) -> str:
     if one.job == "test" and one.is_narrow:
         return "One test" if "<" in one.command else "Usual tests"
@@ -68,11 +84,16 @@ def label(one: WorkingCommand) -> str:
 
 def described(one: WorkingCommand) -> str:
     """Return a command with its folders, unless it runs only at the root, its usual time and its date."""
-    *others, last = (f"{folder}/" if folder else "the root" for folder in one.folders)
-    places = f"{', '.join(others)} and {last}" if others else last
     seconds = max(1, round(one.milliseconds / 1000))
     took = "" if not one.milliseconds else f"{seconds} s, " if seconds < 120 else f"{round(seconds / 60)} min, "
-    return f"`{one.command}`{f' in {places}' if any(one.folders) else ''} ({took}{clock.iso(one.last_passed)[:10]})"
+    return (
+        f"`{one.command}`{f' in {_places(one)}' if any(one.folders) else ''} ({took}{clock.iso(one.last_passed)[:10]})"
+    )
+
+
+def _places(one: WorkingCommand) -> str:
+    *others, last = (f"{folder}/" if folder else "the root" for folder in one.folders)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _notice(failing: Run, known: list[WorkingCommand]) -> Remark:

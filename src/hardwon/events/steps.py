@@ -2,7 +2,7 @@
 
 import posixpath
 
-from hardwon.clients import calls
+from hardwon.clients import calls, edits
 from hardwon.model.events import Event
 from hardwon.model.records import Step, StepKind
 
@@ -36,6 +36,9 @@ def of(event: Event) -> list[Step]:
 
 def trimmed(event: Event) -> Event:
     """Return the event without the middle of a huge text, and without the files that a shell showed or wrote."""
+    if event.kind == "command" and event.tool_input and (given := edits.folder_of(event)):
+        # The input is about to go, and with it the folder that the tool was told to work in.
+        event = event._replace(folder=_from(event.folder, given))
     event = event._replace(action=calls.bounded(event.action), tool_input=None, can_hold=False)
     if event.kind != "command":
         return event
@@ -75,7 +78,11 @@ def _viewed(line: str) -> str:
 
 def _in_project(event: Event, path: str) -> str:
     """Return the path with forward slashes, and relative to the project's root if it lies inside."""
-    path, folder = path.replace("\\", "/"), event.folder.replace("\\", "/")
-    path = posixpath.normpath(path if path[1:2] == ":" else posixpath.join(folder, path))
+    path = _from(event.folder, path)
     root = event.place.folder.replace("\\", "/") if event.place else ""
     return path.removeprefix(f"{root}/") if root else path
+
+
+def _from(folder: str, path: str) -> str:
+    path, folder = path.replace("\\", "/"), folder.replace("\\", "/")
+    return posixpath.normpath(path if path[1:2] == ":" else posixpath.join(folder, path))

@@ -1,6 +1,5 @@
 """Keeping what is worth finding in a conversation, as passages."""
 
-import posixpath
 import time
 
 from hardwon.clients.prompts import NOT_ANSWERS
@@ -41,9 +40,9 @@ def keep_step(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
     elif step.kind == "edit" and _is_inside(step.path):
         passages.add(ctx, base._replace(kind="edit", text=step.path), [FileUse(step.path, "changed")])
     elif step.kind == "command" and (found := _reusable(step.action)):
-        folder, line, goal = found
+        moves, line, goal = found
         command = base._replace(kind="command", text=line, heading=_purpose(event), ref=step.outcome, goal=goal)
-        passages.add(ctx, command._replace(folder=_from_root(trace, event, folder)))
+        passages.add(ctx, command._replace(folder=_folder(ctx, trace, event, step, moves)))
 
 
 def describe_command(ctx: Context, trace: Trace, event: Event, step: Step) -> None:
@@ -90,8 +89,8 @@ def _purpose(event: Event) -> str:
     return event.intent or gate.clean(event.said, 4_000).strip().rpartition("\n")[2].rpartition(". ")[2]
 
 
-def _reusable(line: str) -> tuple[str, str, str] | None:
-    """Return where a line moves to first, its commands without the filters that follow them, and their goal.
+def _reusable(line: str) -> tuple[bool, str, str] | None:
+    """Return whether a line begins with `cd`, its commands without the filters that follow them, and their goal.
 
     Returns None for a line that only looks, tends files or the repository, or carries a script of its own.
     """
@@ -102,23 +101,32 @@ def _reusable(line: str) -> tuple[str, str, str] | None:
     goals = [commands.goal(command) for command in work if commands.program(commands.core(command)[0]) not in chores]
     if not goals or any(map(commands.is_inline, work)):
         return None
-    folder, start, end = "", 0, 0
+    start = end = 0
     every = shell.split(line)
     for place, command in enumerate(every):
         for word in command.env + command.words:
-            end = line.find(word, end) + len(word)
+            # A word that is not in the line as it stands held a here-document.
+            if (at := line.find(word, end)) < 0:
+                return None
+            end = at + len(word)
         if not place and command.words[:1] == ("cd",) and command.joint in ("&&", ";"):
-            folder, start = shell.unquote(command.words[-1]), end
+            start = end
         if command == work[-1] and command not in every[place + 1 :]:
             break
     rest = line[end:].replace("2>&1", "")
     for joint in "|;&\n":
         rest = rest.partition(joint)[0]
     text = (line[start:end].lstrip("&; \n") + rest).replace(" 2>&1", "").strip()
-    return (folder, text, goals[-1]) if len(text) <= _LONGEST_COMMAND else None
+    return (bool(start), text, goals[-1]) if len(text) <= _LONGEST_COMMAND else None
 
 
-def _from_root(trace: Trace, event: Event, moved_to: str) -> str:
+def _folder(ctx: Context, trace: Trace, event: Event, step: Step, moves: bool) -> str:
+    """Return where a line's work began, from the root. `moves` says that its first command is a `cd`."""
+    from hardwon.parsing import shell
+    from hardwon.store import shells
+
+    ctx = ctx._replace(place=event.place)
     root = (event.place.folder if event.place else trace.folder).replace("\\", "/")
-    folder = posixpath.normpath(posixpath.join(event.folder.replace("\\", "/") or root, moved_to))
+    start = shells.start_of(ctx, trace, step, event.folder).folder
+    *_, folder = shells.of_each(ctx, shell.split(step.action)[: 1 + moves], start)
     return "" if folder in (root, ".") else folder.removeprefix(f"{root}/") if root else folder

@@ -1,14 +1,16 @@
 """Asking about a project's past, and opening a record, with all that the replies are made of."""
 
+from functools import partial
 from typing import Annotated
 
+from hardwon.delivery import commands
 from hardwon.events import commits
 from hardwon.knowledge import keeping
 from hardwon.knowledge.ask import replies, showing
 from hardwon.knowledge.ask.quotes import Quote
 from hardwon.model import clock, limits
 from hardwon.model.errors import StoreError
-from hardwon.model.records import Json
+from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import counted
 from hardwon.operations.arguments import Arg
 from hardwon.operations.declare import Id, LongText, Project, operation
@@ -29,7 +31,10 @@ def answer(
     """The reply's `text`, empty where nothing answers, its `passages` and `files`, and a `note` on its gaps."""
     note = _catch_up(ctx)
     scope = projects.nearby(ctx, project) if ctx.place else projects.anywhere(ctx, project)
-    reply = replies.to(ctx, question, scope, chars)
+    # Of several projects, no one's commands are the answer.
+    own = projects.for_read(ctx, project) or GLOBAL
+    reply = replies.to(ctx, question, scope, chars, partial(commands.as_quotes, ctx, own))
+    note = f"{reply.note} {note}".strip()
     return {"text": reply.text, "passages": list(map(_as_json, reply.quotes)), "files": reply.files, "note": note}
 
 

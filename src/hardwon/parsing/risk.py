@@ -58,6 +58,11 @@ def risk_of_fix(shape: str, command: str, failed: str) -> str:
     return risk(command, failed) or (harm and f"clears the way for a command that {harm}")
 
 
+def effects_of(line: str) -> set[str]:
+    """Return every effect of a line that would make it wait for review."""
+    return {effect for effect, _ in _findings(line)}
+
+
 def _findings(line: str) -> set[Finding]:
     commands = simple_commands(line[:_LONGEST])
     if len(line) > _LONGEST or any(len(command.words) > _MOST_WORDS for command in commands):

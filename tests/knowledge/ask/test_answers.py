@@ -108,6 +108,34 @@ def test_how_gives_the_command_that_passed_with_its_folder(ask, converse):
     assert reply.count("the agent ran") == 1
 
 
+def test_how_to_do_a_job_leads_with_the_briefings_commands(ask, converse, ids):
+    talk = converse()
+    talk.ask("How do I run the tests? They are slow")
+    for line in ("bun test src/tests.test.ts", "bun run test", "bun run build", "bun run lint"):
+        talk.run(line)
+    talk.run("rm -rf .github && bun run src/skill.ts install --test")
+    briefing = converse().briefing
+    for job, command in (("run the tests", "bun run test"), ("build", "bun run build"), ("lint it", "bun run lint")):
+        reply = ask(f"How do I {job}?")
+        assert reply.splitlines()[3] == f"> {command}" and f"`{command}`" in briefing and "rm -rf" not in reply
+        assert command in ask(id=ids(reply)[0])
+    assert "(one test; passed in the root)\n> bun test <path>" in ask("How do I run a single test?")
+
+
+def test_a_destructive_line_answers_only_a_question_about_destroying(ask, converse):
+    talk = converse()
+    talk.ask("Mend it")
+    talk.run("rm -rf .github && ./scripts/fixtures.sh")
+    talk.run("make reset-database")
+    assert ask("How do I run the fixtures script?") == NOTHING
+    assert "make reset-database" in ask("How do I reset the database?")
+
+
+def test_a_line_with_a_here_document_is_not_quoted_in_pieces(ask, converse):
+    converse().run("cd /srv/invoices-web && gh pr create --body \"$(cat <<'EOF'\nLint the invoices\nEOF\n)\"")
+    assert "the agent ran" not in ask("How do I create a pr for invoices web?")
+
+
 def test_a_period_lists_its_conversations(ask, discuss, clock, machine, shop):
     discuss("Add the coupon form", "The form is in place.")
     clock.advance(days=20)

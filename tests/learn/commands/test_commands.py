@@ -128,6 +128,48 @@ def test_a_monorepo_has_its_commands_by_package(shop):
     assert lines(Claude(shop.machine, shop.folder / "api").start())["All tests"].startswith("`go test")
 
 
+def test_a_shell_that_stayed_in_a_subfolder_gives_its_commands_that_folder(shop):
+    shop.write("apps/docs/package.json")
+    shop.play("bun run test")
+    shown = f" RUN  v3.2.4 {shop.folder}/apps/docs\n Tests  7 passed (7)"
+    shop.play("cd apps/docs && bun add vitest", "git status", ("npx vitest run", shown, 0), "npx tsc --noEmit")
+    told = shop.talk().briefing
+    assert "All tests: `bun run test` (" in told and "`npx vitest run` in apps/docs/ (" in told
+    assert "`npx tsc --noEmit` in apps/docs/ (" in told
+    reply = shop.machine.run("ask", "How do I run vitest?", cwd=shop.folder).stdout
+    assert "(in apps/docs; passed)\n> npx vitest run" in reply
+
+
+@pytest.mark.parametrize(
+    ("moved", "output", "told"),
+    [
+        (("cd web && ls", "", 0), "", {}),
+        (("cd web && ls", "", 0), "rootdir: {root}", {"All tests": "`pytest`"}),
+        (("cd web && ls", "Shell cwd was reset to the project", 0), "", {"All tests": "`pytest`"}),
+        (("cd web && ls", "bash: cd: web: No such file or directory", 1), "", {"All tests": "`pytest`"}),
+        (("(cd web && ls)", "", 0), "", {"All tests": "`pytest`"}),
+    ],
+)
+def test_a_command_is_not_named_while_its_folder_is_in_doubt(shop, moved, output, told):
+    shop.play(moved, ("pytest", f"{output.format(root=shop.folder)}\n{PASSED}", 0))
+    assert lines(shop.talk().briefing) == told
+
+
+@pytest.mark.parametrize("back", [["cd .. && pytest"], ["cd -", "pytest"], ["cd ..", "pytest"]])
+def test_a_shell_that_went_back_is_at_the_root(shop, back):
+    shop.play("cd web && ls", *back)
+    assert lines(shop.talk().briefing) == {"All tests": "`pytest`"}
+
+
+def test_a_folder_that_the_client_gives_is_the_commands(shop):
+    shop.write("api/go.mod")
+    shop.write("web/package.json")
+    shop.talk().tool("Bash", {"command": "go test ./...", "workdir": "api"}, {"stdout": ""})
+    Claude(shop.machine, shop.folder / "web").run("cd web && npx playwright test")
+    assert "`go test ./...` in api/" in shop.talk().briefing
+    assert "(in web; passed)" in shop.machine.run("ask", "playwright", cwd=shop.folder).stdout
+
+
 def test_a_command_that_stops_working_gives_way(shop):
     for _ in range(5):
         shop.play("npm test")

@@ -41,8 +41,9 @@ def command(question: tuple[str, ...], project: str, every: bool, chars: int, as
     elif reply["text"]:
         # Escaping a control character makes it longer.
         output.say(output.harmless(reply["text"])[: chars - 1], wrap=sys.stdout.isatty())
+    if not reply["text"]:
+        output.note(NOTHING + " `--all` asks every project." * covered.hides_others)
     if reply["note"]:
         output.note(reply["note"])
     if not reply["text"]:
-        output.note(NOTHING + " `--all` asks every project." * covered.hides_others)
         raise click.exceptions.Exit(1)

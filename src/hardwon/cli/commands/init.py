@@ -104,7 +104,7 @@ def _show_what_is_known(settings: Settings) -> None:
     else:
         output.say("\nhardwon learns as you work. Two things to try in a repository:")
         output.say('  Tell your agent "Never commit on main", then see the check in `hardwon rules`.')
-        output.say('  Ask its commits: `hardwon ask "What changed last week?"`')
+        output.say('  Ask its commits: `hardwon ask "What changed recently?"`')
 
 
 def _say_next(steps: list[str], declined: list[Offer]) -> None:

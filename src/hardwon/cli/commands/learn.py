@@ -51,4 +51,6 @@ def _print(report: Json) -> None:
         output.say(f"Skipped {lines} and {files} that could not be read.")
     first_report.show(report)
     if any(found["commands"] for found in report["projects"]):
-        output.say('\nTry it in a project: `hardwon ask "How do I run the tests?"`')
+        have_tests = all(any("test" in one["purpose"] for one in found["commands"]) for found in report["projects"])
+        question = "How do I run the tests?" if have_tests else "What changed recently?"
+        output.say(f'\nTry it in a project: `hardwon ask "{question}"`')

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from hardwon.knowledge.ask import excerpts
-from hardwon.knowledge.ask.questions import ALWAYS, Intent, Question, about_the_past
+from hardwon.knowledge.ask.dates import ALWAYS
+from hardwon.knowledge.ask.questions import Intent, Question, about_the_past
 from hardwon.model.passages import Passage, PassageKind
 from hardwon.parsing import prose
 from hardwon.parsing.tokenizer import terms

@@ -5,7 +5,8 @@ that do have them, by being run in their turns, and by being a habit.
 """
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from hardwon.knowledge.ask import quotes
@@ -13,9 +14,12 @@ from hardwon.knowledge.ask.choosing import Candidate
 from hardwon.knowledge.ask.questions import Question
 from hardwon.knowledge.ask.quotes import Quote
 from hardwon.model.passages import Passage
-from hardwon.parsing import commands, shell
+from hardwon.model.records import Job
+from hardwon.model.text import word_set
+from hardwon.parsing import commands, effects, jobs, risk, shell
 from hardwon.parsing.tokenizer import terms
 from hardwon.store import passages, timeline
+from hardwon.store.checkouts import is_absolute
 from hardwon.store.context import Context, Scope
 from hardwon.store.search import passage_search
 from hardwon.store.search.asking import is_everyday
@@ -36,6 +40,25 @@ LEAST_WORTH = 0.4
 FAIR_COVERAGE = 0.3
 _TURNS = 8
 _RUNS = 30
+_DESTRUCTIVE = {effects.DELETES, effects.DISCARDS, effects.FORCES}
+_JOB_WORDS: dict[Job, frozenset[str]] = {
+    "test": frozenset(terms("test spec")),
+    "checks": frozenset(terms("check verify")),
+    "lint": frozenset(terms("lint linter")),
+    "types": frozenset(terms("type typecheck typechecker")),
+    "format": frozenset(terms("format formatter")),
+    "build": frozenset(terms("build built compile")),
+    "setup": frozenset(terms("setup install dependency dependencies")),
+    "run": frozenset(terms("start launch")),
+}
+_OF_ANY_JOB = frozenset(
+    terms(
+        "how what what's which to do does did can should is are was i we you one the a all my our this it here"
+        " in for of and from on run execute use up command line terminal shell project repo repository app program"
+        " code suite single whole full locally"
+    )
+)
+_CHECKED = word_set("test lint types")
 
 
 def find(
@@ -57,9 +80,43 @@ def find(
     sure = min(max((match.coverage for match in found.matches), default=0) / FAIR_COVERAGE, 1)
     worth = {goal: sure * by_words.get(goal, 0) + by_prose.get(goal, 0) for goal in by_words | by_prose}
     worth |= {goal: OTHER_JOB * worth[goal] for goal in worth if purposes and _purpose(goal) not in {"", *purposes}}
+    if purposes and jobs_asked(question):
+        worth = {goal: value for goal, value in worth.items() if _purpose(goal) in purposes}
     ranked = sorted(((worth[goal] * (1 + HABIT * math.log(habits[goal])), goal) for goal in worth), reverse=True)
     best = [goal for value, goal in ranked[:count] if value >= max(LEAST_SHARE * ranked[0][0], LEAST_WORTH)]
-    return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), matched) for goal in best]
+    return _quotes(ctx, question, scope, best, matched)
+
+
+def jobs_asked(question: Question) -> list[Job]:
+    """Return the jobs that a question names, if it names nothing else. "The parser's tests" does."""
+    words = terms(re.sub(r"(?i)\bset (\w+ ){0,2}up\b", "setup", question.text))
+    named = [job for job, known in _JOB_WORDS.items() if not known.isdisjoint(words)]
+    if set(words).difference(_OF_ANY_JOB, *_JOB_WORDS.values()):
+        return []
+    if _CHECKED.intersection(named):
+        return [*(job for job in named if job != "checks"), "checks"]
+    return named or (["run"] if "run" in words else [])
+
+
+def beside(ctx: Context, question: Question, scope: Scope, known: Sequence[Quote], count: int) -> list[Quote]:
+    """Return other commands for the whole of a job than the `known`, if they have passed again and again."""
+    asked, habits = jobs_asked(question), timeline.goals(ctx, scope)
+    told = {commands.goal(part) for quote in known for part in shell.split(quote.text.partition(" <")[0])}
+    others = []
+    for goal in sorted(habits.keys() - told, key=lambda goal: (-habits[goal], goal)):
+        if len(others) < count and (job := jobs.by_name(shell.Command(tuple(goal.split())))) and job in asked:
+            runs = [run for run in timeline.runs_of(ctx, scope, goal, _RUNS) if _does_whole(run, job)]
+            uses = Counter((run.text, run.folder) for run in runs)
+            habitual = [run for run in runs if uses[run.text, run.folder] > 1]
+            others += [_quote(habitual, {})] if habitual else []
+    return others
+
+
+def _does_whole(run: Passage, job: Job) -> bool:
+    """Whether a run passed, inside the project, and did all of a job and nothing else."""
+    parts = shell.split(run.text)
+    is_plain = len(parts) == 1 and not jobs.scope_of(parts[0], job).selection and not risk.risk(run.text)
+    return is_plain and run.ref == "passed" and not is_absolute(run.folder)
 
 
 def _by_purpose(ctx: Context, question: Question, scope: Scope, count: int) -> list[Quote]:
@@ -70,7 +127,22 @@ def _by_purpose(ctx: Context, question: Question, scope: Scope, count: int) -> l
         return []
     habits = timeline.goals(ctx, scope)
     goals = sorted((goal for goal in habits if _purpose(goal) in purposes), key=lambda goal: (-habits[goal], goal))
-    return [_quote(timeline.runs_of(ctx, scope, goal, _RUNS), {}) for goal in goals[:count]]
+    return _quotes(ctx, question, scope, goals[:count], {})
+
+
+def _quotes(
+    ctx: Context, question: Question, scope: Scope, goals: list[str], matched: dict[Passage, float]
+) -> list[Quote]:
+    """Quote a run of each goal. One that destroys something answers only a question about doing just that."""
+    barred = _DESTRUCTIVE.difference(map(effects.VERBS.get, commands.name_parts(question.text)))
+    found = []
+    for goal in goals:
+        runs = dict.fromkeys(
+            [*timeline.runs_of(ctx, scope, goal, _RUNS), *(run for run in matched if run.goal == goal)]
+        )
+        harmless = {text for text in {run.text for run in runs} if barred.isdisjoint(risk.effects_of(text))}
+        found += [_quote([run for run in runs if run.text in harmless], matched)] if harmless else []
+    return found
 
 
 def _purpose(words: str) -> str:
@@ -103,10 +175,10 @@ def _worth_by_prose(ctx: Context, prose: Sequence[Candidate], goals: list[str]) 
     return {goal: NAMED * math.sqrt(min(named[goal], 2)) + beside[goal] for goal in named | beside}
 
 
-def _quote(latest: list[Passage], matched: dict[Passage, float]) -> Quote:
+def _quote(every: list[Passage], matched: dict[Passage, float]) -> Quote:
     """Of a goal's variants, quote the one that best fits the question, is short, passed and is run most."""
     variants: dict[tuple[str, str], list[Passage]] = {}
-    for run in dict.fromkeys([*latest, *(run for run in matched if run.goal == latest[0].goal)]):
+    for run in every:
         variants.setdefault((run.text, run.folder), []).append(run)
 
     def worth(runs: list[Passage]) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon.knowledge.ask import excerpts, quotes
+from hardwon.knowledge.ask.dates import ALWAYS
 from hardwon.knowledge.ask.quotes import Quote
 from hardwon.model.passages import Passage
 from hardwon.model.text import one_line
@@ -29,6 +30,24 @@ def worked_on(ctx: Context, scope: Scope, times: range, branch: str) -> list[Quo
     files = passages.files_of(ctx, [commit.id for commit in commits[:_SHOWN]])
     made = [_commit(one, width)._replace(files=[use.path for use in files.get(one.id, ())]) for one in commits]
     return list(_in_turns(conversations, made))
+
+
+def why_empty(ctx: Context, scope: Scope, times: range, branch: str) -> str:
+    """Say which days were looked at in vain, and when the latest work was done."""
+    # A prompt is not counted, since the latest may be the very question.
+    latest = timeline.between(ctx, scope, ("answer", "edit", "commit"), ALWAYS, branch, 1)
+    where = " on this branch" * bool(branch)
+    if times == ALWAYS or not latest:
+        days = "yet"
+    elif times.start == ALWAYS.start:
+        days = f"before {quotes.date(times.stop)}"
+    else:
+        first, last = quotes.date(times.start), quotes.date(times.stop - 1)
+        days = f"on {first}" if first == last else f"from {first} to {last}"
+    said = f"No work is recorded{where} {days}."
+    for one in latest:
+        said += f' The latest was on {quotes.date(one.time)}: ask "What changed recently{where}?"'
+    return said
 
 
 def changed(ctx: Context, scope: Scope, paths: Sequence[str], times: range, branch: str) -> list[Quote]:

@@ -1,13 +1,16 @@
 """The reply to a question: the quotes that fit into its characters, and the text that they make."""
 
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 from typing import NamedTuple
 
 from hardwon.knowledge.ask import choosing, excerpts, notes, periods, questions, quotes
 from hardwon.knowledge.ask.choosing import Candidate, Choice
+from hardwon.knowledge.ask.dates import ALWAYS
 from hardwon.knowledge.ask.files import Files
-from hardwon.knowledge.ask.questions import ALWAYS, Question
+from hardwon.knowledge.ask.questions import Question
 from hardwon.knowledge.ask.quotes import Quote
+from hardwon.model.records import Job
 from hardwon.model.text import one_line
 from hardwon.store import passages, projects
 from hardwon.store.context import Context, Scope
@@ -34,18 +37,24 @@ class Reply(NamedTuple):
     quotes: list[Quote]
     files: list[str]
     """For a question about where, the likeliest first."""
+    note: str = ""
+    """Why it is empty, where there is more to say than that."""
 
 
-def to(ctx: Context, text: str, scope: Scope, chars: int = CHARS) -> Reply:
+def to(ctx: Context, text: str, scope: Scope, chars: int, learned: Callable[[Sequence[Job]], list[Quote]]) -> Reply:
+    """`learned` gives the commands that are known to work for some jobs."""
     question = questions.read(text)
     branch = ctx.place.branch if ctx.place and question.on_this_branch else ""
     with ctx.db.snapshot():
         page = _Page(ctx, scope, chars)
         if not question.has_topic and question.path and _list_changes(ctx, question, branch, page):
             return page.reply()
-        if not question.has_topic and not question.path and (question.times != ALWAYS or question.on_this_branch):
-            page.add_list(periods.worked_on(ctx, scope, question.times, branch))
-        else:
+        is_of_a_time = question.times != ALWAYS or question.wants_latest or question.on_this_branch
+        if not question.has_topic and not question.path and is_of_a_time:
+            if not (listed := periods.worked_on(ctx, scope, question.times, branch)):
+                return page.reply()._replace(note=periods.why_empty(ctx, scope, question.times, branch))
+            page.add_list(listed)
+        elif question.intent != "how" or not _list_commands(ctx, question, learned, page):
             _answer(ctx, question, branch, page)
         return page.reply()
 
@@ -100,6 +109,20 @@ def _list_changes(ctx: Context, question: Question, branch: str, page: _Page) ->
         page.open_with("Changes to", listed[0].project, paths[:MOST_FILES])
         page.add_list(listed)
     return bool(listed)
+
+
+def _list_commands(
+    ctx: Context, question: Question, learned: Callable[[Sequence[Job]], list[Quote]], page: _Page
+) -> bool:
+    """Answer a question that names only a job with its learned commands, and with what the lessons say of it."""
+    from hardwon.knowledge.ask import commands
+
+    if not (known := learned(commands.jobs_asked(question))):
+        return False
+    others = commands.beside(ctx, question, page.scope, known, MOST_COMMANDS - len(known))
+    for quote in (*known, *notes.find(ctx, question, page.scope, alone=False), *others):
+        page.add(quote)
+    return bool(page.quotes)
 
 
 def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 from itertools import islice
 
-from hardwon.knowledge.ask import choosing, excerpts, questions
+from hardwon.knowledge.ask import choosing, dates, excerpts, questions
 from hardwon.knowledge.ask.choosing import Choice
 from hardwon.knowledge.ask.files import Files
 from hardwon.knowledge.ask.questions import Question
@@ -104,7 +104,7 @@ def _files_unchanged(ctx: Context, report: Passage) -> bool:
     for mention, known in Files(ctx, scope).resolve(prose.paths_in(report.text)).items():
         own = mention.removeprefix(f"{root}/")
         paths.update(known or [own] * (not os.path.isabs(own) and os.path.isfile(os.path.join(root, own))))
-    if not paths or timeline.changes_to(ctx, scope, sorted(paths), range(report.time + 1, questions.ALWAYS.stop), 1):
+    if not paths or timeline.changes_to(ctx, scope, sorted(paths), range(report.time + 1, dates.ALWAYS.stop), 1):
         return False
     # A checkout renews a file's time. Until its transcript was read, the commits alone speak for an old report.
     since = max(report.time, bookmarks.read_at(ctx, report.trace or ""))

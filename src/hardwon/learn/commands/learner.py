@@ -1,9 +1,7 @@
 """Recording the runs of everyday commands: which job each does, where it ran, and how it ended."""
 
-import os
 import posixpath
 import re
-from collections.abc import Iterator
 
 from hardwon.learn.commands import task_files, verdicts
 from hardwon.model import clock
@@ -11,7 +9,7 @@ from hardwon.model.records import Job, Step, Trace
 from hardwon.parsing import commands, effects, jobs, reports, risk
 from hardwon.parsing.outcomes import ends, plain
 from hardwon.parsing.shell import Command, split, unquote
-from hardwon.store import gate, runs
+from hardwon.store import gate, runs, shells
 from hardwon.store.checkouts import Checkouts, is_absolute
 from hardwon.store.context import Context
 from hardwon.store.runs import Run
@@ -28,7 +26,8 @@ def record(ctx: Context, trace: Trace, step: Step, folder: str, milliseconds: in
     if not candidates or not trace.project or not ctx.place:
         return []
     output = plain(ends(step.output))
-    folders = list(_folders(ctx, parts, (folder or ctx.place.folder).replace("\\", "/")))
+    start = shells.start_of(ctx, trace, step, folder)
+    folders = list(shells.of_each(ctx, parts, start.folder))
     is_alone = len(commands.work_in(step.action)) == 1
     named = {n: _job(ctx, trace, parts[n], folders[n], output if len(candidates) == 1 else "") for n in candidates}
     if not (found := {n: job for n, job in named.items() if job}):
@@ -42,12 +41,13 @@ def record(ctx: Context, trace: Trace, step: Step, folder: str, milliseconds: in
         command = _portable(parts[n], checkouts, place[1])
         scope = jobs.scope_of(command, found[n])
         advice = " && ".join([*setting, command._replace(words=scope.general).text])
+        is_fit = start.is_sure and _is_fit(advice, scope, " && ".join([*setting, command.text]), output)
         run = Run(
             *(step.id, n, trace.id, step.number, trace.project, step.time, place[0], found[n], place[1]),
             package=scope.package,
             tool=jobs.tool_of(command),
             command=checkouts.without_roots(command.text),
-            advice=advice if _is_fit(advice, scope, " && ".join([*setting, command.text]), output) else "",
+            advice=advice if is_fit else "",
             selection="\n".join(scope.selection),
             outcome=outcome,
             milliseconds=min(max(milliseconds, 0) or reports.milliseconds(output), clock.DAY) if is_alone else 0,
@@ -80,24 +80,6 @@ def _job(ctx: Context, trace: Trace, command: Command, folder: str, output: str)
         return "checks" if job == "test" and named and not defined else job
     general = " ".join(jobs.scope_of(command, "test").general)
     return next((run.job for run in earlier if run.advice.endswith((general, command.text))), named or shown)
-
-
-def _folders(ctx: Context, parts: tuple[Command, ...], folder: str) -> Iterator[str]:
-    """Yield the folder that each command of a line runs in."""
-    has_moved = False
-    for part in parts:
-        yield folder
-        if part.words[:1] in (("cd",), ("pushd",)):
-            target = posixpath.normpath(unquote(part.words[-1]).replace("\\", "/")) if part.words[1:] else "~"
-            if "--show-toplevel" in target and ctx.place:
-                target = ctx.place.folder
-            # Claude Code reports the folder that the shell ended in, so the move may be in it already.
-            is_there = not has_moved and folder.endswith(f"/{target}")
-            if is_absolute(target):
-                folder = target
-            elif not is_there or (not ctx.remote and os.path.isdir(f"{folder}/{target}")):
-                folder = posixpath.normpath(posixpath.join(folder, target))
-            has_moved = True
 
 
 def _portable(command: Command, checkouts: Checkouts, folder: str) -> Command:

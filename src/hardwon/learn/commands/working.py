@@ -38,6 +38,8 @@ class WorkingCommand(NamedTuple):
     milliseconds: int
     """Its usual duration, or 0."""
     last_passed: int
+    step: str
+    """The id of its last pass."""
 
 
 class Known(NamedTuple):
@@ -200,7 +202,9 @@ def _described(advice: str, alike: list[_Candidate]) -> WorkingCommand:
     times = sorted(run.milliseconds for run in passes if run.milliseconds)
     folders = tuple(dict.fromkeys(one.passes[0].folder for one in alike))
     usual = times[len(times) // 2] if times else 0
-    return WorkingCommand(passes[0].job, bool(passes[0].selection), advice, folders, usual, passes[0].time)
+    return WorkingCommand(
+        passes[0].job, bool(passes[0].selection), advice, folders, usual, passes[0].time, passes[0].step
+    )
 
 
 def _conversations(found: Iterable[Run]) -> int:
