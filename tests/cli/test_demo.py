@@ -19,3 +19,10 @@ def test_the_demo_shows_the_three_promises_and_leaves_nothing_behind(machine):
 
 def test_the_demo_says_that_it_needs_git(machine):
     assert "needs git" in machine.run("demo", env={"PATH": ""}, status=1).stderr
+
+
+@pytest.mark.slow
+def test_the_demo_advises_init_only_before_it_was_run(machine):
+    assert "Next: `hardwon init`" in machine.run("demo").stdout
+    machine.run("init", "--client", "claude-code", "--yes")
+    assert "connected already" in machine.run("demo").stdout

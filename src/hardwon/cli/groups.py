@@ -67,4 +67,5 @@ class Group(click.Group):
         if meant := [name for others, name in _OTHER_NAMES.items() if word in others.split() and name in known]:
             return meant
         begun = sorted((name for name in known if word and name.startswith(word)), key=len)
-        return begun[:3] or get_close_matches(word, known, n=2, cutoff=_LIKENESS)
+        swapped = [name for name in known if sorted(name) == sorted(word)]
+        return begun[:3] or swapped or get_close_matches(word, known, n=2, cutoff=_LIKENESS)

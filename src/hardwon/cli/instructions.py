@@ -1,8 +1,13 @@
 """Printing an instruction with its source, its check and how often it was kept."""
 
 from hardwon.cli import output
+from hardwon.lessons.checks.workspace import MAINLINES
+from hardwon.model.checks import Check
 from hardwon.model.records import Json
 from hardwon.model.text import counted
+from hardwon.parsing import globs
+from hardwon.store import checkouts
+from hardwon.store.context import Context
 
 _HELD = "It does not apply until you approve it: `hardwon review --approve {id}`"
 _STATES = {
@@ -31,6 +36,20 @@ def report(rule: Json, as_json: bool = False) -> None:
         rule.get("past", ""),
     ]
     output.beside(rule["id"], paragraphs)
+
+
+def warn_of_missing_branch(ctx: Context, rule: Json) -> None:
+    """A check for `main` does nothing in a repository that calls it `master`."""
+    wanted = Check.of(rule["check"]).on_branch
+    if not wanted or not ctx.place or not ctx.place.git_dir:
+        return
+    known = checkouts.branch_names(ctx.place)
+    if known and not any(globs.fits_name(branch, name) for branch in known for name in wanted):
+        meant = next((name for name in MAINLINES if name in known), "BRANCH")
+        output.note(
+            f"This repository has no branch {' or '.join(f'`{name}`' for name in wanted)}, so the check stops nothing"
+            f" here yet. To name another: `hardwon edit {rule['id']} --on-branch {meant}`"
+        )
 
 
 def _record(rule: Json) -> str:

@@ -100,6 +100,10 @@ class Commands(groups.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly for a reader that has left
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            raise click.UsageError(output.for_error(error.format_message()), error.ctx) from error
         except HardwonError as error:
             raise click.ClickException(output.for_error(str(error))) from error
         except OSError as error:

@@ -123,9 +123,11 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
-        raise click.UsageError(for_error(f"{question} Add --yes to confirm."))
+        raise click.UsageError(f"{question} Add --yes to confirm.")
     # click adds the choices, which need room on the last line.
-    click.confirm(_fitted(f"{question} [y/N]:", sys.stderr).removesuffix("[y/N]:").rstrip(" "), abort=True, err=True)
+    if not click.confirm(_fitted(f"{question} [y/N]:", sys.stderr).removesuffix("[y/N]:").rstrip(" "), err=True):
+        note("Nothing was changed.")
+        raise click.exceptions.Exit(1)
 
 
 def confirm_guess(question: str, whole: str) -> None:

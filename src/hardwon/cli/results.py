@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from hardwon import kinds
 from hardwon.cli import output
 from hardwon.cli.scope import Scope
+from hardwon.events import switch
 from hardwon.lessons import clashes
-from hardwon.model.lessons import Lesson
+from hardwon.model.lessons import DISCREDITED, Lesson
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.model.text import counted
@@ -42,6 +43,28 @@ def overruled(ctx: Context, found: Sequence[Lesson], within: tuple[str, ...] | N
     return {clash.loser.id: clash.leader.id for clash in relevant}
 
 
+def state_of(ctx: Context, lesson: Lesson) -> str:
+    if lesson.is_usable and (leader := overruled(ctx, [lesson]).get(lesson.id)):
+        return f"overruled: it contradicts {leader}, which agents are told where both apply"
+    if lesson.is_usable and lesson.score < DISCREDITED:
+        return "not told to agents, since it has mostly not helped"
+    way_back = f"`hardwon review --approve {lesson.id}` brings it back"
+    states = {
+        "active": "in use" if lesson.is_usable else f"paused, until `hardwon rules resume {lesson.id}`",
+        "withheld": f"not told to agents, since {lesson.doubt}; {way_back}",
+        "held": f"not told to agents until you approve it: `hardwon review --approve {lesson.id}`",
+        "retired": f"retired; {way_back}",
+    }
+    return states[lesson.status]
+
+
+def warn_if_off(ctx: Context) -> None:
+    """Say so if what was just printed has no effect, since the hooks are switched off."""
+    if not ctx.settings.capture or switch.excluding(ctx.settings, ctx.place):
+        where = " here" * ctx.settings.capture
+        output.note(f"Capture is off{where}, so hooks tell your agent nothing and stop nothing. See `hardwon status`.")
+
+
 def explain_slots(*fixes: str) -> None:
     meanings = [f"{slot} with {meaning}" for slot, meaning in _SLOTS.items() if slot in " ".join(fixes)]
     if meanings:
@@ -63,6 +86,9 @@ def text_of(lesson: Lesson) -> str:
         text = f"{lesson.key} ({lesson.text})" if lesson.text else lesson.key
     else:
         text = lesson.text if kinds.PREFERENCE.includes(lesson) else kinds.instruction(lesson)
+    if kinds.FIX.includes(lesson) and (error := kinds.FIX.detail(lesson).error):
+        # In an error, the slot only stands for a name that varies.
+        text = text.replace(error, error.replace("{args}", "…"))
     return text if lesson.is_usable else f"[{lesson.status if lesson.status != 'active' else 'paused'}] {text}"
 
 
@@ -87,7 +113,9 @@ def fix_figures(fixes: Json) -> str:
     """Return one line on how fixes were used, or "" before any fix has been learned."""
     if not fixes["fixes"]:
         return ""
-    in_use = f"{fixes['active']:,} of {fixes['fixes']:,} in use"
+    others = {"held": "to approve", "withheld": "withheld", "retired": "retired"}
+    rest = [f"{fixes[state]:,} {words}" for state, words in others.items() if fixes[state]]
+    in_use = ", ".join([f"{fixes['active']:,} in use", *rest])
     if not fixes["shown"]:
         return f"{in_use}; none has been given to an agent yet"
     outcomes = f"followed {fixes['followed']:,}, worked {fixes['helped']:,}, did not work {fixes['refuted']:,}"

@@ -114,7 +114,8 @@ def _show(dest: Destination, plan: Plan, say: Callable[[str], None]) -> None:
     if plan.changes:
         say(plan.setup.title)
     for change in plan.changes:
-        say(f"  {change.verb} {_short(dest, change.path)}")
+        is_ours = ", which holds only what hardwon put there" * (change.after is None)
+        say(f"  {change.verb} {_short(dest, change.path)}{is_ours}")
         for summary in change.summaries:
             say(f"    {summary}")
         if change.backup:

@@ -11,7 +11,7 @@ from hardwon.clients.setup.destination import Destination
 from hardwon.model import clock
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Json, Place
-from hardwon.model.settings import Settings
+from hardwon.model.settings import KEYS, Settings, unknown_keys
 from hardwon.model.text import counted, quoted
 from hardwon.operations.session import current_place
 from hardwon.operations.status import status
@@ -29,15 +29,16 @@ def print_summary() -> None:
     settings = load_settings()
     # Looking must not create a store.
     if not settings.on_postgres and not os.path.exists(settings.database):
-        is_set_up = _is_set_up(settings, current_place(settings))
-        output.say("Nothing is remembered yet." if is_set_up else "hardwon is not set up yet.")
-        step = _first_step(settings) if is_set_up else _INIT
+        connecting = step_to_connect(settings, current_place(settings))
+        output.say("hardwon is not set up yet." if connecting == _INIT else "Nothing is remembered yet.")
+        step = _step_to_mend_settings(settings) or connecting or _first_step(settings)
     else:
         ctx = open_context()
         here = scope.chosen(ctx, "", every=False)
         narrowed = here.narrowed(ctx)
         result = status(narrowed)
-        output.fields({"Project": project(ctx, here), "Capture": capture(result["capture"])} | memory(narrowed, result))
+        standing = {"Project": project(ctx, here), "Capture": capture(result["capture"], settings)}
+        output.fields(standing | memory(narrowed, result))
         step = next_step(narrowed, result)
     output.say(f"\nNext: {step}")
     output.note("`hardwon --help` lists the commands.")
@@ -48,10 +49,13 @@ def project(ctx: Context, covered: scope.Scope) -> str:
     return covered.name or (f"all ({counted(number, 'project')})" if number else "none yet")
 
 
-def capture(report: Json) -> str:
+def capture(report: Json, settings: Settings) -> str:
     if not report["on"] or report["off_here"]:
-        return f"{'off here' if report['on'] else 'off'}: conversations are not recorded"
+        off = "off here" if report["on"] else "off"
+        return f"{off}: conversations are not recorded, and hooks give no briefing or hint and enforce no check"
     heard = [f"{name} ({output.ago(time)})" for name, time in report["last_event"].items()]
+    if step_to_connect(settings, current_place(settings)) == _INIT:
+        return "no coding agent is connected here" + (f"; last heard from {', '.join(heard)}" if heard else "")
     return f"on; last heard from {', '.join(heard)}" if heard else "on, but no coding agent has been heard from yet"
 
 
@@ -75,6 +79,8 @@ def memory(ctx: Context, result: Json) -> Json:
 def next_step(ctx: Context, result: Json) -> str:
     """Return what keeps hardwon from working, else what waits for the person, else the next thing to try."""
     report = result["capture"]
+    if step := _step_to_mend_settings(ctx.settings):
+        return step
     if not report["on"] or report["off_here"]:
         setting = "`capture_off`" if report["on"] else "HARDWON_CAPTURE, or `capture`"
         return f"to record conversations again, change {setting} in {os.path.join(ctx.settings.home, 'config.toml')}."
@@ -83,8 +89,8 @@ def next_step(ctx: Context, result: Json) -> str:
         return "run `hardwon doctor`, since recording has had errors in the last day."
     if remedies := result["pre_tool_hook_missing"]:
         return f"run `{remedies[0]}`. Until then, your instructions cannot stop a command."
-    if last_heard < clock.now() - clock.DAY and not _is_set_up(ctx.settings, ctx.place):
-        return _INIT
+    if step := step_to_connect(ctx.settings, ctx.place):
+        return step
     if loop := _blocked_loop(ctx):
         answer = f'hardwon loop resume {loop["session_id"]} "ANSWER"'
         return f"your agent asks {quoted(loop['blockers'][0], _QUESTION_CHARS)} Reply with `{answer}`."
@@ -114,10 +120,26 @@ def _first_step(settings: Settings) -> str:
     return _RESTART
 
 
-def _is_set_up(settings: Settings, place: Place | None) -> bool:
-    destinations = [Destination(settings, os.environ, where) for where in {None, place}]
-    setups = (client.setup_of(name, dest) for dest in destinations for name in clients.names())
-    try:
-        return any(setup.is_registered() or setup.has_plugin() for setup in setups)
-    except InvalidInput:  # `init` names the file that cannot be read
-        return False
+def _step_to_mend_settings(settings: Settings) -> str:
+    if not (unknown := unknown_keys(settings)):
+        return ""
+    from difflib import get_close_matches
+
+    guess = "".join(f" Did you mean `{key}`?" for key in get_close_matches(unknown[0], KEYS, n=1))
+    return f"correct `{unknown[0]}` in {settings.config_file}. There is no such setting, so it is ignored.{guess}"
+
+
+def step_to_connect(settings: Settings, place: Place | None) -> str:
+    """Return what would connect a coding agent, or "" if one is connected."""
+    step = _INIT
+    for where in dict.fromkeys((None, place)):
+        for name in clients.names():
+            setup = client.setup_of(name, Destination(settings, os.environ, where))
+            try:
+                if setup.is_registered() or setup.has_plugin():
+                    return ""
+            except InvalidInput as error:
+                # A project's file does not keep `init` from setting up the person's own.
+                if not where:
+                    step = f"mend the settings of {setup.title}, then run `hardwon doctor`. {error}"
+    return step

@@ -6,7 +6,7 @@ from hardwon.model.errors import Refused
 from hardwon.model.lessons import Entry, Lesson
 from hardwon.model.records import Step, Trace
 from hardwon.model.text import one_line
-from hardwon.parsing import commands
+from hardwon.parsing import commands, rewrites
 from hardwon.parsing.shell import Command, split
 from hardwon.store import ledger, lessons
 from hardwon.store.context import Context, Scope
@@ -29,6 +29,12 @@ def switch(ctx: Context, lesson: Lesson, on: bool) -> Lesson:
 
 def can_guard(lesson: Lesson) -> bool:
     return lesson.trigger.startswith("command:") and kinds.FIX.detail(lesson).shape != "edit"
+
+
+def command_of(lesson: Lesson) -> str:
+    """Return how the guarded command begins, as it was typed. A trigger leaves out words such as `run`."""
+    fix = fixes.of(lesson)
+    return (fix and " ".join(rewrites.head(fix.failing))) or lesson.trigger.partition(":")[2]
 
 
 def objection(ctx: Context, trace: Trace, step: Step, lesson: Lesson) -> str:

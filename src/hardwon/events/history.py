@@ -27,13 +27,13 @@ def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambd
     ctx = flow.away_from_disk(ctx)
     counts: Counter[str] = Counter()
     conversations: set[str] = set()
-    unread = []
+    skipped = []
     lessons_before = rows(ctx, "lessons")
     for path in sorted(paths, key=_modified):
         try:
             conversations |= _learn_from(ctx, path, counts, advance)
         except InvalidInput as error:
-            unread.append(str(error))
+            skipped.append(str(error))
     return {
         "files": counts["files"],
         "unchanged_files": counts["unchanged_files"],
@@ -43,9 +43,19 @@ def learn(ctx: Context, paths: list[str], advance: Callable[[int], None] = lambd
         "rejected_steps": counts["rejected"],
         "new_lessons": rows(ctx, "lessons") - lessons_before,
         "skipped_lines": counts["skipped_lines"],
-        "skipped_files": unread,
+        "skipped_files": skipped,
         "project_ids": sorted({trace.project for each in conversations if (trace := traces.get(ctx, each))}),
     }
+
+
+def unread(ctx: Context, paths: list[str]) -> list[str]:
+    """Return the files that `learn` has not read to their present end. Those that it cannot open are left out."""
+    found = []
+    for path in paths:
+        with suppress(InvalidInput):
+            bookmark, version = _bookmark(ctx, path)
+            found += [path] * (bookmark.version != version)
+    return found
 
 
 def size_of(path: str) -> int:

@@ -79,15 +79,17 @@ def _standing(ctx: Context, lesson: Lesson, entries: list[Entry]) -> str:
         verdict = "It is held until the user approves it" if lesson.state == "held" else "It is retired"
         return f"{verdict}{f' ({reason})' if reason else ''}, and agents are not told it."
     if doubt := lesson.doubt:
-        return f"Agents are not told it, since {doubt}."
+        return f"Agents are not told it, since {doubt}. `hardwon review --approve {lesson.id}` brings it back."
     if not lesson.is_usable:
         return "It is paused, and agents are not told it."
     topics = clashes.on_same_topics(ctx, [lesson])
     if all(clashes.loses(ctx, lesson, topics, project) for project in lesson.reach):
         return "It is overruled by a lesson that contradicts it, and agents are not told it."
     levels = {
-        RAW: f"raw: agents are told it where it is relevant. At {ctx.settings.mature_at} it becomes mature",
-        MATURE: f"mature: the `suggest` tool lists it too. At {ctx.settings.rule_at} it becomes a rule",
+        RAW: f"raw: agents are told it where it is relevant. At {ctx.settings.mature_at} it becomes mature, and the"
+        " `suggest` tool lists it too",
+        MATURE: f"mature: the `suggest` tool lists it too. At {ctx.settings.rule_at} it becomes a rule, which can be"
+        " exported to rule files",
         RULE: "a rule: it can be exported to rule files",
     }
     if kinds.of(lesson).section == "instructions":

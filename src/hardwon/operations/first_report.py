@@ -32,7 +32,7 @@ def _of_projects(ctx: Context, project_ids: list[str]) -> list[Json]:
     reports = []
     for project in sorted(project_ids, key=lambda project: names.get(project, "")):
         found: Json = {"errors": _recurring_errors(ctx, project), "commands": commands.as_data(ctx, project)}
-        found["likely_instructions"] = _unsaved_instructions(ctx, project)
+        found["likely_instructions"] = unsaved_instructions(ctx, project)
         found["conversations"], found["commits"] = counts.conversations_and_commits(ctx, project)
         if any(found.values()):
             reports.append({"project": names.get(project, "no project"), "is_current": project == current} | found)
@@ -48,7 +48,8 @@ def _to_review(ctx: Context, project_ids: list[str]) -> list[Json]:
     return [{"id": each.id, "text": kinds.instruction(each), "reason": why} for each, why in waiting[:_MOST_TO_REVIEW]]
 
 
-def _unsaved_instructions(ctx: Context, project: str) -> list[str]:
+def unsaved_instructions(ctx: Context, project: str) -> list[str]:
+    """Return the person's past sentences that may hold an instruction which is not saved, the likeliest first."""
     saved = [normalise(kinds.PREFERENCE.detail(each).quote or each.text) for each in twins.standing(ctx, project)]
     likely = sources.likely_instructions(ctx, project)
     return [sentence for sentence in likely if not any(words in normalise(sentence) for words in saved)]
@@ -60,5 +61,5 @@ def _recurring_errors(ctx: Context, project: str) -> list[Json]:
     for lesson, failed_in in stored_fixes.most_often_met(ctx, project, _TRACES_TO_LIST, _CANDIDATES):
         if failed_in and lesson.is_usable and (fix := fixes.of(lesson)) and fix.command:
             found = {"id": lesson.id, "error": fix.error, "fix": fix.command, "advice": fix.advice(fix.command)}
-            errors.setdefault(lesson.key[:12], found | {"conversations": failed_in})
+            errors.setdefault(lesson.key[:12], found | {"conversations": failed_in, "seen": lesson.confidence})
     return list(errors.values())[:_MOST_ERRORS]

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from hardwon import kinds
 from hardwon.kinds import habit_keys
+from hardwon.learn.commands.working import WorkingCommand
 from hardwon.model.errors import InvalidInput, NotFound
 from hardwon.model.lessons import Lesson, normalise
 from hardwon.model.passages import Passage
 from hardwon.model.records import GLOBAL, Insight, Step, Trace, WikiPage
 from hardwon.model.text import one_line, well_formed
+from hardwon.operations import named_commands
 from hardwon.store import finding, ledger, lessons, loops, projects, records
 from hardwon.store.context import Context
 from hardwon.store.records import Record
@@ -61,6 +63,13 @@ def find(ctx: Context, reference: str, *, prefer_lessons: bool = False) -> Found
     if len(candidates) > 1:
         raise InvalidInput(_ambiguity(ctx, typed, candidates))
     return candidates[0]
+
+
+def named_command(ctx: Context, reference: str) -> WorkingCommand | None:
+    """Return the briefing's command with this text, unless that is also an id or the whole text of a lesson."""
+    typed = well_formed(reference).strip()
+    found = named_commands.find(ctx, typed)
+    return None if not found or _by_id(ctx, typed) or _by_words(ctx, typed, whole=True) else found
 
 
 def lesson(ctx: Context, reference: str) -> Lesson:
@@ -166,7 +175,7 @@ def _by_words(ctx: Context, typed: str, *, whole: bool) -> list[Found]:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return " ".join(re.findall(r"\w+", text.casefold().replace("{args}", "")))
 
 
 def _found(ctx: Context, record: Record) -> Found:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import get_args
 
 from hardwon import kinds
+from hardwon.delivery import guards
 from hardwon.lessons import clashes, records, review, statements
 from hardwon.lessons.checks import past, validation
 from hardwon.model import clock, limits
@@ -146,7 +147,7 @@ def _rule(lesson: Lesson) -> Json:
     is_stated = kinds.PREFERENCE.includes(lesson)
     detail = kinds.PREFERENCE.detail(lesson) if is_stated else kinds.PREFERENCE.blank
     check = Check.of(detail.check)
-    guard = f"Declines `{lesson.trigger.partition(':')[2]}` once in a conversation." if lesson.guard else ""
+    guard = f"Declines `{guards.command_of(lesson)}` once in a conversation." if lesson.guard else ""
     return {
         "id": lesson.id,
         "text": lesson.text if is_stated else kinds.instruction(lesson),

@@ -87,6 +87,16 @@ def uncommitted(folder: str, *, untracked: bool = True) -> list[str] | None:
     return None if listed is None else [entry[3:] for entry in listed.decode(errors="replace").split("\0") if entry]
 
 
+def branch_names(place: Place) -> set[str]:
+    """Return the local and remote branches, or none if git does not answer."""
+    listed = git("-C", place.folder, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+    if listed is None:
+        return set()
+    refs = listed.decode(errors="replace").split()
+    # A new repository's branch has no ref until its first commit.
+    return {re.sub("^refs/(heads|remotes/[^/]+)/", "", ref) for ref in refs} | {place.branch} - {""}
+
+
 def git(*arguments: str) -> bytes | None:
     """Return what git prints, or None if it fails or takes too long for a hook."""
     import subprocess

@@ -99,6 +99,18 @@ def of_tool(ctx: Context, project: str, tool: str, limit: int) -> list[Run]:
     return _where(ctx, clauses, project=project, tool=tool, limit=limit)
 
 
+def recommended(ctx: Context, project: str, job: str, tools: Sequence[str], *, narrow: bool) -> list[Run]:
+    """Return the passes of these tools that may be recommended, newest first."""
+    clauses = "project = :project AND job = :job AND tool IN :tools AND outcome = 'passed' AND advice <> ''"
+    found = _where(ctx, f"{clauses} ORDER BY time DESC, number DESC", project=project, job=job, tools=tools)
+    return [run for run in found if bool(run.selection) == narrow]
+
+
+def drop_advice(ctx: Context, run: Run) -> None:
+    sql = "UPDATE command_runs SET advice = '' WHERE step = :step AND position = :position"
+    ctx.db.execute(sql, step=run.step, position=run.position)
+
+
 def has_passed_in(ctx: Context, project: str, checkout: str) -> bool:
     """Whether any of the project's everyday commands has passed in this clone or worktree."""
     sql = "SELECT 1 FROM command_runs WHERE checkout = :root AND project = :id AND outcome = 'passed' LIMIT 1"

@@ -5,6 +5,7 @@ import click
 from hardwon import clients
 from hardwon.cli import options, output, results
 from hardwon.cli.options import open_context
+from hardwon.delivery import commands
 from hardwon.model.records import Json
 from hardwon.model.text import counted
 from hardwon.operations.next_briefing import next_briefing
@@ -53,6 +54,9 @@ def command(
             output.say(told["agent"])
         if told["person"] or not told["agent"]:
             output.note(told["person"] or "A new conversation here is told nothing yet.")
+        if commands.HEADING in told["agent"]:
+            output.note('`hardwon why "COMMAND"` shows why a command is named, and how to correct or remove it.')
+        results.warn_if_off(ctx)
         return
     # "any" matches nothing, which leaves the standing rules and the insights.
     result: Json = mem_get_briefing(ctx, words or "any", project) | {"task": words}
@@ -63,9 +67,9 @@ def command(
 
 
 def _show(result: Json) -> None:
-    if commands := result.get("commands"):
+    if working := result.get("commands"):
         output.heading("Commands that work here")
-        for one in commands:
+        for one in working:
             output.say(f"  - {results.working_command(one)}")
     parts = {title: result[name] for name, title in _TITLES.items() if result.get(name)}
     for title, items in parts.items():
@@ -76,7 +80,7 @@ def _show(result: Json) -> None:
         output.say(
             f"{counted(similar, 'similar task')} came before. Of those that ended, {result['hist']['rate']}% succeeded."
         )
-    elif not parts and not commands:
+    elif not parts and not working:
         output.note("Nothing that is remembered bears on this yet.")
 
 

@@ -5,6 +5,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from hardwon.cli import output
+from hardwon.operations.session import current_place
+from hardwon.store.opening import load_settings
 
 
 @click.command("demo")
@@ -20,12 +22,16 @@ def command(keep: str | None = None) -> None:
       hardwon demo
     """
     # The SDK is slow to load, and `hardwon --help` loads every command.
-    from hardwon.cli import demo
+    from hardwon.cli import demo, state
 
     with TemporaryDirectory(prefix="hardwon-demo-", ignore_cleanup_errors=True) as scratch:
         sandbox = demo.make_sandbox(Path(keep or scratch).resolve())
         demo.play(sandbox)
-    output.say("Next: `hardwon init` connects hardwon to your coding agent.")
+    settings = load_settings()
+    if state.step_to_connect(settings, current_place(settings)):
+        output.say("Next: `hardwon init` connects hardwon to your coding agent.")
+    else:
+        output.say("Next: your own coding agent is connected already. `hardwon` shows what it has learned.")
     if keep:
         output.say(
             f"To browse what the demo learned: HARDWON_HOME={shlex.quote(sandbox.env['HARDWON_HOME'])} hardwon ui"

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from hardwon import kinds
-from hardwon.cli import check_options, instructions, options, output, results
+from hardwon.cli import check_options, instructions, named_commands, options, output, results
 from hardwon.cli.options import open_context
 from hardwon.lessons import records, review
 from hardwon.model.errors import InvalidInput
@@ -32,15 +32,21 @@ def command(
 
     Only an instruction has a check. Each option replaces that part of it, and an empty value removes that part.
 
+    To correct a command that `hardwon brief` names, give that command and then the right one.
+
     \b
     Examples:
       hardwon edit k3vq "Use pnpm, also in scripts"
       hardwon edit "Use a branch" --on-branch main --on-branch develop
+      hardwon edit "npx vitest run" "bun run test"
       hardwon edit k3vq
     """
     if words is not None and text is not None:
         raise click.UsageError("Give the new text once: as TEXT, or with --text.")
     ctx = open_context()
+    if not (check_options.given(fields) or no_check or reason) and (briefed := references.named_command(ctx, lesson)):
+        named_commands.correct(ctx, briefed, words or text or "", as_json)
+        return
     old = references.lesson(ctx, lesson)
     review.require_person(ctx, "edit a lesson")
     text, changes = text if words is None else words, check_options.given(fields)
@@ -59,6 +65,7 @@ def command(
         kept = {} if no_check else kinds.PREFERENCE.detail(old).check
         rule = rules.edit_rule(ctx, old.id, text or "", kept | changes if changes or no_check else None)
         instructions.report(rule, as_json)
+        instructions.warn_of_missing_branch(ctx, rule)
         new = references.lesson(ctx, old.id)
     else:
         # Slow to load, and `hardwon rules` loads this file.

@@ -16,7 +16,7 @@ def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None
     """Say whether a lesson helped or misled.
 
     LESSON is its id, the start of its id, or words from it. One that keeps misleading is no longer told to agents. A
-    fix that misled once is not told until it is seen to work again.
+    fix that misled once is not told until it is seen to work again, or you run `hardwon review --approve ID`.
 
     \b
     Example:
@@ -30,5 +30,7 @@ def command(lesson: str, helpful: bool | None, note: str, as_json: bool) -> None
     if as_json:
         output.print_json(result)
     else:
+        rated = references.lesson(ctx, found.id)
         score = f"Its score is now {result['c']} in 100. Below {DISCREDITED}, a lesson is no longer told to agents."
-        output.beside(found.id, [results.text_of(references.lesson(ctx, found.id)), score])
+        standing = score if rated.is_usable else f"It is {results.state_of(ctx, rated)}."
+        output.beside(found.id, [results.text_of(rated), standing])

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import options, output
+from hardwon.cli import named_commands, options, output
 from hardwon.cli.options import open_context
 from hardwon.model.errors import InvalidInput
 from hardwon.model.records import Insight, Json
@@ -26,10 +26,13 @@ def command(record: tuple[str, ...], project: str, yes: bool, as_json: bool) -> 
     first; for only a part of a text or a name, even with --yes. No import or sync brings back what you erase. To stop a
     lesson from being told but keep its history, use `hardwon review --retire ID`.
 
+    Given a command that `hardwon brief` names, it takes that out of the briefing.
+
     \b
     Examples:
       hardwon forget k3vq7m2xw5ab
       hardwon forget "Write British spelling"
+      hardwon forget "npx vitest run"
       hardwon forget --project old-shop
     """
     reference = " ".join(record)
@@ -44,6 +47,8 @@ def command(record: tuple[str, ...], project: str, yes: bool, as_json: bool) -> 
 
 
 def _record(ctx: Context, reference: str, yes: bool) -> tuple[Json, str]:
+    if briefed := references.named_command(ctx, reference):
+        return named_commands.forget(ctx, briefed, yes)
     found = references.find(ctx, reference)
     if not found.record:
         raise InvalidInput(f"{found.described}, so nothing was erased. {references.what_to_do(ctx, found)}")

@@ -33,7 +33,7 @@ def command(lesson_id: str | None, off: bool, project: str, every: bool, as_json
     if not lesson_id:
         covered = scope.chosen(ctx, project, every, as_json)
         found = guards.candidates(ctx, projects.nearby(ctx, covered.project))
-        _list(list(map(_record, found)), covered, as_json)
+        _list(found, covered, as_json)
         return
     lesson = guards.switch(ctx, references.lesson(ctx, lesson_id), on=not off)
     changes = [] if off else plans.add_pre_tool_hooks(ctx)
@@ -41,6 +41,9 @@ def command(lesson_id: str | None, off: bool, project: str, every: bool, as_json
         output.print_json(_record(lesson))
     else:
         output.say(f"{'No longer guarded' if off else 'Guarded'}: {lesson.text}")
+    if not off and not lesson.is_usable:
+        output.note(f"For now the guard stops nothing. The lesson is {results.state_of(ctx, lesson)}.")
+    results.warn_if_off(ctx)
     for change in changes:
         output.note(change)
 
@@ -54,10 +57,10 @@ def _record(lesson: Lesson) -> Json:
     }
 
 
-def _list(records: list[Json], covered: scope.Scope, as_json: bool) -> None:
+def _list(found: list[Lesson], covered: scope.Scope, as_json: bool) -> None:
     if as_json:
-        output.print_json(records)
+        output.print_json(list(map(_record, found)))
         return
-    rows = [(record["id"], "on" if record["guard"] else "off", record["text"]) for record in records]
+    rows = [(lesson.id, "on" if lesson.guard else "off", results.text_of(lesson)) for lesson in found]
     output.table(("ID", "GUARD", "LESSON"), rows, empty=covered.nothing("No lesson names a command to stop"))
-    results.explain_slots(*(record["text"] for record in records))
+    results.explain_slots(*(lesson.text for lesson in found))

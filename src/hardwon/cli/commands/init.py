@@ -13,6 +13,7 @@ from hardwon.clients import recordings
 from hardwon.clients.setup import client, plans
 from hardwon.clients.setup.destination import Destination
 from hardwon.clients.setup.plans import Plan
+from hardwon.events import history
 from hardwon.exchange.originals import memories
 from hardwon.exchange.originals.finding import find_originals, is_imported
 from hardwon.model.settings import Settings
@@ -135,7 +136,9 @@ def _offers(dest: Destination) -> Iterator[Offer]:
     for folder, files in memories.installed(dest.settings).items():
         if not setup.ask_store(dest.settings, partial(memories.are_imported, files=files)):
             yield Offer(f"import the memory of {files[0].client}", ["import", folder])
-    if transcripts := recordings.installed(dest.settings.user_home, dest.environ):
+    found = recordings.installed(dest.settings.user_home, dest.environ)
+    unread = setup.ask_store(dest.settings, partial(history.unread, paths=found))
+    if transcripts := found if unread is None else unread:
         yield Offer(f"learn from {counted(len(transcripts), 'past transcript')}", _LEARN)
 
 

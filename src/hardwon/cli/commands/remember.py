@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import check_options, output
+from hardwon.cli import check_options, instructions, output, results
 from hardwon.cli.options import open_context
 from hardwon.operations import references
 from hardwon.operations.tools.instructions import remember
@@ -36,5 +36,12 @@ def command(text: str, everywhere: bool, replaces: str, as_json: bool, **fields:
         output.print_json(result)
         return
     output.say(result["message"])
+    if result["state"] == "active" and not result["check"]:
+        output.note(
+            "It has no check, so your agent is told it but is not stopped from breaking it. To add one:"
+            f' `hardwon edit {result["id"]} --never-run "COMMAND"`. `hardwon help edit` lists the other checks.'
+        )
+    instructions.warn_of_missing_branch(ctx, result)
+    results.warn_if_off(ctx)
     if result["similar"] and not result["replaced"]:
         output.note(f"Instruction {result['similar']} says much the same. `hardwon rules` lists both.")

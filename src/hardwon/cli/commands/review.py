@@ -4,12 +4,14 @@ from itertools import count
 
 import click
 
-from hardwon.cli import options, output, results, scope
+from hardwon.cli import first_report, options, output, results, scope
 from hardwon.cli.options import open_context
-from hardwon.model.records import Json
+from hardwon.model.records import GLOBAL, Json
 from hardwon.model.text import counted
 from hardwon.operations import references
+from hardwon.operations.first_report import unsaved_instructions
 from hardwon.operations.oversight import Decision, review_queues, settle, written_instructions
+from hardwon.store import projects
 from hardwon.store.context import Context
 
 Named = tuple[str, ...]
@@ -56,7 +58,10 @@ def command(
     """
     ctx = open_context()
     if instructions:
-        approve += _confirmed(written_instructions(ctx), yes, as_json, besides=retire + dismiss)
+        written = written_instructions(ctx)
+        approve += _confirmed(written, yes, as_json, besides=retire + dismiss)
+        if not (written or as_json) and (likely := unsaved_instructions(ctx, projects.for_read(ctx) or GLOBAL)):
+            first_report.show_sentences(likely)
     decisions: dict[Decision, Named] = {"approve": approve, "share": share, "retire": retire, "dismiss": dismiss}
     if instructions or any(decisions.values()):
         chosen = [(_meant(ctx, one, decision, yes), decision) for decision, named in decisions.items() for one in named]
@@ -101,7 +106,7 @@ def _confirmed(waiting: list[Json], yes: bool, as_json: bool, besides: Named) ->
     if waiting:
         output.confirm(f"Approve {counted(len(waiting), 'instruction')}? (`--retire ID` leaves one out.)", yes)
     else:
-        output.note("No instruction from a rule file or a past conversation waits here.")
+        output.note("No instruction from a rule file or a past conversation waits here for approval.")
     return tuple(one["id"] for one in waiting)
 
 

@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import groups, instructions, options, output, scope
+from hardwon.cli import groups, instructions, options, output, results, scope
 from hardwon.cli.commands import edit
 from hardwon.cli.options import open_context
 from hardwon.operations import references, rules
@@ -37,9 +37,13 @@ def command(project: str, every: bool, as_json: bool) -> None:
         if number:
             output.say()
         instructions.report(rule)
+        if not (project or every or rule["everywhere"]):
+            instructions.warn_of_missing_branch(ctx, rule)
     if not found:
         advice = 'Tell your agent one, or run `hardwon remember "TEXT"`.'
         output.note(covered.nothing("There are no instructions yet", advice))
+    else:
+        results.warn_if_off(ctx)
 
 
 command.add_command(

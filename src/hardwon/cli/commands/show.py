@@ -1,20 +1,25 @@
 import click
 
 from hardwon import kinds
-from hardwon.cli import options, output, results
+from hardwon.cli import named_commands, options, output, results
 from hardwon.cli.options import open_context
 from hardwon.lessons import records
 from hardwon.model.checks import Check
-from hardwon.model.lessons import DISCREDITED, Lesson
+from hardwon.model.lessons import Lesson
 from hardwon.model.records import Insight
 from hardwon.model.text import counted
 from hardwon.operations import asking, references
 from hardwon.store.context import Context
 
+_LATEST_PASSES = 5
 _AUDIENCES = {
     "me": "no, it is personal",
     "machine": "no, it is about this machine",
     "team": "it may go to your team, by sync and in rule files",
+}
+_GUARDS = {
+    True: "on: the failing command is stopped before it runs",
+    False: "set, but it stops nothing until the lesson is in use again",
 }
 
 
@@ -34,6 +39,9 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
       hardwon show "British spelling"
     """
     ctx = open_context()
+    if briefed := references.named_command(ctx, " ".join(words)):
+        named_commands.explain(ctx, briefed, _LATEST_PASSES, as_json)
+        return
     found = references.find(ctx, " ".join(words))
     if as_json:
         output.print_json(asking.show(ctx, found.id))
@@ -71,8 +79,8 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
             "Failed": fix.failed,
             "Fix": fix.command,
             "Check": check and (check.describe() or "none, so it is told to the agent but not enforced"),
-            "Guard": "on: the failing command is stopped before it runs" * bool(lesson.guard),
-            "State": _state(ctx, lesson),
+            "Guard": _GUARDS[lesson.is_usable] * bool(lesson.guard),
+            "State": results.state_of(ctx, lesson),
             "Question": lesson.question or lesson.proposal.get("reason"),
             "Applies in": results.reach_of(record),
             "Shared": _AUDIENCES[lesson.audience],
@@ -81,17 +89,3 @@ def _print_lesson(ctx: Context, lesson: Lesson) -> None:
     )
     results.explain_slots(fix.failed, fix.command)
     output.note(f"`hardwon why {lesson.id}` shows where it came from.")
-
-
-def _state(ctx: Context, lesson: Lesson) -> str:
-    if lesson.is_usable and (leader := results.overruled(ctx, [lesson]).get(lesson.id)):
-        return f"overruled: it contradicts {leader}, which agents are told where both apply"
-    if lesson.is_usable and lesson.score < DISCREDITED:
-        return "not told to agents, since it has mostly not helped"
-    states = {
-        "active": "in use" if lesson.is_usable else f"paused, until `hardwon rules resume {lesson.id}`",
-        "withheld": f"not told to agents, since {lesson.doubt}",
-        "held": f"not told to agents until you approve it: `hardwon review --approve {lesson.id}`",
-        "retired": f"retired; `hardwon review --approve {lesson.id}` brings it back",
-    }
-    return states[lesson.status]

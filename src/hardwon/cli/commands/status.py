@@ -4,6 +4,7 @@ from hardwon.cli import output, results, scope, state
 from hardwon.cli.options import open_context
 from hardwon.model.errors import StoreError
 from hardwon.model.records import Json
+from hardwon.model.settings import Settings
 from hardwon.model.text import counted
 from hardwon.operations.status import installation, status
 from hardwon.store.opening import load_settings
@@ -35,13 +36,13 @@ def command(project: str, every: bool, as_json: bool) -> None:
         if as_json:
             output.print_json(known | {"error": str(error)})
         else:
-            output.fields(_installation(known))
+            output.fields(_installation(known, load_settings()))
         raise
     if as_json:
         output.print_json(result)
         return
     memory = {"Project": state.project(ctx, covered)} | state.memory(narrowed, result)
-    output.fields(memory | _use(result) | _installation(result))
+    output.fields(memory | _use(result) | _installation(result, ctx.settings))
     for reminder in result["reminders"][:_MOST_REMINDERS]:
         output.say(f"\n{reminder['message']}")
     if more := result["reminders"][_MOST_REMINDERS:]:
@@ -52,7 +53,7 @@ def command(project: str, every: bool, as_json: bool) -> None:
         output.note(f"\nNext: {state.next_step(narrowed, result)}")
 
 
-def _installation(result: Json) -> Json:
+def _installation(result: Json, settings: Settings) -> Json:
     store, capture = result["store"], result["capture"]
     troubles = {
         f"Error {number}": f"{trouble['message']} ({counted(trouble['count'], 'time')}, "
@@ -60,7 +61,7 @@ def _installation(result: Json) -> Json:
         for number, trouble in enumerate(capture["trouble"], 1)
     }
     return {
-        "Capture": state.capture(capture),
+        "Capture": state.capture(capture, settings),
         "Not captured": capture["off_in"],
         "Queued": f"{counted(capture['spooled'], 'event')}, not yet stored" if capture["spooled"] else None,
         **troubles,

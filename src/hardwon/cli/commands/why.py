@@ -1,6 +1,6 @@
 import click
 
-from hardwon.cli import options, output, results
+from hardwon.cli import named_commands, options, output, results
 from hardwon.cli.options import open_context
 from hardwon.lessons import records
 from hardwon.model.lessons import Lesson
@@ -19,7 +19,8 @@ def command(lesson: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Show where a lesson came from, and whether it helped.
 
     LESSON is its id, the start of its id, or words from it. Given the id of a conversation or a step, it lists the
-    lessons that came from there. `hardwon show ID` opens the SOURCE of a piece of evidence.
+    lessons that came from there. `hardwon show ID` opens the SOURCE of a piece of evidence. Given a command that
+    `hardwon brief` names, it lists the times that this passed.
 
     \b
     Examples:
@@ -27,6 +28,9 @@ def command(lesson: tuple[str, ...], limit: int, as_json: bool) -> None:
       hardwon why "British spelling"
     """
     ctx = open_context()
+    if briefed := references.named_command(ctx, " ".join(lesson)):
+        named_commands.explain(ctx, briefed, limit, as_json)
+        return
     found = references.find(ctx, " ".join(lesson))
     if not isinstance(found.record, Lesson):
         _print_other(ctx, found, as_json)

@@ -50,17 +50,21 @@ class ClientChecks:
 
     def checks(self) -> Iterator[Check]:
         """Check each registered part. Yields nothing if hardwon is not registered at all."""
+        # Most projects have no set-up of their own, and need none.
+        needs_init = not self.dest.project
         try:
             if not self.setup.is_registered(self._shared_files()):
                 yield from self._of_plugin() if self.setup.has_plugin() else ()
                 return
+            needs_init = True
             for part in self.setup.parts:
                 yield from self._of_part(part, changes.read_document(part.file))
             for obstacle in self.setup.obstacles():
                 problem, _, remedy = obstacle.partition(". ")
                 yield self.found("hooks", "warning", f"{problem}.", remedy)
         except InvalidInput as error:
-            yield self.found("registration", "fault", str(error), f"Fix the file, then run `{self._init}`.")
+            remedy = f"Fix the file, then run `{self._init}`." if needs_init else "Fix the file."
+            yield self.found("registration", "fault", str(error), remedy)
 
     def found(self, topic: str, verdict: Verdict, detail: str, remedy: str = "") -> Check:
         subject = f"{self.client} (project)" if self.dest.project else self.client

@@ -40,6 +40,8 @@ class WorkingCommand(NamedTuple):
     last_passed: int
     step: str
     """The id of its last pass."""
+    tools: tuple[str, ...]
+    """How the runs that it stands for begin."""
 
 
 class Known(NamedTuple):
@@ -202,9 +204,8 @@ def _described(advice: str, alike: list[_Candidate]) -> WorkingCommand:
     times = sorted(run.milliseconds for run in passes if run.milliseconds)
     folders = tuple(dict.fromkeys(one.passes[0].folder for one in alike))
     usual = times[len(times) // 2] if times else 0
-    return WorkingCommand(
-        passes[0].job, bool(passes[0].selection), advice, folders, usual, passes[0].time, passes[0].step
-    )
+    last, tools = passes[0], tuple(dict.fromkeys(one.last.tool for one in alike))
+    return WorkingCommand(last.job, bool(last.selection), advice, folders, usual, last.time, last.step, tools)
 
 
 def _conversations(found: Iterable[Run]) -> int:

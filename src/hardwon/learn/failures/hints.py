@@ -16,7 +16,7 @@ from hardwon.model.errors import InvalidInput
 from hardwon.model.files import read_text
 from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.model.text import how_often, one_line
+from hardwon.model.text import full_stop, how_often, one_line
 from hardwon.parsing import commands, folders, rewrites, shell
 from hardwon.parsing.signatures import Problem
 from hardwon.store import failures, lessons
@@ -75,7 +75,7 @@ def hint(
     ending = f" This has worked {record} ({lesson.id})."
     if lesson.text != fix.text:
         # A person has put it in their own words.
-        return Remark(one_line(lesson.text, LONGEST - len(ending)) + ending, lesson.id)
+        return Remark(one_line(full_stop(lesson.text), LONGEST - len(ending)) + ending, lesson.id)
     advice = fix.advice(proposal) + (", with the same input." if needs_input and fix.shape == "instead" else ".")
     opening = one_line(opening, max(LONGEST - len(advice) - len(ending) - 1, 20))
     text = one_line(f"{opening} {advice}{ending}", LONGEST)
@@ -180,7 +180,7 @@ def _notice(ctx: Context, known: StoredFix, returns: int) -> Json:
     lesson, fix = known
     lines = list(_rule_lines(ctx, fix))[:_MOST_RULE_LINES]
     guard = f"hardwon guard {lesson.id}"
-    message = [f"This error has come back in {returns} conversations: {lesson.text}"]
+    message = [f"This error has come back in {returns} conversations since its fix was learned: {lesson.text}"]
     message += [f"A rule file names the failing command: {line}" for line in lines]
     message.append(f"To have the command declined before it runs: `{guard}`")
     return {"id": lesson.id, "returns": returns, "rule_lines": lines, "command": guard, "message": "\n".join(message)}

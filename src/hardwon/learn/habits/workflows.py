@@ -36,7 +36,7 @@ def count(ctx: Context, trace: Trace, step: Step) -> None:
     entries = [evidence.entry("observed", trace, step)]
     if not lessons.find(ctx, identity):
         entries = [
-            entries[0]._replace(content={"text": "It is this project's routine", "source": "mined"}),
+            entries[0]._replace(content={"text": "Agents were seen to do so here", "source": "mined"}),
             evidence.entry("held", trace, step, "nothing shows yet that every step is needed"),
         ]
     ledger.record(ctx, identity, *entries)
