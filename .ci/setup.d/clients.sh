@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The real coding clients that tests/realclient drives, at the versions that docs/setup.md names.
+# The real coding clients that tests/realclient drives, at the versions that docs/clients.md names.
 # pi runs on the Node.js 22 that conformance.sh finds.
 
 install_clients() {
