@@ -125,3 +125,12 @@ def test_a_name_that_varies_in_an_error_is_listed_as_a_gap(run, shop):
     error = "ModuleNotFoundError: No module named 'yaml'"
     shop.play(("python3 -c 'import yaml'", error), "uv run python3 -c 'import yaml'")
     assert "No module named '…'" in run("list")
+
+
+def test_counts_and_levels_say_what_they_mean(run, shop, fix):
+    assert "becomes mature, and the `suggest` tool lists it" in run(f"why {fix}")
+    for _ in range(3):
+        shop.play(("pytest tests/test_cart.py", NO_PYTEST, 127))
+    assert "in 3 conversations since its fix was learned" in run("status")
+    report = run("init --client claude-code --yes")
+    assert "in 4 conversations" in report and f"({fix}, seen 1 time)" in report

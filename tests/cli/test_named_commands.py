@@ -41,3 +41,17 @@ def test_a_correction_takes_its_place(shop, invoke):
     assert invoke(["edit", "npx vitest run", "bun run test"], cwd=shop.folder).exit_code == 0
     (line,) = (line for line in shop.talk().briefing.splitlines() if "vitest" in line)
     assert "All tests: use `bun run test`, not `npx vitest run`." in line
+
+
+@pytest.mark.parametrize(
+    ("instruction", "is_contrary"),
+    [
+        ("Run the tests with bun test, not vitest", True),
+        ("Don't use `npx vitest`.", True),
+        ("Run the tests with vitest, not jest", False),
+        ("Never use jest; vitest is quicker", False),
+    ],
+)
+def test_an_instruction_against_it_says_how_to_remove_it(shop, invoke, instruction, is_contrary):
+    said = invoke(["remember", instruction], cwd=shop.folder).stderr
+    assert ("`hardwon forget 'npx vitest run'`" in said) == is_contrary and "ruff" not in said

@@ -50,6 +50,12 @@ def correct(ctx: Context, command: WorkingCommand, right: str, as_json: bool) ->
         output.say(f"{_removed(ctx, command)}\n{result['message']}")
 
 
+def point_out_contrary(ctx: Context, instruction: str) -> None:
+    for command in named_commands.spoken_against(ctx, instruction):
+        removal = f"hardwon forget {shlex.quote(command.command)}"
+        output.note(f"The briefing also names `{command.command}` as a command that works. To remove it: `{removal}`")
+
+
 def _removed(ctx: Context, command: WorkingCommand) -> str:
     left = [one for one in named_commands.listed(ctx) if label(one) == label(command)]
     now = f" It now says: {label(command)}: {'; '.join(map(described, left))}" if left else ""

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import check_options, instructions, output, results
+from hardwon.cli import check_options, instructions, named_commands, output, results
 from hardwon.cli.options import open_context
 from hardwon.operations import references
 from hardwon.operations.tools.instructions import remember
@@ -41,6 +41,7 @@ def command(text: str, everywhere: bool, replaces: str, as_json: bool, **fields:
             "It has no check, so your agent is told it but is not stopped from breaking it. To add one:"
             f' `hardwon edit {result["id"]} --never-run "COMMAND"`. `hardwon help edit` lists the other checks.'
         )
+        named_commands.point_out_contrary(ctx, text)
     instructions.warn_of_missing_branch(ctx, result)
     results.warn_if_off(ctx)
     if result["similar"] and not result["replaced"]:
