@@ -102,7 +102,7 @@ def beside(ctx: Context, question: Question, scope: Scope, known: Sequence[Quote
     """Return other commands for the whole of a job than the `known`, if they have passed again and again."""
     asked, habits = jobs_asked(question), timeline.goals(ctx, scope)
     told = {commands.goal(part) for quote in known for part in shell.split(quote.text.partition(" <")[0])}
-    others = []
+    others: list[Quote] = []
     for goal in sorted(habits.keys() - told, key=lambda goal: (-habits[goal], goal)):
         if len(others) < count and (job := jobs.by_name(shell.Command(tuple(goal.split())))) and job in asked:
             runs = [run for run in timeline.runs_of(ctx, scope, goal, _RUNS) if _does_whole(run, job)]
