@@ -106,10 +106,14 @@ def test_past_conversations_are_offered_once_and_their_instructions_can_be_read(
     assert "1 past transcript" in run(offer)
 
 
+@pytest.mark.parametrize("command", ["list", "suggest", "recall x", "review"])
+def test_an_unknown_project_is_pointed_out_and_stops_no_script(invoke, command):
+    unknown = invoke(f"{command} --project chkti")
+    assert unknown.exit_code == 0 and "No project is named" in unknown.stderr
+
+
 def test_a_slip_is_an_error_that_fits_the_terminal(invoke, run):
     assert "Did you mean ask?" in run("aks why")
-    unknown = invoke("list --project chkti")
-    assert unknown.exit_code == 1 and "No project is named" in unknown.stderr and "no lessons" not in unknown.stderr
     for line in ("init --client claude", "remember 'No x' --never-runn x"):
         refused = invoke(line, COLUMNS="80")
         assert refused.exit_code == 2 and max(map(len, refused.stderr.splitlines())) <= 80

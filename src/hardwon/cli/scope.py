@@ -6,7 +6,6 @@ import click
 
 from hardwon.cli import options, output
 from hardwon.cli.options import Function
-from hardwon.model.errors import NotFound
 from hardwon.model.records import GLOBAL
 from hardwon.model.text import counted
 from hardwon.store import projects
@@ -50,15 +49,15 @@ def chosen(ctx: Context, project: str, every: bool, as_json: bool = False) -> Sc
     if project == EVERY or (every and not project):
         return Scope(EVERY)
     if project:
-        return Scope(project, _named(ctx, project, as_json))
+        return Scope(project, _named(ctx, project))
     if as_json or not ctx.place:
         return Scope("")
     names, here = projects.names(ctx), projects.find(ctx, ctx.place)
     return Scope(ctx.place.name, names[here] if here else ctx.place.name, bool(names.keys() - {here, GLOBAL}))
 
 
-def _named(ctx: Context, project: str, as_json: bool) -> str:
-    """For a project that is not known, JSON is empty, as a tool's result is."""
+def _named(ctx: Context, project: str) -> str:
+    """An unknown project is no error: scripts ask about a new one before anything is stored for it."""
     names = projects.names(ctx)
     if found := projects.find_named(ctx, project):
         return names[found]
@@ -66,8 +65,5 @@ def _named(ctx: Context, project: str, as_json: bool) -> str:
         return project
     known = sorted(filter(None, names.values()))
     listed = ", ".join(known[:_MOST_NAMED]) + (" and others" if known[_MOST_NAMED:] else "")
-    problem = f"No project is named {project!r}." + (f" The projects are {listed}." if known else "")
-    if not as_json:
-        raise NotFound(problem)
-    output.note(problem)
+    output.note(f"No project is named {project!r}." + (f" The projects are {listed}." if known else ""))
     return project
