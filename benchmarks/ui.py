@@ -165,6 +165,8 @@ def addresses(ctx):
         "Trying a forbidden command": "instructions/trial?never_run=git+commit&on_branch=main",
         "Trying a forbidden file": "instructions/trial?never_edit=*.md",
         "Trying a condition": "instructions/trial?before=git+push&run_first=mise+run+test",
+        "Trying a file kept out of commits": "instructions/trial?never_commit=*.md",
+        "Trying a forbidden file on older conversations": "instructions/trial?never_edit=*.md&whole=1",
         "Lessons": "lessons",
         "Lessons, the last page": "lessons?page=400",
         "Lessons, searched": "lessons?q=test+fail",

@@ -65,6 +65,11 @@ def test_the_briefing_is_word_for_word_what_the_next_start_says(machine, ui, sce
     assert "Work on a branch" in shown and shown == said.to_agent
 
 
+def test_for_all_projects_an_instruction_names_its_own(machine, ui, scene):
+    instruct(machine, scene.folder)
+    assert "Work on a branch For shop" in web.words(section(ui.get("", project="*"), "instructions"))
+
+
 def test_for_all_projects_the_briefing_names_its_own(ui):
     assert "This is for shop, where you worked last" in ui.read("", project="*")
 
