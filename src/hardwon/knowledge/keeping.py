@@ -117,7 +117,7 @@ def _reusable(line: str) -> tuple[bool, str, str] | None:
     for joint in "|;&\n":
         rest = rest.partition(joint)[0]
     text = (line[start:end].lstrip("&; \n") + rest).replace(" 2>&1", "").strip()
-    return (bool(start), text, goals[-1]) if len(text) <= _LONGEST_COMMAND else None
+    return (bool(start), text, goals[-1]) if len(text) <= _LONGEST_COMMAND and "<<" not in text else None
 
 
 def _folder(ctx: Context, trace: Trace, event: Event, step: Step, moves: bool) -> str:

@@ -122,6 +122,13 @@ def test_how_to_do_a_job_leads_with_the_briefings_commands(ask, converse, ids):
     assert "(one test; passed in the root)\n> bun test <path>" in ask("How do I run a single test?")
 
 
+def test_a_question_about_part_of_a_job_also_gets_its_usual_command(ask, converse):
+    converse().run("yarn build")
+    converse().run("npx rollup -c cards.config.js")
+    quoted = [line for line in ask("How do I rebuild the cards with rollup?").splitlines() if line.startswith(">")]
+    assert quoted == ["> npx rollup -c cards.config.js", "> yarn build"]
+
+
 def test_a_destructive_line_answers_only_a_question_about_destroying(ask, converse):
     talk = converse()
     talk.ask("Mend it")

@@ -7,7 +7,7 @@ that do have them, by being run in their turns, and by being a habit.
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from hardwon.knowledge.ask import quotes
 from hardwon.knowledge.ask.choosing import Candidate
@@ -87,10 +87,14 @@ def find(
     return _quotes(ctx, question, scope, best, matched)
 
 
+def jobs_named(words: Collection[str]) -> list[Job]:
+    return [job for job, known in _JOB_WORDS.items() if not known.isdisjoint(words)]
+
+
 def jobs_asked(question: Question) -> list[Job]:
     """Return the jobs that a question names, if it names nothing else. "The parser's tests" does."""
     words = terms(re.sub(r"(?i)\bset (\w+ ){0,2}up\b", "setup", question.text))
-    named = [job for job, known in _JOB_WORDS.items() if not known.isdisjoint(words)]
+    named = jobs_named(words)
     if set(words).difference(_OF_ANY_JOB, *_JOB_WORDS.values()):
         return []
     if _CHECKED.intersection(named):

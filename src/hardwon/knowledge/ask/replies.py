@@ -30,6 +30,9 @@ _REMARK_BYTES = 90
 _MARKS_CHARS = 30
 _CLOSING_CHARS = 60
 
+Learned = Callable[[Sequence[Job]], list[Quote]]
+"""Gives the commands that are known to work for some jobs."""
+
 
 class Reply(NamedTuple):
     text: str
@@ -41,8 +44,7 @@ class Reply(NamedTuple):
     """Why it is empty, where there is more to say than that."""
 
 
-def to(ctx: Context, text: str, scope: Scope, chars: int, learned: Callable[[Sequence[Job]], list[Quote]]) -> Reply:
-    """`learned` gives the commands that are known to work for some jobs."""
+def to(ctx: Context, text: str, scope: Scope, chars: int, learned: Learned) -> Reply:
     question = questions.read(text)
     branch = ctx.place.branch if ctx.place and question.on_this_branch else ""
     with ctx.db.snapshot():
@@ -55,7 +57,7 @@ def to(ctx: Context, text: str, scope: Scope, chars: int, learned: Callable[[Seq
                 return page.reply()._replace(note=periods.why_empty(ctx, scope, question.times, branch))
             page.add_list(listed)
         elif question.intent != "how" or not _list_commands(ctx, question, learned, page):
-            _answer(ctx, question, branch, page)
+            _answer(ctx, question, branch, learned, page)
         return page.reply()
 
 
@@ -111,9 +113,7 @@ def _list_changes(ctx: Context, question: Question, branch: str, page: _Page) ->
     return bool(listed)
 
 
-def _list_commands(
-    ctx: Context, question: Question, learned: Callable[[Sequence[Job]], list[Quote]], page: _Page
-) -> bool:
+def _list_commands(ctx: Context, question: Question, learned: Learned, page: _Page) -> bool:
     """Answer a question that names only a job with its learned commands, and with what the lessons say of it."""
     from hardwon.knowledge.ask import commands
 
@@ -125,7 +125,7 @@ def _list_commands(
     return bool(page.quotes)
 
 
-def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
+def _answer(ctx: Context, question: Question, branch: str, learned: Learned, page: _Page) -> None:
     choice = choosing.choose(ctx, question, page.scope, branch)
     found = [one.passage for one in choice.candidates]
     if question.intent == "where" and found:
@@ -135,7 +135,11 @@ def _answer(ctx: Context, question: Question, branch: str, page: _Page) -> None:
         from hardwon.knowledge.ask import commands
 
         least = _COMMAND_COVERAGE[question.intent]
-        for quote in commands.find(ctx, question, page.scope, choice.candidates, MOST_COMMANDS, least):
+        ran = commands.find(ctx, question, page.scope, choice.candidates, MOST_COMMANDS, least)
+        # The question is about more than a job, so that job's usual command comes after the best match.
+        usual = learned(commands.jobs_named(question.terms))[:1] if ran else []
+        ran[1:1] = [one for one in usual if all(one.text != quote.text for quote in ran)]
+        for quote in ran:
             page.add(quote)
     for quote in notes.find(ctx, question, page.scope, alone=not found):
         page.add(quote)
