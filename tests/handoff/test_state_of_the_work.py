@@ -42,6 +42,13 @@ def test_a_side_question_changes_nothing(shop):
     assert handoff(shop) == before and before["Goal"] == f'"{TASK}"' and before["Tests"] == "`pytest` failed"
 
 
+def test_a_word_to_go_on_with_no_recorded_past_is_no_goal(shop):
+    claude = turn(shop, "continue", "edit upload.py", answer="The upload is retried three times.")
+    assert "Goal" not in handoff(shop) and "three times" in handoff(shop)["Agent said"]
+    turn(shop, TASK, "edit backoff.py", claude=claude)
+    assert handoff(shop)["Goal"] == f'"{TASK}"'
+
+
 def test_the_goal_lasts_over_the_conversations_of_a_branch(shop):
     turn(shop, TASK, "edit upload.py")
     turn(shop, "continue", "edit backoff.py")

@@ -162,6 +162,9 @@ def _story(work: list[_Conversation]) -> tuple[list[str], list[str], str]:
     later = [goals.opening_requests(one.turns) for one in work[1:]]
     candidates = [*later[-1:], goals.latest_requests(last), *later[::-1]]
     latest = next((found for found in candidates if not goals.is_nod(found)), [])
+    # A bare "continue", with no record of what it continues, says nothing. A slash command does.
+    if goals.is_nod(goal) and not "".join(goal).startswith("/"):
+        goal = latest
     since = last[max((bool(turn.edits), turn.has_worked, n) for n, turn in enumerate(last))[2] :]
     # An interrupted turn is often finished by the next.
     resumed = (turn.answer for turn in since[1:2] if turn.prompt and goals.is_nod([turn.prompt]))
