@@ -32,6 +32,11 @@ _EXIT_NOTICE = (
 _TASK_STARTERS = ("mem_start_task", "init_loop")
 
 
+def folder_of(event: Event) -> str:
+    """Return the folder that a shell tool was told to run its command in, or ""."""
+    return fields.text(event.tool_input or {}, "workdir", "dir_path", "directory", "working_directory", "cwd", "Cwd")
+
+
 def bounded(text: str) -> str:
     """Keep only the ends of a huge text. The cut lies far beyond what the gate keeps, so it splits no secret."""
     return gate.clip(text, _LOOKED_AT)

@@ -21,11 +21,6 @@ def of(event: Event) -> list[Edit]:
     return [edit for path in event.paths for edit in _in_file(path, given) or [Edit(path, removes=removes)]]
 
 
-def folder_of(event: Event) -> str:
-    """Return the folder that a shell tool was told to run its command in, or ""."""
-    return fields.text(event.tool_input or {}, "workdir", "dir_path", "directory", "working_directory", "cwd", "Cwd")
-
-
 def _in_file(path: str, given: Json) -> list[Edit]:
     if whole := fields.text(given, *_WHOLE):
         return [Edit(path, whole, None)]

@@ -1,7 +1,5 @@
 """What the clients' own memories have in common: Markdown files, often an index beside a note for each topic."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -64,7 +62,7 @@ def text_if_any(*path: str) -> str:
     return ""
 
 
-def items(text: str) -> Iterator[Item]:
+def items(text: str) -> "Iterator[Item]":
     """Yield what a file says, without hardwon's own block and the pointers to other files."""
     from hardwon.parsing import markdown  # hooks load this module, and parse nothing
 
@@ -72,7 +70,7 @@ def items(text: str) -> Iterator[Item]:
     return (item for item in found if not re.match(_POINTER, item.quote))
 
 
-def is_told(item: Item) -> bool:
+def is_told(item: "Item") -> bool:
     return any(re.search(_TOLD_HEADING, heading) for heading in item.headings)
 
 

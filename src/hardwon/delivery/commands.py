@@ -1,10 +1,10 @@
 """The commands that work in a project, as the briefing, a tool's result and `ask` tell them."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from hardwon import kinds
 from hardwon.exchange.rules.stated import loaded_texts
-from hardwon.knowledge.ask.quotes import Quote
 from hardwon.learn.commands import working
 from hardwon.learn.commands.working import WorkingCommand
 from hardwon.model import clock
@@ -13,6 +13,9 @@ from hardwon.model.remarks import Remark
 from hardwon.store import checks, lessons, runs
 from hardwon.store.context import Context, around
 from hardwon.store.runs import Run
+
+if TYPE_CHECKING:
+    from hardwon.knowledge.ask.quotes import Quote
 
 HEADING = "Commands that work here (usual time, last passed)"
 _LABELS = {
@@ -63,8 +66,10 @@ def as_data(ctx: Context, project: str) -> list[Json]:
     ]
 
 
-def as_quotes(ctx: Context, project: str, jobs: Sequence[Job]) -> list[Quote]:
+def as_quotes(ctx: Context, project: str, jobs: Sequence[Job]) -> "list[Quote]":
     """Return the briefing's commands for these jobs, each as a quote of its last pass."""
+    from hardwon.knowledge.ask.quotes import Quote
+
     known = _allowed(ctx, project, working.of_project(ctx, project).working) if jobs else []
     return [
         Quote(one.step, one.last_passed, "the agent ran", one.command, project)._replace(

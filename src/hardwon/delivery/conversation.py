@@ -1,7 +1,7 @@
 """What a hook says: each remark once per conversation and agent, at the first moment when it can be heard."""
 
 from hardwon.clients import calls
-from hardwon.delivery import budget, history, relevant, shown
+from hardwon.delivery import budget, shown
 from hardwon.model import clock
 from hardwon.model.events import Event
 from hardwon.model.ids import derived_id
@@ -52,10 +52,17 @@ def _chosen(ctx: Context, trace: Trace, event: Event, new_steps: list[Step]) -> 
 
         return briefing.for_conversation(ctx, trace, event)
     if event.moment == "prompt" and new_steps:
+        from hardwon.delivery import history, relevant
+
         return relevant.for_prompt(ctx, trace, event) + history.for_prompt(ctx, trace, event.action)
     if event.moment in ("before_step", "step") and calls.starts_subagent(event):
+        from hardwon.delivery import history
+
         return history.for_subagent(ctx, trace, event)
-    paths = (step.path for step in new_steps if step.path and step.outcome != "rejected")
+    if not (paths := [step.path for step in new_steps if step.path and step.outcome != "rejected"]):
+        return []
+    from hardwon.delivery import relevant
+
     return [remark for path in paths for remark in relevant.for_file(ctx, trace, path)]
 
 

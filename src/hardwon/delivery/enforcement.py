@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon import kinds
-from hardwon.clients import edits
+from hardwon.clients import calls, edits
 from hardwon.delivery.checks import Occasion
 from hardwon.delivery.relevant import FILE_HEADING
 from hardwon.lessons.checks.history import History
@@ -59,7 +59,7 @@ class Enforcement:
         elif event.kind == "edit":
             doing = acts.of_tool(self._changes, event.folder)
         else:
-            [start] = acts.of_tool([Edit(edits.folder_of(event) or ".")], event.folder)[0].edits
+            [start] = acts.of_tool([Edit(calls.folder_of(event) or ".")], event.folder)[0].edits
             if not (doing := acts.of_line(event.action, start.path.rstrip("/"), here.root, workspace.home)):
                 return []
         call = Call(doing, workspace, History(self._ctx, event.trace, here))

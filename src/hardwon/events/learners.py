@@ -4,13 +4,11 @@ Learners return candidate remarks. `delivery` decides which of them are said.
 """
 
 from hardwon.handoff import branches
-from hardwon.knowledge import summaries
-from hardwon.learn.instructions import paths
 from hardwon.model.errors import InvalidInput
 from hardwon.model.events import Event
 from hardwon.model.records import Json, Step, Trace
 from hardwon.model.remarks import Remark
-from hardwon.store import log, refusals
+from hardwon.store import log
 from hardwon.store.context import Context
 
 
@@ -24,6 +22,8 @@ def after_step(ctx: Context, trace: Trace, event: Event, step: Step) -> list[Rem
     if step.kind == "prompt":
         return _after_prompt(ctx, trace, step)
     if step.kind == "answer":
+        from hardwon.knowledge import summaries
+
         summaries.keep(ctx, trace, step)
     elif event.arguments and step.outcome != "failed":
         _after_todo_tool(ctx, trace, step, event.arguments)
@@ -67,11 +67,15 @@ def after_command(ctx: Context, trace: Trace, step: Step, cwd: str = "") -> list
 
 
 def at_start(ctx: Context, trace: Trace) -> None:
+    from hardwon.learn.instructions import paths
+
     paths.flag_missing(ctx, trace.project)
 
 
 def at_stop(ctx: Context, trace: Trace) -> None:
     """Learn from the turn's rejected commands, now that it is known what followed them."""
+    from hardwon.store import refusals
+
     if refusals.rejected_commands(ctx, trace.id, limit=1):
         from hardwon.learn.instructions import vetoes
 

@@ -48,7 +48,7 @@ def add(ctx: Context, trace: Trace, event: Event, step: Step) -> Step | None:
 def keep_passages(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> None:
     """Keep what is worth finding of an event, of whose steps these were `new`."""
     has_words = event.said or event.plan or event.report or event.intent
-    if not ctx.indexes_steps or not (has_words or any(step.kind not in ("read", "other") for step in new)):
+    if not ctx.indexes_steps or not (has_words or any(map(_may_be_kept, new))):
         return
     from hardwon.knowledge import keeping
 
@@ -60,6 +60,11 @@ def keep_passages(ctx: Context, trace: Trace, event: Event, new: list[Step]) -> 
         keeping.keep_step(ctx, trace, event, step)
     if first and first.id and first.kind == "command" and not new:
         keeping.describe_command(ctx, trace, event, first)
+
+
+def _may_be_kept(step: Step) -> bool:
+    is_done = step.kind in ("edit", "command") and step.outcome not in ("failed", "rejected")
+    return is_done or step.kind in ("prompt", "answer")
 
 
 def keep_words(ctx: Context, trace: Trace, event: Event) -> None:

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from hardwon.clients import calls, edits
+from hardwon.clients import calls
 from hardwon.model.events import Event
 from hardwon.model.records import Step, StepKind
 
@@ -36,7 +36,7 @@ def of(event: Event) -> list[Step]:
 
 def trimmed(event: Event) -> Event:
     """Return the event without the middle of a huge text, and without the files that a shell showed or wrote."""
-    if event.kind == "command" and event.tool_input and (given := edits.folder_of(event)):
+    if event.kind == "command" and event.tool_input and (given := calls.folder_of(event)):
         # The input is about to go, and with it the folder that the tool was told to work in.
         event = event._replace(folder=_from(event.folder, given))
     event = event._replace(action=calls.bounded(event.action), tool_input=None, can_hold=False)

@@ -7,13 +7,13 @@ import _thread
 import json
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import BinaryIO
 
 from hardwon import clients
 from hardwon.clients import fields
-from hardwon.events import backlog, flow, screening, spool, switch
+from hardwon.events import flow, screening, spool, switch
 from hardwon.events.unhooked import read_unhooked
 from hardwon.hook import notice
 from hardwon.hook.payload import read_payload
@@ -25,7 +25,6 @@ from hardwon.model.settings import Settings, home_folder
 from hardwon.model.text import well_formed
 from hardwon.store import heartbeat, log, places
 from hardwon.store.context import Context
-from hardwon.store.expiry import expire
 from hardwon.store.opening import load_settings, open_sqlite
 from hardwon.store.sqlite import SqliteDatabase
 
@@ -40,6 +39,13 @@ _EVENT_SECONDS = 0.15
 
 def open_store(path: str) -> SqliteDatabase:
     return open_sqlite(path, upgrade=False, patience=_LOCK_PATIENCE_SECONDS)
+
+
+@contextmanager
+def _lend_once(path: str) -> Iterator[SqliteDatabase]:
+    with closing(open_store(path)) as db:
+        db.cache_little()
+        yield db
 
 
 class Run:
@@ -68,9 +74,7 @@ class Run:
         self._speech = Speech()
         self._finishing = _thread.allocate_lock()
 
-    def attempt(
-        self, stdin: BinaryIO, already_read: bytes = b"", lend: Lend = lambda path: closing(open_store(path))
-    ) -> Exception | None:
+    def attempt(self, stdin: BinaryIO, already_read: bytes = b"", lend: Lend = _lend_once) -> Exception | None:
         """Deal with the payload. Returns what went wrong, if anything."""
         before = environment.of_caller.set(self._environ)
         try:
@@ -162,11 +166,15 @@ class Run:
             if event.moment == "step" and not trouble:
                 notice.note_success(self.home)
             elif event.moment == "end":
+                from hardwon.store.expiry import expire
+
                 expire(ctx, _CHORE_SECONDS)
         return trouble
 
     def _catch_up(self, ctx: Context, event: Event) -> StoreError | None:
         """Land spooled events. Raises if some of this agent's remain, so that this one is spooled behind them."""
+        from hardwon.events import backlog
+
         trouble = None
         try:
             if not self._others_wait:

@@ -73,10 +73,10 @@ _PLACE = re.compile(
     r"\S+\.\w+(?::\d+:in \S+:|:\d+(?::\d+)?:?|\(\d+,\d+\):|:\[\d+,\d+\]|:\(\.\S+\):) +(?:- )?"
     r"|\d+:\d+ +(?=error)|package \S+/\S+: +"
 )
-_START_UP_FILE = re.compile(r"\S*/\.(?:\w*(?:rc|profile|env)|\S*snapshot\S*):(?: line |\w+:)?\d+: ")
+_START_UP_FILE = r"\S*/\.(?:\w*(?:rc|profile|env)|\S*snapshot\S*):(?: line |\w+:)?\d+: "
 _QUOTED_FILE = re.compile(r""" ['"]\S+\.\w+['"]""")
 _CAUSE = re.compile(r"(?i)\W*(?:caused by|because):? *(?:\d+: )?")
-_HEADING = re.compile(r"thread '.*panicked at .*:$|CMake Error.*:$|\* What went wrong:")
+_HEADING = r"thread '.*panicked at .*:$|CMake Error.*:$|\* What went wrong:"
 
 
 class Line(NamedTuple):
@@ -95,7 +95,9 @@ def read(output: str) -> list[Line]:
     printed = (raw.strip()[:_LINE_CHARS].rstrip() for raw in text.split("\n"))
     # Some tools draw a box around each error.
     printed = (line.lstrip("╷│╵ ") for line in printed) if "╷" in text else printed
-    kept = [line for line in printed if line not in ("", "[...]") and not _START_UP_FILE.match(line)]
+    kept = [
+        line for line in printed if line not in ("", "[...]") and not ("/." in line and re.match(_START_UP_FILE, line))
+    ]
     lines = _unwrapped(_untagged(kept))
     found = list(_reports(lines))
     if any(line.rank == TEST_FAILURE for _, line in found):
@@ -146,7 +148,7 @@ def _reports(lines: list[str]) -> Iterator[tuple[int, Line]]:
                 used = "".join(below[:1])
                 yield -n, Line(_rank(message, ROOT_CAUSE), message, printed)
                 continue
-        if below and _HEADING.match(text):
+        if below and re.match(_HEADING, text):
             used = _innermost(below)
             message = _paragraph(below) if text.startswith("CMake") else used.removeprefix("> ")
             yield n, Line(_rank(message, ERROR), message, used)

@@ -38,6 +38,8 @@ _FAILING_TESTS = (
     r"^\d+\) (test .+|\S+::\w+)",  # ExUnit, PHPUnit
     r"^(\w+#test_\S+?):?(?: \[|$)",  # Minitest
 )
+_FAILING_SIGNS = ("fail", "error", "●", "✕", "not ok", "rspec", ") ", "#test_")
+"""Each line that names a failing test holds one of these."""
 _LOCATED = r"^([\w@./\\-]+\.[a-zA-Z]\w*)(?::\d+(?::\d+)?:?|\(\d+,\d+\):) +(?:- )?(?!warning|note|in )(\S.+)"
 _BELOW_FILE = r"^\d+:\d+ +error +(.+)"
 _TOOK = (
@@ -48,9 +50,10 @@ _TOOK = (
 
 def tests_verdict(output: str) -> StepOutcome:
     """Return what a tally of tests says, or `unknown` if the output has none."""
-    if re.search(_TESTS_FAILED, output):
+    if _mentions(output, "fail", "error") and re.search(_TESTS_FAILED, output):
         return "failed"
-    return "passed" if re.search(_TESTS_PASSED, output) else "unknown"
+    may_pass = _mentions(output, "pass", "fail", "ok", "succeeded")
+    return "passed" if may_pass and re.search(_TESTS_PASSED, output) else "unknown"
 
 
 def shows_success(output: str) -> bool:
@@ -75,6 +78,8 @@ def echoed_script(output: str) -> str:
 
 def failing_tests(output: str) -> list[str]:
     """Return the names of the tests that failed."""
+    if not _mentions(output, *_FAILING_SIGNS):
+        return []
     pattern = re.compile("|".join(_FAILING_TESTS))
     found = (match[match.lastindex or 0] for line in _lines(output) if (match := pattern.match(line)))
     return list(dict.fromkeys(name[:_NAME_CHARS] for name in found))
@@ -96,6 +101,11 @@ def milliseconds(output: str) -> int:
     found = re.findall(_TOOK, output[-400:])
     times = [60_000 * int(minutes or 0) + float(n) * (1 if unit == "ms" else 1000) for minutes, n, unit in found]
     return int(max(times, default=0))
+
+
+def _mentions(output: str, *signs: str) -> bool:
+    """Far quicker than compiling a pattern that cannot match without one of these lower-case texts."""
+    return any(map(output.lower().__contains__, signs))
 
 
 def _located(lines: list[str]) -> Iterator[tuple[str, str]]:

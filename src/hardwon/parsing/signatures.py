@@ -19,18 +19,20 @@ _MOST = 6
 _PATH = "<path>"
 
 # One error, as different shells and versions word it, or with names in it that are no part of the cause.
+# Each pattern stands behind a text that all its matches hold, so that most are never compiled.
 _WORDINGS = (
-    (r"^(?:command not found|fish: Unknown command): (\S+).*", r"\1: command not found"),
-    (r"^'?([^\s':]+)'?:? (?:not found$|.*is not recognized as .*)", r"\1: command not found"),
-    (r"^(?:cd:\d+: )?(no such file or directory|permission denied): (\S+)$", r"\2: \1"),
-    (r"^\S*python[\w.]*: (?=No module named)", ""),
-    (r".*\[rejected\].*\((?:fetch first|non-fast-forward)\)$", "[rejected] (non-fast-forward)"),
-    (r"(The current branch) \S+ (has no upstream)", r"\1 \2"),
-    (r"(codec can't \w+code) .* in position", r"\1 in position"),
-    (r"^Failed to execute goal.* on project \S+: (.*?)(?: -> \[Help.*)?$", r"\1"),
+    ("command", r"^(?:command not found|fish: Unknown command): (\S+).*", r"\1: command not found"),
+    ("not ", r"^'?([^\s':]+)'?:? (?:not found$|.*is not recognized as .*)", r"\1: command not found"),
+    ("directory: ", r"^(?:cd:\d+: )?(no such file or directory): (\S+)$", r"\2: \1"),
+    ("denied: ", r"^(?:cd:\d+: )?(permission denied): (\S+)$", r"\2: \1"),
+    ("No module named", r"^\S*python[\w.]*: (?=No module named)", ""),
+    ("[rejected]", r".*\[rejected\].*\((?:fetch first|non-fast-forward)\)$", "[rejected] (non-fast-forward)"),
+    ("has no upstream", r"(The current branch) \S+ (has no upstream)", r"\1 \2"),
+    ("codec can't", r"(codec can't \w+code) .* in position", r"\1 in position"),
+    ("execute goal", r"^Failed to execute goal.* on project \S+: (.*?)(?: -> \[Help.*)?$", r"\1"),
     # A list of the folders that were searched, and a place at the end of the line.
-    (r" \([^()/]*/[^()]* /[^()]*\)?| (?:at|in) \S+ (?:on )?line \d+\.?$", ""),
-    (r" for project \S+| \(imported by .*| *━━.*", ""),
+    ("", r" \([^()/]*/[^()]* /[^()]*\)?| (?:at|in) \S+ (?:on )?line \d+\.?$", ""),
+    ("", r" for project \S+| \(imported by .*| *━━.*", ""),
 )
 # `user@host`, as against `package@1.2` or `package@latest`.
 _ACCOUNT = r"\b[\w.+-]+@(?!v?\d+\b|latest|next)\w[\w.()-]*"
@@ -92,8 +94,8 @@ def problems(output: str) -> tuple[Problem, ...]:
     found: dict[str, Problem] = {}
     for rank, message, printed, is_located in error_lines.read(output):
         message = message.replace("‘", "'").replace("’", "'")
-        for wording, usual in _WORDINGS:
-            message = re.sub(wording, usual, message)
+        for sign, wording, usual in _WORDINGS:
+            message = re.sub(wording, usual, message) if sign in message else message
         message = _without_places(message)
         if (line := injection.quote(message)) and (mark := signature_of_line(message)):
             found.setdefault(mark, Problem(line, mark, rank, message, printed, is_located))
@@ -107,8 +109,10 @@ def signature_of_line(line: str) -> str:
     line = re.sub(_ACCOUNT, " ", line) if "@" in line else line
     line = re.sub(_DATE, " ", line) if line.count(":") > 1 else line
     line = re.sub(r"[A-Za-z\d]{8,}", lambda found: " " if _is_random(found[0]) else found[0], line)
-    line = re.sub(r"(?<=\d )([a-z]+)s\b", r"\1", re.sub(_NAMING_NUMBER, r"\g<0> no", line))
-    line = re.sub(_VARYING, " ", line).lower().replace(_PATH, " ").replace("…", " ")
+    if any(map(str.isdigit, line)):
+        line = re.sub(r"(?<=\d )([a-z]+)s\b", r"\1", re.sub(_NAMING_NUMBER, r"\g<0> no", line))
+        line = re.sub(_VARYING, " ", line)
+    line = line.lower().replace(_PATH, " ").replace("…", " ")
     # An escaped character is a value.
     words = (SLOT if SLOT in word else word.strip(f"{_PUNCTUATION}-") for word in line.split())
     return " ".join(word for word in words if word and word[0] != "\\")

@@ -75,5 +75,6 @@ def _do(store: Store, chores: tuple[str, ...], place: Place | None) -> None:
     try:
         with store.connection() as db:
             upkeep.run(Context(db, store.settings, place), chores)
+            db.release_memory()
     except StoreError as error:
         logger.error("%s", error)

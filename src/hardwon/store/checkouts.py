@@ -5,7 +5,6 @@ import posixpath
 import re
 from contextlib import suppress
 
-from hardwon.model import environment
 from hardwon.model.records import Place
 from hardwon.store import places, projects
 from hardwon.store.context import Context
@@ -99,19 +98,9 @@ def branch_names(place: Place) -> set[str]:
 
 def git(*arguments: str) -> bytes | None:
     """Return what git prints, or None if it fails or takes too long for a hook."""
-    import subprocess
+    from hardwon.store.git import output
 
-    try:
-        done = subprocess.run(
-            ["git", *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=PATIENCE_SECONDS,
-            env=environment.of_caller.get(),
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return None
-    return None if done.returncode else done.stdout
+    return output(arguments, PATIENCE_SECONDS)
 
 
 def _from_root(found: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ T = TypeVar("T")
 SCHEMA_VERSION = 2
 TURN_SECONDS, PAUSE_SECONDS = 0.05, 0.01
 """Long work holds the write lock for one turn at a time, with a pause in which others can take it."""
+_NAME_GOES_ON = re.compile(r"\w")
 
 
 class Locks(NamedTuple):
@@ -193,6 +194,9 @@ class Database:
     def set_schema_version(self, version: int) -> None:
         raise NotImplementedError
 
+    def release_memory(self) -> None:
+        """Give up what this connection has cached in this process, before it lies idle."""
+
     def scrub(self) -> None:
         """Leave no copy on disk of what was just deleted. Called outside a transaction."""
         raise NotImplementedError
@@ -234,7 +238,9 @@ def _expanded(sql: str, parameters: dict[str, object]) -> tuple[str, dict[str, o
     for name, value in list(parameters.items()):
         if isinstance(value, list | tuple):
             items = {f"{name}_{n}": item for n, item in enumerate(value)}
-            sql = re.sub(rf":{name}\b", "(" + (", ".join(f":{item}" for item in items) or "NULL") + ")", sql)
+            slots = "(" + (", ".join(f":{item}" for item in items) or "NULL") + ")"
+            sql, *rests = sql.split(f":{name}")
+            sql += "".join((f":{name}" if _NAME_GOES_ON.match(rest) else slots) + rest for rest in rests)
             del parameters[name]
             parameters.update(items)
     return sql, parameters

@@ -16,6 +16,7 @@ PATIENCE_SECONDS = 30.0
 _LEAST_FREE_BYTES = 64 * 1024
 _STATEMENTS = 320
 """How many stay prepared: more than the hooks of one conversation use."""
+_FEW_PAGES = 64
 _PAGES_AT_ONCE = 16
 """Fewer than an empty store has."""
 
@@ -129,6 +130,13 @@ class SqliteDatabase(Database):
             source.connection.backup(self.connection, pages=_PAGES_AT_ONCE, progress=after_some_pages)
         except sqlite3.Error as error:
             raise self._translated(error) from error
+
+    def cache_little(self) -> None:
+        """For a connection that is soon closed: reusing a little memory is quicker than being given more."""
+        self.run(f"PRAGMA cache_size = {_FEW_PAGES}", {})
+
+    def release_memory(self) -> None:
+        self.run("PRAGMA shrink_memory", {})
 
     def scrub(self) -> None:
         self.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from hardwon.model import environment
 from hardwon.model.records import GLOBAL, Place
 from hardwon.parsing import globs
 from hardwon.parsing.edits import Edit
-from hardwon.store import places, projects
+from hardwon.store import git, places, projects
 from hardwon.store.context import Context
 
 MAINLINES = ("main", "master", "trunk", "develop")
@@ -168,17 +167,10 @@ class Workspace:
         """Return the NUL-separated output of a git command that only reads, or None if it fails."""
         key = (site.root, *arguments)
         if self.on_disk and key not in self._answers and len(self._answers) < _MOST_GIT_CALLS:
-            import subprocess
-
-            command = ["git", "-C", site.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-            try:
-                patience, env = self.seconds(_PATIENCE_SECONDS), environment.of_caller.get()
-                done = subprocess.run(
-                    command, stdin=subprocess.DEVNULL, capture_output=True, timeout=patience, check=True, env=env
-                )
-                self._answers[key] = [line for line in done.stdout.decode(errors="replace").split("\0") if line]
-            except (OSError, subprocess.SubprocessError):
-                self._answers[key] = None
+            options = ("-C", site.root, "--no-optional-locks", "-c", "core.fsmonitor=false")
+            printed = git.output((*options, *arguments), self.seconds(_PATIENCE_SECONDS))
+            lines = (printed or b"").decode(errors="replace").split("\0")
+            self._answers[key] = None if printed is None else list(filter(None, lines))
         return self._answers.get(key)
 
 
