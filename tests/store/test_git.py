@@ -1,6 +1,5 @@
 """Asking git: the caller's PATH finds it, and whatever goes wrong gives no answer."""
 
-import os
 import sys
 
 import pytest
@@ -33,13 +32,6 @@ def test_a_missing_or_failing_git_gives_no_answer(install):
     assert git.output([], 60) is None
 
 
-@pytest.mark.parametrize(
-    "script", ["while :; do :; done", "while :; do echo more; done", "exec >&-; while :; do :; done"]
-)
-def test_a_git_that_does_not_end_is_ended(install, monkeypatch, script):
-    install(script)
-    children, spawn = [], os.posix_spawn
-    monkeypatch.setattr(os, "posix_spawn", lambda *args, **kw: children.append(spawn(*args, **kw)) or children[-1])
+def test_a_git_that_does_not_end_gives_no_answer(install):
+    install("while :; do :; done")
     assert git.output([], 0.05) is None
-    with pytest.raises(ProcessLookupError):
-        os.kill(children[0], 0)

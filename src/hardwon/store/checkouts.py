@@ -8,6 +8,7 @@ from contextlib import suppress
 from hardwon.model.records import Place
 from hardwon.store import places, projects
 from hardwon.store.context import Context
+from hardwon.store.git import output
 
 PATIENCE_SECONDS = 0.25
 _NESTED_WORKTREE = r"(?:\.[\w-]+/)?\.?worktrees/[^/]+(?=/|$)"
@@ -98,8 +99,6 @@ def branch_names(place: Place) -> set[str]:
 
 def git(*arguments: str) -> bytes | None:
     """Return what git prints, or None if it fails or takes too long for a hook."""
-    from hardwon.store.git import output
-
     return output(arguments, PATIENCE_SECONDS)
 
 

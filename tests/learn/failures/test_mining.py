@@ -25,6 +25,12 @@ def test_a_fixer_is_run_first_and_so_outlasts_a_check_that_passes(shop):
     assert "run `npx prettier --write .`, then retry" in hint
 
 
+def test_a_guessed_test_file_gets_its_shorter_real_name(shop):
+    failure = ("pytest tests/test_configuration.py", "ERROR: file or directory not found: tests/test_configuration.py")
+    shop.play(failure, "pytest tests/test_config.py")
+    assert "`pytest tests/test_config.py`" in shop.play(failure).said[0]
+
+
 def test_a_missing_search_tool_gets_a_stand_in(shop):
     shop.play(("rg a1 src/", "rg: command not found", 127), "ls", "grep -rn a1 src/")
     assert "`grep -rn b2 lib/`" in shop.play(("rg b2 lib/", "rg: command not found", 127)).said[0]

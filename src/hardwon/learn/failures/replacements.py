@@ -171,10 +171,10 @@ def _values_of_changed_options(old: Command, new: Command) -> set[str]:
 
 
 def _is_same_test(one: str, other: str) -> bool:
-    """Whether two files' names differ only in spelling. Those of a suite share so much that all resemble each other."""
+    """Whether two files' names differ only by a spelling or an abbreviation. In a suite, all resemble each other."""
     first, second = (set(re.split("[-_]", unquote(word).rpartition("/")[2].partition(".")[0])) for word in (one, other))
     own, others = "".join(sorted(first - second - _TEST_WORDS)), "".join(sorted(second - first - _TEST_WORDS))
-    return bool(own) == bool(others) and _resemble(own, others)
+    return bool(own) == bool(others) and (_resemble(own, others) or own.startswith(others))
 
 
 def _resemble(one: str, other: str, *, loosely: bool = False) -> bool:
