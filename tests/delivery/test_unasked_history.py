@@ -49,6 +49,10 @@ def test_other_prompts_get_none(decided, later, prompt):
     assert "floats" not in later.prompt(prompt)
 
 
+def test_a_question_about_what_was_just_said_gets_none(decided, later):
+    assert "floats" not in later.prompt("Why was it lost?")
+
+
 def test_a_conversation_is_not_told_its_own_words(decided, claude):
     assert claude.prompt("Why did we put prices in cents?") == ""
 

@@ -30,6 +30,8 @@ _TITLE_CHARS = 200
 _EXPLORES = (
     r"(?i)\b(explor|investigat|research|understand|find|locate|trace|map|survey|search|look|how|where)|搜[尋索]|探索"
 )
+_OF_THIS_CONVERSATION = r"(?i)\b(?:was|were) (?:it|this|that|they|these|those)\b"
+"""A question whose subject is a pronoun is about what has just been said."""
 _OF_EXPLORING = frozenset(
     terms("explore exploration investigate research locate survey search codebase thorough structure understand")
 )
@@ -38,6 +40,8 @@ _OF_EXPLORING = frozenset(
 def clear_answer(ctx: Context, trace: Trace, prompt: str, width: int) -> tuple[Passage, str] | None:
     """Return a passage of another conversation, with its excerpt, if the prompt plainly asks for what that says."""
     question = questions.read(questions.about_the_past(prompt))
+    if re.search(_OF_THIS_CONVERSATION, question.text):
+        return None
     choice = choosing.choose(ctx, question, (trace.project,), by_meaning=False)
     # What this conversation holds, the agent knows.
     ranked = list(islice(choosing.distinct(choice.candidates), _TRIED))
