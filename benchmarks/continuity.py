@@ -43,9 +43,9 @@ class Bench:
     def send(self, case, event, **fields):
         common = {"session_id": self.session, "cwd": str(self.project), "transcript_path": str(self.transcript)}
         payload = common | {"hook_event_name": event, "tool_use_id": new_id(), "tool_response": {}} | fields
-        spent = hook.cpu_ms([executable("hardwon-hook"), "claude-code"], self.env, payload)
+        spent = hook.wall_ms([executable("hardwon-hook"), "claude-code"], self.env, payload)
         if case:
-            self.ratios[case].append(spent / hook.cpu_ms(hook.BASELINE, self.env))
+            self.ratios[case].append(spent / hook.wall_ms(hook.BASELINE, self.env))
 
     def refuse(self, command):
         call = new_id()
@@ -95,7 +95,7 @@ def main():
             bench.play()
         if (log := Path(env["HARDWON_HOME"], "hardwon.log")).exists():
             sys.exit(f"Some hooks gave up, so their times would mislead:\n{log.read_text()[-2000:]}")
-    print(f"CPU time against {hook.BASELINE[-1]!r}: medians of {options.rounds} pairs")
+    print(f"With no server, wall time against {hook.BASELINE[-1]!r}: medians of {options.rounds} pairs")
     for case, ratios in bench.ratios.items():
         print(f"{case:34}{median(ratios):5.2f}")
 

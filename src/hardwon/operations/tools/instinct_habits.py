@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from hardwon import kinds
 from hardwon.delivery import suggestions
 from hardwon.exchange.report import HELD
-from hardwon.lessons import clashes, habits, records, relevant, review, search
+from hardwon.lessons import clashes, habits, records, relevant, search
 from hardwon.lessons.habits import Habit
 from hardwon.model import clock, limits
 from hardwon.model.errors import InvalidInput, Refused
@@ -165,6 +165,8 @@ def import_patterns(
     `project` is global here. Records from `list_instincts` or `export_rules` can be passed as they are. A bad item
     is counted in `errors`, explained in `problems`, and stops no other; what was forgotten is `skipped`.
     """
+    from hardwon.lessons import review  # `suggest` and `observe` start a twentieth sooner without it
+
     tally: Counter[str] = Counter()
     problems = []
     held_before = review.held_count(ctx)
