@@ -27,7 +27,7 @@ from hardwon.model.errors import InvalidInput, Refused, SettingsError
 from hardwon.model.files import TextFile
 from hardwon.operations.importing import import_path
 from hardwon.operations.session import local_context
-from hardwon.parsing import commands, lint, outcomes, requests, risk, signatures, tokenizer
+from hardwon.parsing import commands, lint, outcomes, requests, risk, signals, signatures, tokenizer
 from hardwon.store import gate
 from hardwon.store.opening import load_settings
 from hardwon.store.search import snippets
@@ -170,7 +170,7 @@ def _output(text):
 
 
 def _prompt(text):
-    return requests.standing(prompts.typed(text)), requests.corrections(text)
+    return requests.standing(prompts.typed(text)), signals.corrections(text)
 
 
 def _each(template):

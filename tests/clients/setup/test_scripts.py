@@ -56,6 +56,7 @@ for (const [name, handler] of handlers) if (name === "input") await handler({ te
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.sqlite
 def test_a_prompt_counts_once_where_the_user_and_the_project_are_both_set_up(machine, hardwon, write):
     shop = machine.repo("shop")
     for scope in ("user", "project"):
