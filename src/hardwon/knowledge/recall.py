@@ -25,7 +25,8 @@ def find(ctx: Context, query: str, scope: Scope, of_type: str, limit: int) -> li
     """`of_type` is an entity type's code, a `tbl` value, or "" for everything. Withheld lessons come last, marked."""
     with ctx.db.snapshot():
         hits = _search(ctx, query, scope, of_type, limit) if limit else []
-        found = [(hit, document) for hit in hits if (document := reindex.document_of(ctx, hit.kind, hit.id))]
+        by_id = reindex.documents_of(ctx, {hit.id: hit.kind for hit in hits})
+        found = [(hit, by_id[hit.id]) for hit in hits if hit.id in by_id]
         taught = [hit.id for hit in hits if hit.kind in kinds.BY_NAME]
         withheld = {lesson.id for lesson in lessons.many(ctx, taught) if not lesson.is_usable} if taught else set()
     width = min(max(_SHARED_CHARS // max(len(found) - 1, 1), _NARROWEST), snippets.WIDEST)

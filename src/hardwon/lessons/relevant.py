@@ -20,8 +20,9 @@ _SECOND_HAND = 0.5
 def similar_tasks(ctx: Context, text: str, project: str | None, *, besides: str = "") -> list[tuple[Trace, float]]:
     """Each with its relevance, best first."""
     hits = search(ctx, text, around(project), kinds=["trace"], limit=_SIMILAR_TASKS)
-    found = ((traces.get(ctx, hit.id), hit.relevance) for hit in hits if hit.relevance >= RELATED and hit.id != besides)
-    return [(trace, relevance) for trace, relevance in found if trace]
+    related = {hit.id: hit.relevance for hit in hits if hit.relevance >= RELATED and hit.id != besides}
+    found = {trace.id: trace for trace in traces.many(ctx, list(related))} if related else {}
+    return [(found[trace_id], relevance) for trace_id, relevance in related.items() if trace_id in found]
 
 
 def lessons_for(

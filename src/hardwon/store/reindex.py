@@ -1,6 +1,6 @@
 """The search index is derived from the records, so it can be checked against them and made again."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from typing import Final
 
 from hardwon.model.passages import Passage
@@ -55,17 +55,28 @@ def is_sound(ctx: Context) -> bool:
         return indexed == set(ctx.db.column(_SEARCHABLE)) and postings.of(ctx.db).is_intact(ctx.db)
 
 
+def documents_of(ctx: Context, kind_by_id: Mapping[str, str]) -> dict[str, Document]:
+    """Return, by id, what is searchable of several records. Most are steps and traces, which are read together."""
+    step_ids = [record_id for record_id, kind in kind_by_id.items() if kind == "step"]
+    steps = traces.steps_with_ids(ctx, step_ids).values() if step_ids else ()
+    trace_ids = [record_id for record_id, kind in kind_by_id.items() if kind == "trace"]
+    needed = {*trace_ids, *(step.trace for step in steps)}
+    seen = {trace.id: trace for trace in traces.many(ctx, sorted(needed))} if needed else {}
+    found = [documents.of_step(seen[step.trace], step) for step in steps if step.trace in seen]
+    found += [documents.of_trace(seen[trace_id]) for trace_id in trace_ids if trace_id in seen]
+    others = ((kind, record_id) for record_id, kind in kind_by_id.items() if kind not in ("step", "trace"))
+    found += filter(None, (document_of(ctx, *other) for other in others))
+    return {document.id: document for document in found}
+
+
 def document_of(ctx: Context, kind: str, record_id: str) -> Document | None:
     """What is searchable of the record that a hit stands for."""
     match kind:
-        case "step":
-            step = traces.get_step(ctx, record_id)
-            return documents.of_step(trace, step) if step and (trace := traces.get(ctx, step.trace)) else None
+        case "step" | "trace":
+            return documents_of(ctx, {record_id: kind}).get(record_id)
         case "observation":
             seen = graph.get_observation(ctx, record_id)
             return documents.of_observation(of, seen) if seen and (of := graph.get(ctx, seen.entity)) else None
-        case "trace":
-            return documents.of_trace(trace) if (trace := traces.get(ctx, record_id)) else None
         case "entity":
             return documents.of_entity(entity) if (entity := graph.get(ctx, record_id)) else None
         case "wiki":

@@ -80,6 +80,10 @@ def add(ctx: Context, run: Run) -> None:
     ctx.db.insert("command_runs", run._asdict())
 
 
+def any_in(ctx: Context, project: str) -> bool:
+    return ctx.db.one("SELECT 1 FROM command_runs WHERE project = :project LIMIT 1", project=project) is not None
+
+
 def latest(ctx: Context, project: str, job: str, limit: int, *, narrow: bool = False) -> list[Run]:
     """Return the newest runs of a job: those with a selection, or those without."""
     selection: LiteralString = "selection <> ''" if narrow else "selection = ''"

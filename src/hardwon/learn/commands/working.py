@@ -72,7 +72,7 @@ class _Candidate(NamedTuple):
 def of_project(ctx: Context, project: str, folder: str = "") -> Known:
     """Return the project's commands, the most needed first. Those of `folder`, from the root, lead their job."""
     known = Known([], [])
-    for job in _JOBS if ctx.sees(project) else ():
+    for job in _JOBS if ctx.sees(project) and runs.any_in(ctx, project) else ():
         whole = runs.latest(ctx, project, job, _RUNS_READ)
         chosen = _choose(ctx, whole, folder)
         narrow = runs.latest(ctx, project, job, _RUNS_READ, narrow=True) if job == "test" or not chosen else []

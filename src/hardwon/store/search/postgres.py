@@ -28,15 +28,22 @@ def find(
     narrowing = f" AND key >= {keys.start} AND key < {keys.stop}" + "".join(
         f" AND tokens && {_array(facet)}" for facet in facets
     )
-    # For a common token the planner walks the keys from the newest, which reads the whole table if a project's records
-    # are old. Adding zero leaves it only the tokens' index.
-    order = "key + 0" if facets else "key"
-    # Tokens are written out, not bound, so that it sees how common each is.
-    lists = " UNION ALL ".join(
-        f"SELECT {place}, ARRAY(SELECT key FROM search_postings WHERE tokens @> {_array(tokens)}{narrowing}"
-        f" ORDER BY {order} DESC LIMIT {limit:d})"
-        for place, tokens in enumerate(wanted)
-    )
+
+    def holders(tokens: str, order: str) -> str:
+        return (
+            f"SELECT key FROM search_postings WHERE tokens @> {tokens}{narrowing} ORDER BY {order} DESC LIMIT {limit:d}"
+        )
+
+    if facets:
+        # For a common token the planner walks the keys from the newest, which reads the whole table if a project's
+        # records are old. Adding zero leaves it only the tokens' index, so one plan serves all the lists.
+        rows = ", ".join(f"({place}, {_array(tokens)}::text[])" for place, tokens in enumerate(wanted))
+        lists = f"SELECT place, ARRAY({holders('wanted', 'key + 0')}) FROM (VALUES {rows}) asked (place, wanted)"
+    else:
+        # Tokens are written out, not bound, so that it sees how common each is.
+        lists = " UNION ALL ".join(
+            f"SELECT {place}, ARRAY({holders(_array(tokens), 'key')})" for place, tokens in enumerate(wanted)
+        )
     return [found for _, found in sorted(db.run(lists, {})[0])]
 
 
