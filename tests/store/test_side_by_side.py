@@ -203,6 +203,18 @@ def test_a_step_and_the_check_of_its_token_take_at_most_five_round_trips(machine
             assert len(trips) <= 5, trips
 
 
+def test_more_hits_cost_a_search_no_more_round_trips(open_memory, postgres_url):
+    with counting_round_trips(postgres_url) as (url, trips), open_memory(url) as memory:
+        for number in range(10):
+            memory.record_step(tid=memory.start_task(d=f"Task {number}", j="shop")["tid"], action="Tune the zeppelin")
+        counts = []
+        for wanted in (1, 10):
+            trips.clear()
+            assert memory.recall(q="zeppelin", n=wanted)["n"] == wanted
+            counts.append(len(trips))
+        assert counts[0] == counts[1]
+
+
 def test_text_stays_text_in_a_batch(memory, db):
     tid, text = memory.start_task(d="Work", j="shop")["tid"], "\\'); DROP TABLE steps; -- :id $1 %s é\n\\"
     memory.record_step(tid=tid, action=text, result=text)

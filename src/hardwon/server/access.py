@@ -6,7 +6,6 @@ import time
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-import anyio.to_thread
 from mcp import types
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
@@ -15,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from hardwon.model import limits
 from hardwon.model.errors import HardwonError
 from hardwon.model.network import LOOPBACK
+from hardwon.server import workers
 from hardwon.store import tokens
 from hardwon.store.context import Context
 from hardwon.store.opening import Store
@@ -82,7 +82,7 @@ class AccessMiddleware:
             headers = Headers(scope=scope)
             try:
                 self._check_names(headers)
-                token = await anyio.to_thread.run_sync(self._authenticate, headers.get("authorization", ""))
+                token = await self._authenticate(headers.get("authorization", ""))
                 scope.setdefault("state", {})["token"] = token
                 if token and self._policy.rate:
                     self._charge(token)
@@ -101,15 +101,19 @@ class AccessMiddleware:
         if not all(self._policy.knows(hostname(origin)) for origin in headers.getlist("origin")):
             raise Denied(403, "Requests from web pages of another origin are refused.")
 
-    def _authenticate(self, authorization: str) -> Token | None:
+    async def _authenticate(self, authorization: str) -> Token | None:
         scheme, _, secret = authorization.partition(" ")
-        try:
+
+        def look_up() -> Token | None:
             with self._store.connection() as db:
                 token = tokens.find(db, secret.strip()) if scheme.lower() == "bearer" else None
                 if not self._needs_tokens and tokens.ever_created(db):
                     self._needs_tokens = True
-                if token or not self._needs_tokens:
-                    return token
+                return token
+
+        try:
+            if (token := await workers.run(look_up)) or not self._needs_tokens:
+                return token
         except HardwonError as error:
             # Whoever asks is still unknown, so on a network the cause is not for them.
             cause = "The database is out of reach. Try again shortly." if self._policy.exposed else str(error)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
-import anyio.to_thread
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -18,7 +17,7 @@ from hardwon.operations.arguments import REQUIRED, fields
 from hardwon.operations.catalog import Catalog
 from hardwon.operations.declare import Resource, Tool
 from hardwon.operations.schema import object_schema
-from hardwon.server import instructions
+from hardwon.server import instructions, workers
 from hardwon.store import gate, log
 from hardwon.store.context import Context
 from hardwon.store.database import to_json
@@ -172,7 +171,7 @@ class _Handlers:
                     raise HardwonError(f"{message}. If hardwon was just upgraded, restart this client.") from error
                 raise HardwonError(f"{type(error).__name__}: {message}. See hardwon.log for details.") from error
 
-        return await anyio.to_thread.run_sync(in_thread)
+        return await workers.run(in_thread)
 
 
 def _failure(message: str, *, as_text: bool = False) -> types.CallToolResult:

@@ -3,9 +3,9 @@
 import logging
 import signal
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any
 
-import anyio.to_thread
 import uvicorn
 from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
@@ -24,7 +24,7 @@ from hardwon.model.errors import HardwonError, InvalidInput, Refused, StoreBusy
 from hardwon.model.records import Json
 from hardwon.model.settings import Settings
 from hardwon.operations.catalog import Catalog
-from hardwon.server import app, lifetime, logs
+from hardwon.server import app, lifetime, logs, workers
 from hardwon.server.access import AccessMiddleware, Policy, authorised, refusal
 from hardwon.store import tokens
 from hardwon.store.context import Context
@@ -119,7 +119,7 @@ def other_routes(store: Store) -> list[Route]:
                 return sync_server.answer(ctx, asked, may_write=not (token and token.read_only))
 
         try:
-            return JSONResponse(await anyio.to_thread.run_sync(answer, await request.body()))
+            return JSONResponse(await workers.run(partial(answer, await request.body())))
         except HardwonError as error:
             status = 400 if isinstance(error, InvalidInput) else 403 if isinstance(error, Refused) else 503
             return refusal(status, str(error))

@@ -64,6 +64,10 @@ def connect(settings: Settings) -> Database:
     return (open_postgres if settings.on_postgres else open_sqlite)(settings.database)
 
 
+def all_busy() -> StoreBusy:
+    return StoreBusy(f"All {POOL_SIZE} connections to the store have been busy for too long. Try again.")
+
+
 class Store:
     """A pool of connections to one database, lent to any thread. Nothing is opened until the first is asked for.
 
@@ -80,7 +84,7 @@ class Store:
     @contextmanager
     def connection(self) -> Iterator[Database]:
         if not self._loans.acquire(timeout=PATIENCE_SECONDS):
-            raise StoreBusy(f"All {POOL_SIZE} connections to the store have been busy for too long. Try again.")
+            raise all_busy()
         try:
             db = self._take()
             try:
