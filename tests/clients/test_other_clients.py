@@ -74,6 +74,24 @@ def test_copilot_outcome_is_known_only_from_an_exit_code(machine, shop, text, ou
     assert [step[:2] for step in outcomes(machine)] == [("make", outcome)]
 
 
+def copilot_turn(answer, stopped):
+    said = {"type": "assistant.message", "data": {"content": answer}, "timestamp": stopped - 3}
+    stop = {"type": "hook.start", "data": {"hookType": "agentStop"}, "timestamp": stopped}
+    return f"{json.dumps(said)}\n{json.dumps(stop)}\n"
+
+
+@pytest.mark.parametrize("earlier", ["", copilot_turn("Not yet.", 1_790_000_000_000)], ids=["no file", "an old answer"])
+def test_copilots_answer_is_waited_for_while_its_history_lags(machine, shop, monkeypatch, earlier):
+    history, stopped = machine.home / "events.jsonl", 1_790_000_000_075
+    if earlier:
+        history.write_text(earlier)
+    written_later = earlier + copilot_turn("Tax is added.", stopped)
+    monkeypatch.setattr("time.sleep", lambda seconds: seconds and history.write_text(written_later))
+    stop = {"sessionId": "c", "cwd": str(shop), "timestamp": stopped, "transcriptPath": str(history)}
+    send(machine, "copilot", stop, "agentStop")
+    assert [step.action for step in steps_of(machine, "c")] == ["Tax is added."]
+
+
 def test_copilot_running_claude_codes_hook_too_gives_one_step(machine, shop):
     text = "no rule\n<exited with exit code 2>"
     own = {"sessionId": "c", "timestamp": 1_790_000_000_000, "toolName": "bash", "toolArgs": {"command": "make"}}

@@ -23,7 +23,8 @@ EVENTS: dict[str, Moment] = {
 _OWN_NAMES = {"userPromptSubmit": "userPromptSubmitted", "stop": "agentStop"}
 _HEARD = ("start", "subagent_start", "prompt", "step")
 _ANSWER_BYTES = 256 * 1024
-_PAUSES = (0, 0.03, 0.05, 0.1)
+_PAUSES = (0, 0.05, 0.05, 0.03, 0.05, 0.07)
+"""The CLI writes its history, and first creates the file, once nothing has happened for a tenth of a second."""
 
 
 def read(payload: Json, name: str) -> Event | None:
@@ -50,7 +51,7 @@ def read(payload: Json, name: str) -> Event | None:
     if moment == "prompt":
         return event._replace(action=prompts.typed(fields.text(payload, "prompt")))
     if moment == "stop":
-        return event._replace(action=_last_answer(event.transcript))
+        return event._replace(action=_last_answer(event.transcript, fields.time(payload.get("timestamp"))))
     if moment not in ("before_step", "step"):
         return event
     arguments = results.arguments(payload.get("toolArgs") or payload.get("tool_input"))
@@ -83,22 +84,34 @@ def _moment(name: str) -> Moment | None:
     return EVENTS.get(_OWN_NAMES.get(name, name))
 
 
-def _last_answer(path: str) -> str:
+def _last_answer(path: str, stopped: int) -> str:
     """Return the turn's answer, which the payload leaves out. It reaches the history just after the hook starts."""
     from hardwon.clients.transcript import tail
 
-    for pause in _PAUSES:
+    for pause in _PAUSES if path else ():
         time.sleep(pause)
         try:
             lines = tail(path, _ANSWER_BYTES)[1].decode(errors="replace").split("\n")
+        except FileNotFoundError:
+            continue
         except (OSError, ValueError):
             return ""
         records = (record for record in map(fields.record, reversed(lines)) if not record.get("agentId"))
-        last = next((record for record in records if record.get("type") in ("assistant.message", "user.message")), {})
+        last = next((record for record in records if _is_message(record) or _is_stop_before(record, stopped)), {})
         message = fields.record(last.get("data"))
         if last.get("type") == "assistant.message" and not message.get("toolRequests"):
             return fields.text(message, "content").strip()
     return ""
+
+
+def _is_message(record: Json) -> bool:
+    return record.get("type") in ("assistant.message", "user.message")
+
+
+def _is_stop_before(record: Json, stopped: int) -> bool:
+    """Whether an earlier stop began here, and so has had the answer above."""
+    is_stop = fields.record(record.get("data")).get("hookType") == "agentStop"
+    return is_stop and fields.time(record.get("timestamp")) < stopped
 
 
 ADAPTER = HookAdapter(EVENTS, read, reply)
